@@ -1,3 +1,4 @@
+import type { ItemSelection } from './item-selection';
 import type { EnforcerRun, StoreKind } from './report';
 import type { ReceivedTtlDuration } from './ttl-duration';
 
@@ -19,6 +20,8 @@ export interface EnforcerTarget {
   readonly fromAttribute?: string;
   /** For a table: whether an expiry in milliseconds or as text may be rewritten. */
   readonly convert?: boolean;
+  /** For a table: the items that expire. Without it, every item is judged. */
+  readonly items?: ItemSelection;
 }
 
 /**

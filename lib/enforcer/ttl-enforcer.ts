@@ -230,8 +230,8 @@ export class TtlEnforcer extends Construct {
   }
 }
 
-function deployedTarget({ store, name, resource, ttl, fromAttribute, convert }: Target): EnforcerTarget {
+function deployedTarget({ store, name, resource, ttl, fromAttribute, convert, items }: Target): EnforcerTarget {
   // A token goes inside a JSON string, so that the definition is JSON whatever value the parameter gets.
   const Value = isToken(ttl.amount) ? Token.asString(ttl.amount) : ttl.amount;
-  return { store, name, path: resource.node.path, ttl: { Unit: ttl.unit, Value }, fromAttribute, convert };
+  return { store, name, path: resource.node.path, ttl: { Unit: ttl.unit, Value }, fromAttribute, convert, items };
 }
