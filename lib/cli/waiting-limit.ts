@@ -1,0 +1,73 @@
+import { S3Client } from '@aws-sdk/client-s3';
+import { SFNClient } from '@aws-sdk/client-sfn';
+import { targetKey, type EnforcerTarget } from '../core/enforcer-config';
+import { STATE_PREFIX } from '../core/enforcer-protocol';
+import { reportTime, type StoreKind } from '../core/report';
+import { fromTtlDuration } from '../core/ttl-duration';
+import { NameFilter } from '../operations/audit/scope';
+import { applyWaitingPeriod, endOfWait, isSameLimit, limitOf } from '../operations/enforce/history';
+import { JsonBucket } from '../operations/enforce/json-bucket';
+import type { TargetState } from '../operations/enforce/target-files';
+import { findEnforcers, type DeployedEnforcer } from '../operations/report/find-enforcers';
+import { SYSTEM_CLOCK } from '../operations/step';
+import type { Aws } from './aws';
+import { explain } from './errors';
+import { withTimeLimit } from './time-limit';
+
+/** What is known about the waiting period of a store's limit. `note` says it in whole sentences, for a person. */
+export type WaitingLimit =
+  /** No enforcer enforces the store, or its limit is in force. */
+  | { readonly state: 'none'; readonly note?: undefined }
+  /** `until` is absent if no run has started the wait yet. */
+  | { readonly state: 'waiting'; readonly until?: string; readonly note: string }
+  /** It has a `note` only if an enforcer of the store was found. So a user with no enforcer needs no permission. */
+  | { readonly state: 'unknown'; readonly reason: string; readonly note?: string };
+
+/** Whether an enforcer in this region has a limit for the store that is not in force yet. It never throws. */
+export async function findWaitingLimit(aws: Aws, store: StoreKind, name: string, arn: string): Promise<WaitingLimit> {
+  const account = arn.split(':')[4] ?? '';
+  const clients = { stepFunctions: aws.client(SFNClient, { maxAttempts: 3 }), s3: aws.client(S3Client) };
+  try {
+    const { enforcers, findings } = await withTimeLimit('Step Functions', (signal) => {
+      const context = { clock: SYSTEM_CLOCK, deadline: Infinity, signal };
+      return findEnforcers({ account, region: aws.region, clients }, new NameFilter(), context);
+    });
+    // An ARN can name a store of another account, and this account may have one with the same name.
+    if (enforcers.some(({ config }) => config.stackId.split(':')[4] !== account)) {
+      return { state: 'unknown', reason: `It is in the account ${account}, and the credentials are for another.` };
+    }
+    const found = await Promise.all(
+      enforcers.flatMap((enforcer) =>
+        enforcer.config.targets
+          .filter((target) => target.store === store && target.name === name)
+          .map((target) => waitOf(enforcer, target)),
+      ),
+    );
+    const [gap] = found.length === 0 ? findings.filter(({ level }) => level !== 'note') : [];
+    if (gap) return { state: 'unknown', reason: gap.text };
+    return found.find(({ state }) => state !== 'none') ?? { state: 'none' };
+  } catch (error) {
+    return { state: 'unknown', reason: explain(error) };
+  }
+}
+
+/** Decides as a run that started now would. A report would not show a limit that was deployed after the last run. */
+async function waitOf({ name, config, environment }: DeployedEnforcer, target: EnforcerTarget): Promise<WaitingLimit> {
+  if (config.mode !== 'ENFORCE') return { state: 'none' };
+  const subject = `The limit of ${fromTtlDuration(target.ttl).toString()} in the enforcer ${name}`;
+  try {
+    const bucket = new JsonBucket(environment.clients.s3, config.workBucket);
+    const { value } = await withTimeLimit('S3', () =>
+      bucket.read<TargetState>(`${STATE_PREFIX}${targetKey(target)}.json`),
+    );
+    const limit = limitOf(target);
+    const { enforced, announced } = applyWaitingPeriod(value?.history ?? {}, limit, config, SYSTEM_CLOCK.now());
+    if (isSameLimit(enforced, limit)) return { state: 'none' };
+    const until = announced && reportTime(endOfWait(announced.at, config));
+    const end = until ? `ends at ${until}` : 'starts when a run has reported what it will delete';
+    return { state: 'waiting', until, note: `${subject} is not in force yet. Its waiting period ${end}.` };
+  } catch (error) {
+    const reason = explain(error);
+    return { state: 'unknown', reason, note: `${subject} may still be in its waiting period. ${reason}` };
+  }
+}
