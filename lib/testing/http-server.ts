@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { isObject } from '../core/problems';
+import { isObject, show } from '../core/problems';
 import type { ServiceCall } from './options';
 import { ServiceError } from './service-error';
 
@@ -25,6 +25,8 @@ const QUERY_LISTS = new Map([
 const MAX_BODY_MB = 32;
 /** The URL of a `GetRecord` call can name 2,500 features. */
 const MAX_HEADER_BYTES = 256 * 1_024;
+/** With any port, which a tunnel may change. */
+const LOCAL_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 /** Answers one call. A request that is not one of the API's has its method and path as the operation. */
 export type CallHandler = (call: ServiceCall) => Promise<object>;
@@ -60,6 +62,7 @@ async function handleRequest(
   const target = request.headers['x-amz-target']?.toString();
   response.setHeader('content-type', target ? 'application/x-amz-json-1.1' : 'application/json');
   try {
+    refuseWebPages(request);
     const output = await handleCall(toCall(request, target, await readBody(request)));
     response.end(JSON.stringify(output, target ? datesAsEpochSeconds : undefined));
   } catch (thrown) {
@@ -68,6 +71,18 @@ async function handleRequest(
     request.resume();
     response.writeHead(error.status, { 'x-amzn-errortype': error.name });
     response.end(JSON.stringify({ __type: error.name, Message: error.message }));
+  }
+}
+
+/** Any web page can make a browser call 127.0.0.1, and can read the answer if its own domain resolves to that address. */
+function refuseWebPages({ headers: { host = '', origin } }: IncomingMessage): void {
+  if (!LOCAL_HOST.test(host)) {
+    const message = `The request's Host is ${show(host)}. Call the local store as 127.0.0.1 or localhost.`;
+    throw new ServiceError('AccessForbidden', message, 403);
+  }
+  if (origin !== undefined && origin !== `http://${host}`) {
+    const message = `The request's Origin is ${show(origin)}, but the local store answers no web page. Send no Origin.`;
+    throw new ServiceError('AccessForbidden', message, 403);
   }
 }
 

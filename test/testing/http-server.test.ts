@@ -42,3 +42,23 @@ test('a read can name 2,500 long features in its URL', async () => {
   const FeatureNames = range(2_500).map((name) => name.padEnd(64, 'x'));
   await expect(get('a', { FeatureNames })).rejects.toThrow('sessions has no feature');
 });
+
+test.each<[Record<string, string>, number]>([
+  [{ host: 'shop.example' }, 403],
+  [{ host: '127.0.0.1.shop.example:80' }, 403],
+  [{ host: 'shop.example.localhost.example' }, 403],
+  [{ host: 'shop.example', origin: 'http://shop.example' }, 403],
+  [{ origin: 'https://shop.example' }, 403],
+  [{ origin: 'http://127.0.0.1:1' }, 403],
+  [{ origin: 'null' }, 403],
+  [{ host: 'LocalHost:4577' }, 200],
+  [{ host: 'localhost:4577', origin: 'http://localhost:4577' }, 200],
+])('a request with the headers %j gets %i, and only then changes the store', async (more, status) => {
+  const { store } = await startGroup();
+  const headers = { 'x-amz-target': 'SageMaker.DeleteFeatureGroup', ...more };
+  const sending = request(store.endpoint, { method: 'POST', headers }).end('{"FeatureGroupName":"sessions"}');
+  const [response] = await once(sending, 'response');
+  expect([response.statusCode, /Host|Origin/.test(await text(response))]).toEqual([status, status === 403]);
+  const listing = await fetch(`${store.endpoint}/FeatureGroup/sessions/ListRecords`, { method: 'POST' });
+  expect(listing.ok).toBe(status === 403);
+});
