@@ -6,6 +6,7 @@ import type { Services } from '../../lib/operations/enforce/run';
 import { dataFailure } from '../../lib/operations/retention/failure';
 import type { StepClock } from '../../lib/operations/step';
 import type { Clients } from './clients';
+import { handleLimitsRequest, type LimitsRequest } from './limits-resource';
 import { openStore } from './stores';
 
 /** Left for the calls in progress, and for storing the state. */
@@ -20,7 +21,7 @@ export interface Host {
 }
 
 export type Handler = (
-  request: EnforcerRequest,
+  request: EnforcerRequest | LimitsRequest,
   context: Pick<Context, 'getRemainingTimeInMillis'>,
 ) => Promise<unknown>;
 
@@ -34,6 +35,7 @@ export function createHandler({ clients, clock, version, log }: Host): Handler {
   };
   return async (request, context) => {
     const remainingMs = context.getRemainingTimeInMillis();
+    if ('RequestType' in request) return handleLimitsRequest(request, remainingMs, clients.s3);
     const endsAt = clock.now() + remainingMs;
     const deadline = endsAt - Math.min(RESERVE_MS, remainingMs / 2);
     const answer = await enforce(request, services, { clock, deadline, endsAt }).catch((error: unknown) =>

@@ -12,7 +12,7 @@ import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { problemFailure, reasonFor } from './failures';
 import { declaredFeatures, declaredTtl, malformedProperties } from './properties';
 import { retryingClient } from './retrying-client';
-import { sleep, type TimePlan } from './time';
+import { sleep, type TimePlan } from '../custom-resource/time';
 
 /** The client and the loop below keep to the time plan, and say what they were doing when time ran out. */
 const CONTEXT = { clock: SYSTEM_CLOCK, deadline: Infinity };

@@ -10,7 +10,7 @@ import {
 } from '@aws-sdk/client-sagemaker';
 import { classifyError } from '../../lib/operations/aws-errors';
 import { callFailures } from './failures';
-import { Backoff, sleep, withTimeout, type TimePlan } from './time';
+import { Backoff, sleep, withTimeout, type TimePlan } from '../custom-resource/time';
 
 const CALL_TIMEOUT_MS = 20_000;
 const IAM_PROPAGATION_MS = 180_000;

@@ -14,6 +14,16 @@ export const WORK_PREFIX = 'work/';
 /** The prefix of what an enforcer remembers between runs. */
 export const STATE_PREFIX = 'state/';
 
+/** The object in which each deployment records the limits that it changed. */
+export const DEPLOYED_LIMITS_KEY = 'deployments/limits.json';
+
+/** The properties of the custom resource that does so. Deployed stacks hold them, so they never change. */
+export interface LimitsResourceProperties {
+  readonly Bucket: string;
+  /** The targets that may be deleted from, without their paths. JSON, since CloudFormation turns other values to text. */
+  readonly Targets: string;
+}
+
 /** One execution of the enforcer's main state machine. */
 export interface Run {
   readonly stateMachineArn: string;

@@ -2,7 +2,7 @@ import { aws_s3 as s3, Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { Permission } from '../cdk/role-policies';
 import { REPORTS_PREFIX } from '../core/enforcer-config';
-import { MAX_RUN_DAYS, STATE_PREFIX, WORK_PREFIX } from '../core/enforcer-protocol';
+import { DEPLOYED_LIMITS_KEY, MAX_RUN_DAYS, STATE_PREFIX, WORK_PREFIX } from '../core/enforcer-protocol';
 import type { TtlEnforcerProps } from './props';
 
 /** The enforcer's bucket, and its access to the report bucket. */
@@ -42,7 +42,10 @@ export class Storage extends Construct {
     const [work, state] = [workBucket.arnForObjects(`${WORK_PREFIX}*`), workBucket.arnForObjects(`${STATE_PREFIX}*`)];
     return [
       { actions: ['s3:ListBucket'], resources: [workBucket.bucketArn] },
-      { actions: ['s3:GetObject', 's3:PutObject'], resources: [work, state] },
+      {
+        actions: ['s3:GetObject', 's3:PutObject'],
+        resources: [work, state, workBucket.arnForObjects(DEPLOYED_LIMITS_KEY)],
+      },
       { actions: ['s3:DeleteObject'], resources: [work] },
       { actions: ['s3:PutObject'], resources: [reportBucket.arnForObjects(`${REPORTS_PREFIX}*`)] },
       {

@@ -21,6 +21,7 @@ import type { EnforcerConfig, EnforcerTarget } from '../core/enforcer-config';
 import { refuseProblems, show } from '../core/problems';
 import type { StoreKind } from '../core/report';
 import { findTtlOwner } from '../feature-group/ttl-owners';
+import { recordDeployedLimits } from './deployed-limits';
 import { Monitoring } from './monitoring';
 import { offlineTarget, type EnforcedFeatureGroupOptions } from './offline-target';
 import { OfflineWorkGroup } from './offline-work-group';
@@ -88,7 +89,7 @@ export class TtlEnforcer extends Construct {
     this.storage = new Storage(this, 'Storage', this.props, this.settings.reportRetention);
     this.workflow = new Workflow(this, 'Workflow', this.settings.schedule, () => this.config());
     this.monitoring = new Monitoring(this, 'Monitoring', this.workflow, this.settings.intervalSeconds);
-    this.functionFor('online');
+    recordDeployedLimits(this, 'Limits', this.functionFor('online'), this.storage.workBucket, () => this.config());
     this.alarm = this.monitoring.alarm;
     this.reportBucket = this.storage.reportBucket;
     this.stateMachine = this.workflow.stateMachine;

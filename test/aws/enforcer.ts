@@ -3,7 +3,7 @@ import { ScheduleExpression } from 'aws-cdk-lib/aws-scheduler';
 import { S3 } from '@aws-sdk/client-s3';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { SFN } from '@aws-sdk/client-sfn';
-import { Backoff } from '../../lambda/ttl-resource/time';
+import { Backoff } from '../../lambda/custom-resource/time';
 import { EnforcementMode, FeatureGroupWithTtl, FeatureType, Ttl, TtlEnforcer } from '../../lib';
 import type { Report, TargetReport } from '../../lib/core/report';
 import { JsonBucket } from '../../lib/operations/enforce/json-bucket';

@@ -10,7 +10,7 @@ import {
   type DescribeFeatureGroupResponse,
 } from '@aws-sdk/client-sagemaker';
 import { App, Stack } from 'aws-cdk-lib';
-import { Backoff } from '../../lambda/ttl-resource/time';
+import { Backoff } from '../../lambda/custom-resource/time';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
 import { runCdk } from '../support/run';
 

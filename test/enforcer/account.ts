@@ -2,6 +2,8 @@ import type { Stack } from 'aws-cdk-lib';
 import { createClients } from '../../lambda/enforcer/clients';
 import { createHandler } from '../../lambda/enforcer/handler';
 import type { Report, TargetReport } from '../../lib/core/report';
+import { LIMITS_RESOURCE_TYPE } from '../../lib/core/resource-types';
+import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
 import { EnforcerRuntime, stateMachineArn, type EnforcerAccount } from '../rehearsal/enforcer-runtime';
 import { Iam } from '../rehearsal/iam';
@@ -48,6 +50,7 @@ export class TestAccount {
   resources: Resource[] = [];
   stackStatus = 'UPDATE_COMPLETE';
 
+  private deployments = 0;
   private iam = new Iam(false);
   private readonly buckets = new Set<string>();
 
@@ -82,10 +85,21 @@ export class TestAccount {
     }
     for (const { type, logicalId, properties } of resources) {
       const old = before.find((one) => one.logicalId === logicalId)?.properties;
-      if (type !== TTL_RESOURCE || JSON.stringify(old) === JSON.stringify(properties)) continue;
+      if (JSON.stringify(old) === JSON.stringify(properties)) continue;
+      if (type === LIMITS_RESOURCE_TYPE) await this.recordLimits(properties);
+      if (type !== TTL_RESOURCE) continue;
       const { Unit, Value } = properties.TtlDuration ?? {};
       await this.setTtl(properties.FeatureGroupName, Unit && { Unit, Value: Number(Value) });
     }
+  }
+
+  /** What the custom resource does, as its function's role. */
+  private recordLimits(properties: any): Promise<void> {
+    const fn = this.resources.find(
+      (one) => one.type.endsWith('Function') && functionArn(one) === properties.ServiceToken,
+    );
+    const send = (command: any) => this.runtime.call(fn!.properties.Role, 's3', command.schema[2], command.input);
+    return recordLimits({ send } as any, properties, `deployment-${++this.deployments}`);
   }
 
   async setTtl(FeatureGroupName: string, TtlDuration: object = {}): Promise<void> {

@@ -70,7 +70,13 @@ class Enforcer {
       this.cancelled++;
       throw new Error('Too late.');
     },
-    report: ({ job }: any) => ({ findings: [], needsRescan: false, scannedAt: job.scans ? 'now' : undefined }),
+    report: ({ job }: any) => ({
+      findings: [],
+      needsRescan: false,
+      scannedAt: job.scans ? 'now' : undefined,
+      isCounted: job.scans,
+      figures: {},
+    }),
   };
 
   constructor() {

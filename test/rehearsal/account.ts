@@ -62,6 +62,7 @@ export class Account {
       'AWS::CloudFormation::Stack': nestedStackType(this),
       'AWS::SageMaker::FeatureGroup': featureGroupType(sagemaker, readings, this.iam),
       'Custom::FeatureGroupTtl': customResourceType(invoke, this.resources, this.violations),
+      'Custom::TtlEnforcerLimits': customResourceType(invoke, this.resources, this.violations),
     };
   }
 

@@ -46,10 +46,15 @@ export function callAs(service: FeatureStoreService, caller: string) {
 
 /** Runs the handler's source in this process, with the function's whole timeout. */
 export async function invokeHandler(request: any, call: ReturnType<typeof callAs>, receiver: Receiver): Promise<void> {
-  const ResponseURL = `https://responses.invalid/${request.RequestId}?signature=secret`;
   const send = (command: any) => call(command.constructor.name.replace(/Command$/, ''), command.input);
   const client = Object.assign(Object.create(SageMakerClient.prototype), { send });
+  await withResponseUrl(request, receiver, (whole) => handleRequest(whole, FUNCTION_TIMEOUT_MS, client));
+}
+
+/** Gives `handle` the request with a URL whose puts go to `receiver`. */
+export async function withResponseUrl(request: any, receiver: Receiver, handle: (request: any) => Promise<unknown>) {
+  const ResponseURL = `https://responses.invalid/${request.RequestId}?signature=secret`;
   receivers.set(ResponseURL, receiver);
-  await handleRequest({ ...request, ResponseURL }, FUNCTION_TIMEOUT_MS, client);
+  await handle({ ...request, ResponseURL });
   receivers.delete(ResponseURL);
 }

@@ -1,7 +1,16 @@
 import { targetKey, type EnforcerConfig, type EnforcerTarget } from '../../core/enforcer-config';
 import { retryTemporary, settingsFailure } from '../retention/failure';
 import { failedWith } from '../retention/run-findings';
-import { applyWaitingPeriod, isSameLimit, isScanDue, limitOf, type History } from './history';
+import { readDeployedLimits } from './deployed-limits';
+import {
+  applyDeployments,
+  applyLimit,
+  applyWaitingPeriod,
+  isSameLimit,
+  isScanDue,
+  limitOf,
+  type History,
+} from './history';
 import type { Invocation } from './run';
 import type { RunRecord, TargetFiles } from './target-files';
 
@@ -16,22 +25,23 @@ export async function begin(
   target: EnforcerTarget,
   earlier: History,
 ): Promise<RunRecord> {
-  const { config, clock, deployment } = invocation;
+  const { config, clock, deployment, s3 } = invocation;
   const isEnforcing = config.mode === 'ENFORCE';
   // Going back to ENFORCE starts a new waiting period.
-  const kept = isEnforcing ? earlier : { ...earlier, enforced: undefined, announced: undefined };
+  const kept = isEnforcing ? earlier : applyLimit(earlier, undefined);
   try {
     const limit = limitOf(target);
     const store = invocation.storeFor(target, config, files.workFiles);
     const stackFinding = isEnforcing
       ? await retryTemporary(invocation, () => deployment.stackFinding(config))
       : undefined;
+    const deployed = await retryTemporary(invocation, () => readDeployedLimits(s3, config.workBucket, files.target));
     const inspection = await retryTemporary(invocation, () => store.inspect(limit.seconds));
 
     const { identity } = inspection;
     const startedAt = Math.floor(clock.now() / 1_000) * 1_000;
     const mayChange = isEnforcing && stackFinding === undefined && identity !== undefined;
-    const known = identity === kept.identity ? kept : { identity };
+    const known = applyDeployments(identity === kept.identity ? kept : { identity }, deployed);
     const history = mayChange ? applyWaitingPeriod(known, limit, config, startedAt) : known;
     const isWaiting = mayChange && !isSameLimit(history.enforced, limit);
     const { rate, workers, intervalSeconds, fullScanIntervalSeconds } = config;

@@ -1,6 +1,12 @@
 import { reportPrefix, targetKey, type EnforcerTarget } from '../../core/enforcer-config';
 import type { Run } from '../../core/enforcer-protocol';
-import { REPORT_FORMAT_VERSION, reportTime, type Report, type TargetReport } from '../../core/report';
+import {
+  REPORT_FORMAT_VERSION,
+  reportTime,
+  type Report,
+  type StoreFigures,
+  type TargetReport,
+} from '../../core/report';
 import type { RunFinding } from '../retention/run-findings';
 import { targetReport, type StoreReport, type TargetHeading } from '../retention/target-report';
 import { endOfWait, isSameLimit, limitOf, type History } from './history';
@@ -47,16 +53,12 @@ export async function reportOutcome(invocation: Invocation, files: TargetFiles, 
   const limit = limitOf(target);
   const fromStore = progress && invocation.storeFor(target, config, files.workFiles).report(withParts(progress, parts));
 
-  // A warning counts only if it could say what will be deleted.
-  const isAnnouncing = record.isWaiting && fromStore?.scannedAt !== undefined && stop === undefined;
-  const announced = record.history.announced ?? (isAnnouncing ? { limit, at: clock.now() } : undefined);
+  // A warning counts only if it says how much will be deleted. A run that was stopped after its scan can say that.
+  const figures = fromStore?.isCounted ? fromStore.figures : undefined;
+  const announced = record.history.announced ?? (record.isWaiting && figures ? { limit, at: clock.now() } : undefined);
   const at = record.isWaiting && announced ? reportTime(endOfWait(announced.at, config)) : undefined;
   const findings = [...(stop ? [stop] : []), ...record.findings];
-  if (at !== undefined) {
-    const { backlog = 0, unit = 'record' } = { ...fromStore?.figures };
-    const details = { limitSeconds: limit.seconds, at, backlog, unit };
-    findings.push({ rule: 'deletions-start', level: 'problem', details });
-  }
+  if (record.isWaiting) findings.push(waitFinding(target, at, figures));
 
   const lastScan = nextLastScan(outcome, fromStore);
   await publishReport(invocation, files.run, record.isEnforcing, {
@@ -77,6 +79,13 @@ export function reportSkipped(
 ): Promise<void> {
   const report = targetReport(headingOf(run, target), undefined, [why]);
   return publishReport(invocation, run, invocation.config.mode === 'ENFORCE', report);
+}
+
+function waitFinding(target: EnforcerTarget, at: string | undefined, figures: StoreFigures | undefined): RunFinding {
+  const limitSeconds = limitOf(target).seconds;
+  if (at === undefined) return { rule: 'wait-not-started', level: 'not-checked', details: { limitSeconds } };
+  const details = { limitSeconds, at, store: target.store, backlog: figures?.backlog, unit: figures?.unit };
+  return { rule: 'deletions-start', level: 'problem', details };
 }
 
 function nextLastScan({ record, stop }: Outcome, fromStore: StoreReport | undefined): History['lastScan'] {

@@ -4,8 +4,15 @@ import { fromTtlDuration } from '../../core/ttl-duration';
 /** A limit, with whatever else decides which data it removes. */
 export interface Limit {
   readonly seconds: number;
-  /** A table's `fromAttribute` and `convert` as text. If they differ, two limits of equal seconds remove different data. */
+  /** A table's `fromAttribute`, `convert` and `items` as text. If they differ, two limits of equal seconds remove different data. */
   readonly basis: string;
+}
+
+/** A deployment that changed a target's limit. */
+export interface DeployedLimit {
+  readonly deploymentId: string;
+  /** Absent if it removed the target, or changed the mode to `REPORT_ONLY`. */
+  readonly limit?: Limit;
 }
 
 /** What earlier runs learned about one group or table. Times are epoch milliseconds. */
@@ -16,13 +23,16 @@ export interface History {
   readonly enforced?: Limit;
   /** A shorter limit, and when a report first said what it will delete. */
   readonly announced?: { readonly limit: Limit; readonly at: number };
+  /** The latest deployment that `enforced` and `announced` take into account. */
+  readonly deploymentId?: string;
   readonly lastScan?: { readonly limit: Limit; readonly at: number; readonly needsRescan: boolean };
 }
 
-export function limitOf({ ttl, fromAttribute, convert }: EnforcerTarget): Limit {
+export function limitOf({ ttl, fromAttribute, convert, items = 'all' }: Omit<EnforcerTarget, 'path'>): Limit {
   return {
     seconds: fromTtlDuration(ttl).toSeconds(),
-    basis: JSON.stringify([fromAttribute ?? null, convert ?? false]),
+    // A stored basis with no selection means all items.
+    basis: JSON.stringify([fromAttribute ?? null, convert ?? false, ...(items === 'all' ? [] : [items])]),
   };
 }
 
@@ -30,15 +40,29 @@ export function isSameLimit(a: Limit | undefined, b: Limit): boolean {
   return a?.seconds === b.seconds && a.basis === b.basis;
 }
 
-/** The history at the start of a run that may delete. A longer limit applies at once, and any other after its wait. */
-export function applyWaitingPeriod(history: History, limit: Limit, config: EnforcerConfig, now: number): History {
+/** The history after the deployments that no run has seen yet. If some of them are not known, every limit waits again. */
+export function applyDeployments(history: History, deployed: readonly DeployedLimit[]): History {
+  const seen = deployed.findIndex(({ deploymentId }) => deploymentId === history.deploymentId);
+  const hasGap = seen < 0 && history.deploymentId !== undefined;
+  const limits = hasGap ? [undefined] : deployed.slice(seen + 1).map(({ limit }) => limit);
+  return { ...limits.reduce(applyLimit, history), deploymentId: deployed.at(-1)?.deploymentId };
+}
+
+/** The history once `limit` is declared, or none. A longer limit applies at once, and any change ends a wait. */
+export function applyLimit(history: History, limit: Limit | undefined): History {
+  if (!limit) return { ...history, enforced: undefined, announced: undefined };
   const enforced = history.enforced?.basis === limit.basis ? history.enforced : undefined;
+  if (enforced && limit.seconds >= enforced.seconds) return { ...history, enforced: limit, announced: undefined };
   const announced = isSameLimit(history.announced?.limit, limit) ? history.announced : undefined;
-  const isNoShorter = enforced !== undefined && limit.seconds >= enforced.seconds;
-  const hasWaited = announced !== undefined && now >= endOfWait(announced.at, config);
-  return isNoShorter || hasWaited
-    ? { ...history, enforced: limit, announced: undefined }
-    : { ...history, enforced, announced };
+  return { ...history, enforced, announced };
+}
+
+/** The history at the start of a run that may delete. An announced limit applies once its wait is over. */
+export function applyWaitingPeriod(earlier: History, limit: Limit, config: EnforcerConfig, now: number): History {
+  const history = applyLimit(earlier, limit);
+  const { announced } = history;
+  if (!announced || now < endOfWait(announced.at, config)) return history;
+  return { ...history, enforced: limit, announced: undefined };
 }
 
 export function endOfWait(announcedAt: number, { waitingPeriodSeconds }: EnforcerConfig): number {

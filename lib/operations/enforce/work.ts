@@ -4,6 +4,7 @@ import type { Part, Progress } from '../retention/store';
 import type { AnyStore } from '../retention/target-report';
 import { mustStop } from '../step';
 import { findTarget } from './begin';
+import { readDeployedLimits } from './deployed-limits';
 import { isSameLimit, limitOf } from './history';
 import type { Stored } from './json-bucket';
 import type { Invocation } from './run';
@@ -78,7 +79,7 @@ class Worker {
 
   /** Looks at the present, since a run can last for days. If it can't look, it throws, and nothing is changed. */
   private async reasonToStop(): Promise<StopReason | undefined> {
-    const { deployment } = this.invocation;
+    const { deployment, s3 } = this.invocation;
     const { files, progress } = this;
     const isRunning = await deployment.isRunning(files.run.executionArn);
     if (!isRunning || !files.isHeldIn(await files.readState())) return 'execution-ended';
@@ -91,6 +92,9 @@ class Worker {
     if (config.mode !== 'ENFORCE') return 'mode-changed';
     if (!target) return 'target-removed';
     if (!isSameLimit(limitOf(target), limitOf(this.record.target))) return 'limit-changed';
+    // Two deployments since the last check may have changed the limit, and changed it back.
+    const deployed = await readDeployedLimits(s3, config.workBucket, files.target);
+    if (deployed.at(-1)?.deploymentId !== this.record.history.deploymentId) return 'limit-changed';
     const { identity } = await this.store.inspect(progress.job.limitSeconds);
     return identity === progress.inspection.identity ? undefined : 'created-again';
   }

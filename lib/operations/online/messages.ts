@@ -21,7 +21,7 @@ export interface OnlineRules {
   'ttl-drift-repaired': TtlDetails;
   'ttl-repair-failed': TtlDetails & { readonly problem: ReconcileProblem };
   'ttl-on-in-memory': Record<string, never>;
-  'records-overdue': Counted & { readonly limitSeconds: number };
+  'records-overdue': Counted & { readonly limitSeconds: number; readonly isEnforcing: boolean };
   'records-awaiting-expiry': Counted;
   'records-outliving': Counted & { readonly limitSeconds: number; readonly isEnforcing: boolean };
   'records-in-future': Counted;
@@ -65,9 +65,11 @@ export const ONLINE_MESSAGES: FindingMessages<OnlineRules> = {
     fix: "Check the group's LastUpdateStatus. The next run tries again.",
   }),
   'ttl-on-in-memory': () => ({ text: "AWS doesn't document whether the InMemory tier honours a TTL." }),
-  'records-overdue': ({ count, limitSeconds }) => ({
+  'records-overdue': ({ count, limitSeconds, isEnforcing }) => ({
     text: `Records older than ${duration(limitSeconds)} that are still stored: ${number(count)}.`,
-    fix: 'An enforcer in ENFORCE mode deletes them after its waiting period. Or run "feature-ttl sweep" with --delete.',
+    fix: isEnforcing
+      ? 'If the limit is right, the enforcer deletes them once its waiting period is over.'
+      : 'If the limit is right, an enforcer in ENFORCE mode deletes them after its waiting period.',
   }),
   'records-awaiting-expiry': ({ count }) => ({
     text: `Records that had expired, and were waiting for AWS to delete them: ${number(count)}.`,
@@ -95,6 +97,6 @@ export const ONLINE_MESSAGES: FindingMessages<OnlineRules> = {
   }),
   'deletions-failed': ({ count, errors }) => ({
     text: `Deletions that failed: ${number(count)} (${errors.join(', ')}).`,
-    fix: 'The next run tries again. "feature-ttl sweep" with --delete shows the error for each record.',
+    fix: 'The next run tries again. If the error stays, look it up in the documentation of DeleteRecord.',
   }),
 };

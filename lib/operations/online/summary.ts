@@ -4,6 +4,7 @@ import { ttlOfSeconds } from '../../core/ttl';
 import type { Summary } from '../retention/store';
 import { bandEdges } from '../sweep/ages';
 import type { Failure } from '../sweep/failures';
+import { INVALID_EVENT_TIME } from '../sweep/online-records';
 import type { OnlineRules } from './messages';
 import { partsOf, type DeletionPart, type OnlineProgress, type ScanPart } from './phases';
 
@@ -19,11 +20,17 @@ export function summarize(progress: OnlineProgress): Summary<OnlineRules> {
   return {
     findings,
     isScanned: scan?.isDone === true,
+    isCountIncomplete: scan !== undefined && hasRefusedReads(scan),
     // A writer has given records an expiry beyond the limit, and is likely to write more of them.
     needsRescan: scan !== undefined && scan.counts.outliving + scan.counts.overdue > 0,
     figures: scan && figuresOf(progress, scan, worstCase),
     worstCase,
   };
+}
+
+/** A record with no valid event time is never deleted, but one whose read was refused may be by the next run. */
+function hasRefusedReads({ counts, failures }: ScanPart): boolean {
+  return counts.unreadable > failures.filter(({ errorName }) => errorName === INVALID_EVENT_TIME).length;
 }
 
 function settingsFindings(progress: OnlineProgress): OnlineFinding[] {
@@ -57,7 +64,11 @@ function recordFindings(progress: OnlineProgress, scan: ScanPart): OnlineFinding
   const accepted = sum(deletions, ({ softDeleted }) => softDeleted.accepted);
   const errors = errorNames(deletions.flatMap(({ failures }) => failures));
   const findings = [
-    { rule: 'records-overdue', level: 'problem', details: { count: backlogOf(scan, deletions), limitSeconds } },
+    {
+      rule: 'records-overdue',
+      level: 'problem',
+      details: { count: backlogOf(scan, deletions), limitSeconds, isEnforcing },
+    },
     { rule: 'deletions-failed', level: 'problem', details: { count: sum(deletions, ({ failed }) => failed), errors } },
     { rule: 'records-in-future', level: 'problem', details: { count: counts.future } },
     {

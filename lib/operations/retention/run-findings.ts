@@ -1,4 +1,5 @@
 import type { FindingMessages, FindingOf } from '../../core/finding';
+import type { StoreKind } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { ErrorKind } from '../aws-errors';
 import type { Failure } from './failure';
@@ -13,9 +14,12 @@ export interface RunRules {
   'deletions-start': {
     readonly limitSeconds: number;
     readonly at: string;
-    readonly backlog: number;
-    readonly unit: string;
+    readonly store: StoreKind;
+    /** Absent if this run could not count all the data. */
+    readonly backlog?: number;
+    readonly unit?: string;
   };
+  'wait-not-started': { readonly limitSeconds: number };
   'stack-busy': { readonly status: string };
   'stack-stuck': { readonly status: string };
   'target-busy': { readonly runId: string };
@@ -52,11 +56,24 @@ export const RUN_MESSAGES: FindingMessages<RunRules> = {
     text: `The check did not finish, because a call failed with ${error}${message ? `: ${message}` : '.'}`,
     fix: FIXES[kind],
   }),
-  'deletions-start': ({ limitSeconds, at, backlog, unit }) => ({
+  'deletions-start': ({ limitSeconds, at, store, backlog, unit }) => ({
     text:
       `The limit of ${ttlOfSeconds(limitSeconds).toString()} is new. The first run after ${at} starts to delete older data, ` +
-      `and that can't be undone. Today it would apply to ${backlog.toLocaleString('en-US')} ${unit}${backlog === 1 ? '' : 's'}.`,
-    fix: 'If the limit is right, do nothing. If it is wrong, deploy the right one, or REPORT_ONLY, before that time.',
+      "and that can't be undone. " +
+      (backlog === undefined
+        ? 'This run could not count that data.'
+        : `Today it would apply to ${backlog.toLocaleString('en-US')} ${unit}${backlog === 1 ? '' : 's'}.`) +
+      (store === 'online' ? ' It is already the default TTL, so AWS expires new writes by it, with no wait.' : ''),
+    fix:
+      store === 'online'
+        ? "If the limit is right, do nothing. If it is wrong, deploy the right TTL now. REPORT_ONLY doesn't change the TTL."
+        : 'If the limit is right, do nothing. If it is wrong, deploy the right one, or REPORT_ONLY, before that time.',
+  }),
+  'wait-not-started': ({ limitSeconds }) => ({
+    text:
+      `The limit of ${ttlOfSeconds(limitSeconds).toString()} is new, and the enforcer deletes nothing by it yet. ` +
+      'Its waiting period starts when a run has counted all the data that it would delete.',
+    fix: "Fix what the other findings say about this run's scan.",
   }),
   'stack-busy': ({ status }) => ({ text: `The stack was ${status}, so this run changed nothing.` }),
   'stack-stuck': ({ status }) => ({

@@ -65,6 +65,8 @@ export interface Summary<Rules> {
   readonly findings: readonly FindingOf<Rules>[];
   /** Whether the scan reached the end of the data. */
   readonly isScanned: boolean;
+  /** Whether a finished scan still left out data that a run could delete. Such a count starts no waiting period. */
+  readonly isCountIncomplete?: boolean;
   /** Whether the next run should scan too, although this one may have left no problem. */
   readonly needsRescan: boolean;
   readonly figures?: StoreFigures;

@@ -12,6 +12,8 @@ export interface StoreReport extends Pick<
   'liveTtl' | 'scannedAt' | 'figures' | 'worstCase' | 'findings'
 > {
   readonly needsRescan: boolean;
+  /** Whether `figures.backlog` counts all the data that is past the limit. */
+  readonly isCounted: boolean;
 }
 
 /** A store whose rules and states the caller doesn't need to know. */
@@ -26,7 +28,7 @@ export function anyStore<Rules>(store: RetentionStore<Rules>): AnyStore {
     step: (part, progress, context) => store.step(part, progress, context),
     cancel: store.cancel?.bind(store),
     report: (progress) => {
-      const { findings, isScanned, needsRescan, figures, worstCase } = store.summarize(progress);
+      const { findings, isScanned, isCountIncomplete, needsRescan, figures, worstCase } = store.summarize(progress);
       return {
         liveTtl: progress.inspection.liveTtl,
         scannedAt: isScanned ? reportTime(progress.job.startedAt) : undefined,
@@ -34,6 +36,7 @@ export function anyStore<Rules>(store: RetentionStore<Rules>): AnyStore {
         worstCase,
         findings: inWords(store.messages, findings),
         needsRescan,
+        isCounted: isScanned && !isCountIncomplete,
       };
     },
   };

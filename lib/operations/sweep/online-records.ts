@@ -27,6 +27,8 @@ export interface ListedPage {
   readonly nextToken?: string;
 }
 
+export const INVALID_EVENT_TIME = 'InvalidEventTime';
+
 const UNPROCESSED: Problem = { errorName: 'Unprocessed', message: 'The service returned the record unprocessed.' };
 /** These are about the load on the group. They never mean that one record is unreadable. */
 const OVERLOADED = /^(Unprocessed|ServiceUnavailable|Throttl)/;
@@ -145,7 +147,7 @@ export class OnlineRecords {
     const text = Record?.find(({ FeatureName }) => FeatureName === this.timeName)?.ValueAsString;
     const eventTime = readStoredEventTime(String(text), this.timeType);
     if (eventTime === undefined) {
-      return { errorName: 'InvalidEventTime', message: `Its event time is ${show(text)}, so its age is unknown.` };
+      return { errorName: INVALID_EVENT_TIME, message: `Its event time is ${show(text)}, so its age is unknown.` };
     }
     // An expiry that can't be read must not pass for an early one.
     const expiry = Date.parse(String(ExpiresAt));

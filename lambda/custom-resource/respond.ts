@@ -1,5 +1,5 @@
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
-import { Backoff, withTimeout } from './time';
+import { Backoff, planTime, withTimeout, type TimePlan } from './time';
 
 const MAX_RESPONSE_BYTES = 4_096;
 const PUT_TIMEOUT_MS = 5_000;
@@ -7,8 +7,29 @@ const CUT_MARK = '...';
 
 type Request = CloudFormationCustomResourceEvent<unknown>;
 
+/**
+ * Does the work and responds to CloudFormation once.
+ *
+ * It never rejects: Lambda would run the request again, perhaps after the stack has rolled back.
+ */
+export async function workAndRespond(
+  request: Request,
+  remainingMs: number,
+  work: (time: TimePlan) => Promise<void>,
+): Promise<void> {
+  const time = planTime(remainingMs);
+  let failure: string | undefined;
+  try {
+    await work(time);
+  } catch (error) {
+    failure = error instanceof Error ? error.message : String(error);
+  }
+  console.log(`${request.RequestType} ${request.LogicalResourceId}: ${failure ?? 'done'}`);
+  await respond(request, failure, time.respondUntil);
+}
+
 /** Sends the response, and retries until it is accepted or `deadline` passes. */
-export async function respond(request: Request, failure: string | undefined, deadline: number): Promise<void> {
+async function respond(request: Request, failure: string | undefined, deadline: number): Promise<void> {
   // Bytes, because text would get a content type that the presigned URL doesn't cover.
   const body = Buffer.from(responseBody(request, failure));
   const backoff = new Backoff(deadline);

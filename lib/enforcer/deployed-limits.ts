@@ -1,0 +1,35 @@
+import { CustomResource, Duration, Lazy, RemovalPolicy, Stack, type aws_s3 as s3 } from 'aws-cdk-lib';
+import type { Construct } from 'constructs';
+import type { PrebuiltFunction } from '../cdk/prebuilt-function';
+import type { EnforcerConfig } from '../core/enforcer-config';
+import type { LimitsResourceProperties } from '../core/enforcer-protocol';
+import { LIMITS_RESOURCE_TYPE } from '../core/resource-types';
+
+/**
+ * Has each deployment record its limits in the enforcer's bucket. A run sees only the latest one, so without this it
+ * would take 30, 365 and then 60 days for a longer limit, and not wait.
+ */
+export function recordDeployedLimits(
+  scope: Construct,
+  id: string,
+  handler: PrebuiltFunction,
+  bucket: s3.IBucket,
+  config: () => EnforcerConfig,
+): void {
+  const produce = (): string => {
+    const { mode, targets } = config();
+    return Stack.of(scope).toJsonString(mode === 'ENFORCE' ? targets.map((one) => ({ ...one, path: undefined })) : []);
+  };
+  const resource = new CustomResource(scope, id, {
+    resourceType: LIMITS_RESOURCE_TYPE,
+    serviceToken: handler.function.functionArn,
+    serviceTimeout: Duration.minutes(10),
+    // There is nothing to delete. And when an upgrade rolls back, the earlier function could not answer the request.
+    removalPolicy: RemovalPolicy.RETAIN,
+    properties: {
+      Bucket: bucket.bucketName,
+      Targets: Lazy.uncachedString({ produce }),
+    } satisfies LimitsResourceProperties,
+  });
+  resource.node.addDependency(handler.policies);
+}
