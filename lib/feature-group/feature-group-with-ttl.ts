@@ -15,7 +15,7 @@ import { StorageType } from '../core/store-rules';
 import type { Ttl } from '../core/ttl';
 import { toTtlDuration } from '../core/ttl-duration';
 import { FeatureGroupBase, type IFeatureGroup } from './feature-group-base';
-import { warnOfLostKey } from './final-checks';
+import { lostKeyProblems } from './final-checks';
 import { generatedName } from './generated-name';
 import { checkGlueTables } from './glue-table-check';
 import { FeatureGroupGrants } from './grants';
@@ -26,7 +26,7 @@ import { groupOverrideProblems } from './override-checks';
 import type { FeatureGroupAttributes, FeatureGroupWithTtlProps } from './props';
 import { propsProblems } from './props-rules';
 import { tagsForHandler } from './tags';
-import { warnOfDynamicReferences } from './template-text-rules';
+import { dynamicReferenceProblems } from './template-text-rules';
 import { Throughput } from './throughput';
 import { addTtlResource } from './ttl-resource';
 import { featureProperties, sortFeatures } from './ttl-resource-properties';
@@ -148,13 +148,13 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
     });
 
     this.node.addValidation({
-      validate: () => {
-        warnOfLostKey(this, props.encryptionKey, this);
-        return groupOverrideProblems(resource, { name, features, ttl: props.ttl });
-      },
+      validate: () => [
+        ...groupOverrideProblems(resource, { name, features, ttl: props.ttl }),
+        ...lostKeyProblems(this, props.encryptionKey, this),
+        ...dynamicReferenceProblems(this, [props.description, ...features.map(({ description }) => description)]),
+      ],
     });
     if (props.offlineStore) checkGlueTables(this);
-    warnOfDynamicReferences(this, [props.description, ...features.map(({ description }) => description)]);
     if (isInMemory && !props.ttl.isNone) {
       warn(
         this,

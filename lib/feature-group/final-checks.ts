@@ -1,14 +1,14 @@
 import { CfnDeletionPolicy, CfnResource, type aws_iam as iam, type aws_kms as kms } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { render } from '../cdk/rendered';
-import { warn } from '../cdk/warn';
+import { unlessAcknowledged, warn } from '../cdk/warn';
 
 // Aspects and escape hatches can change what these functions read, so call them only from a validation.
 
-/** Warns if `data` is retained but the key that encrypts it is not. */
-export function warnOfLostKey(scope: IConstruct, key: kms.IKey | undefined, data: IConstruct): void {
-  if (!key || isRetained(key) !== false || isRetained(data) === false) return;
-  warn(
+/** Refuses to retain `data` without the key that encrypts it. */
+export function lostKeyProblems(scope: IConstruct, key: kms.IKey | undefined, data: IConstruct): string[] {
+  if (!key || isRetained(key) !== false || isRetained(data) === false) return [];
+  return unlessAcknowledged(
     scope,
     'keyNotRetained',
     `The key ${key.node.path} is deleted with its stack, but ${data.node.path} stays and would then be unreadable. Retain the key.`,

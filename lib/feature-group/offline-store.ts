@@ -9,10 +9,10 @@ import {
 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { RolePolicies } from '../cdk/role-policies';
-import { warn } from '../cdk/warn';
+import { unlessAcknowledged } from '../cdk/warn';
 import { DEFAULT_CATALOG } from '../core/glue-names';
 import { TableFormat } from '../core/store-rules';
-import { warnOfLostKey, warnOfUntrustingRole } from './final-checks';
+import { lostKeyProblems, warnOfUntrustingRole } from './final-checks';
 import { cleanPrefix, DEFAULT_DATABASE, writePermissions } from './offline-access';
 import { recordOfflineStore, unenforcedTtlProblems } from './offline-ttl';
 import type { OfflineStoreAttributes, OfflineStoreProps } from './offline-store-props';
@@ -44,10 +44,12 @@ export class OfflineStore extends Construct {
 
     this.node.addValidation({
       validate: () => {
-        warnOfLostKey(scope, props.encryptionKey, this.attributes.bucket);
         if (props.role) warnOfUntrustingRole(scope, props.role);
-        this.warnOfUnusedBucketKey();
-        return unenforcedTtlProblems(scope);
+        return [
+          ...unenforcedTtlProblems(scope),
+          ...lostKeyProblems(scope, props.encryptionKey, this.attributes.bucket),
+          ...this.unusedBucketKeyProblems(),
+        ];
       },
     });
   }
@@ -74,12 +76,7 @@ export class OfflineStore extends Construct {
   public allowWritesFor(group: sagemaker.CfnFeatureGroup): void {
     const isIceberg = this.props.tableFormat === TableFormat.ICEBERG;
     this.policies.allow(group, writePermissions(this.attributes, group.featureGroupName, group.stack, isIceberg));
-    this.node.addValidation({
-      validate: () => {
-        if (isRetained(group)) this.warnOfDeletedResources(group);
-        return [];
-      },
-    });
+    this.node.addValidation({ validate: () => (isRetained(group) ? this.deletedResourceProblems(group) : []) });
   }
 
   /** Gives our own role the group's removal policy. A retained group with no role would stop recording history. */
@@ -91,7 +88,7 @@ export class OfflineStore extends Construct {
   }
 
   /** `RemovalPolicies` and escape hatches can change the policy of the group, the role or the bucket alone. */
-  private warnOfDeletedResources(group: CfnResource): void {
+  private deletedResourceProblems(group: CfnResource): string[] {
     const { role, bucket } = this.props;
     const created = [
       ...(role ? [] : [this.role, ...this.policies.policies]),
@@ -100,8 +97,8 @@ export class OfflineStore extends Construct {
     const deleted = created.filter(
       ({ node }) => CfnResource.isCfnResource(node.defaultChild) && !isRetained(node.defaultChild),
     );
-    if (deleted.length === 0) return;
-    warn(
+    if (deleted.length === 0) return [];
+    return unlessAcknowledged(
       group,
       'offlineStoreNotRetained',
       'The feature group is retained when its stack is deleted, but its offline store would stop working, because ' +
@@ -110,10 +107,10 @@ export class OfflineStore extends Construct {
     );
   }
 
-  private warnOfUnusedBucketKey(): void {
+  private unusedBucketKeyProblems(): string[] {
     const { bucket, encryptionKey } = this.attributes;
-    if (encryptionKey || !bucket.encryptionKey) return;
-    warn(
+    if (encryptionKey || !bucket.encryptionKey) return [];
+    return unlessAcknowledged(
       this,
       'offlineKeyNotSet',
       `The bucket ${bucket.node.path} has a KMS key, but offlineStore.encryptionKey is not set. SageMaker then uses a ` +

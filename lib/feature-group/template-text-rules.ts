@@ -1,16 +1,16 @@
 import type { IConstruct } from 'constructs';
 import { isToken } from '../cdk/tokens';
-import { warn } from '../cdk/warn';
+import { unlessAcknowledged } from '../cdk/warn';
 import type { Feature } from '../core/feature';
 import { show } from '../core/problems';
 
 // CloudFormation has no way to escape text that looks like one of its own functions.
 
-/** Only a warning, because writing a dynamic reference as plain text is valid, and may be what the user meant. */
-export function warnOfDynamicReferences(scope: IConstruct, descriptions: readonly (string | undefined)[]): void {
+/** A dynamic reference would put a secret where everyone who can describe the group reads it. Call it in a validation. */
+export function dynamicReferenceProblems(scope: IConstruct, descriptions: readonly (string | undefined)[]): string[] {
   const text = descriptions.find((one) => one !== undefined && !isToken(one) && one.includes('{{resolve:'));
-  if (text === undefined) return;
-  warn(
+  if (text === undefined) return [];
+  return unlessAcknowledged(
     scope,
     'textIsDynamicReference',
     `The description ${show(text)} contains "{{resolve:", which CloudFormation replaces with a parameter or a secret. ` +

@@ -21,6 +21,7 @@ import { lengthProblems } from '../core/ttl-rules';
 import type { FeatureGroupTtl } from '../feature-group/feature-group-ttl';
 import { findCfnGroup } from '../feature-group/identity';
 import { offlineStoreOf } from '../feature-group/offline-ttl';
+import { uncheckedTtlAttributeProblems } from '../table/ttl-attribute-check';
 import { checkEnforcer, checkOfflineStore } from './enforcement-rules';
 import { describeFinding } from './messages';
 import { FEATURE_GROUP_CHECKS, mayHaveOnlineStore, TABLE_CHECKS, type Check, type PolicyFinding } from './rules';
@@ -117,7 +118,7 @@ export class TtlPolicy implements IAspect {
       else if (finding.level === 'note') Annotations.of(node).addInfo(message);
       else warn(node, finding.rule === 'enforcer-reports-only' ? 'enforcerReportsOnly' : 'ttlNotJudged', message);
     }
-    return [];
+    return this.ttlAttributeProblems(node);
   }
 
   /** Aspects don't enter a stage, and its annotations are already written, so its parent reports its findings. */
@@ -134,13 +135,18 @@ export class TtlPolicy implements IAspect {
           );
         }
       }
+      problems.push(...this.ttlAttributeProblems(node).map((problem) => `${node.node.path}: ${problem}`));
     }
     return problems;
   }
 
+  private ttlAttributeProblems(node: IConstruct): string[] {
+    const isTable = this.covers(node) && Object.hasOwn(TABLE_CHECKS, node.cfnResourceType);
+    return isTable && !isExempt(node) ? uncheckedTtlAttributeProblems(node) : [];
+  }
+
   private findingsToReport(resource: IConstruct): PolicyFinding[] {
-    if (resource.node.scopes.some(({ node }) => node.metadata.some(({ type }) => type === EXEMPTION_METADATA)))
-      return [];
+    if (isExempt(resource)) return [];
     if (!this.covers(resource)) return checkOfflineStore(enforcementOf(resource, 'offline'), this.props.offlineMaximum);
     const findings = this.check(resource);
     if (findings.length === 0 || resource.cfnResourceType !== TTL_RESOURCE_TYPE) return findings;
@@ -172,6 +178,10 @@ export class TtlPolicy implements IAspect {
     }
     return findings;
   }
+}
+
+function isExempt(construct: IConstruct): boolean {
+  return construct.node.scopes.some(({ node }) => node.metadata.some(({ type }) => type === EXEMPTION_METADATA));
 }
 
 /** The `FeatureGroupWithTtl` or `FeatureGroupTtl` that holds a custom resource. */

@@ -1,10 +1,10 @@
 import { Stack, Stage, type aws_dynamodb as dynamodb, type aws_lambda as lambda } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { isToken } from '../cdk/tokens';
-import { warn } from '../cdk/warn';
+import { unlessAcknowledged, warn } from '../cdk/warn';
 import { show } from '../core/problems';
 import { primaryOf } from './replica-stream';
-import { isTtlOff, regionsOf, tableResourceOf, templateOf } from './table-template';
+import { isTtlOff, regionsOf, tableResourceOf, templateOf, type TableTemplate } from './table-template';
 
 interface Consumer {
   readonly table: dynamodb.ITable;
@@ -54,21 +54,26 @@ function consumerProblems(consumer: Consumer, consumers: readonly Consumer[]): s
   const missingRegions = regions.filter(
     (region) => !tableConsumers.some((other) => streamRegionOf(other.table) === region),
   );
+  // The first consumer of each stage reports for all of them.
+  const isFirst = consumer === tableConsumers.find(({ target }) => Stage.of(target) === Stage.of(consumer.target));
+  const problems = streamProblems(path, template);
   if (isTtlOff(template)) {
     warn(
       subject,
       'expiryConsumerWithoutTtl',
       `${path} has no TTL or its TTL is disabled, so its ExpiredItemsSource receives no items.`,
     );
-  } else if (regions.length > 1 && missingRegions.length > 0) {
-    warn(
-      subject,
-      'replicaWithoutExpiryConsumer',
-      `${path} has no ExpiredItemsSource in ${missingRegions.join(', ')}. Only the region that deletes an expired item ` +
-        'marks the record, so the items deleted there reach no consumer. Add one in each region, on table.replica(region).',
-    );
+  } else if (isFirst && missingRegions.length > 0) {
+    const message =
+      `${path} has no ExpiredItemsSource in ${missingRegions.join(', ')} in this app. Only the region that deletes an ` +
+      'expired item marks the record, so the items deleted there reach no consumer. Add one in each region, on ' +
+      'table.replica(region).';
+    problems.push(...unlessAcknowledged(subject, 'replicaWithoutExpiryConsumer', message));
   }
+  return problems;
+}
 
+function streamProblems(path: string, template: TableTemplate): string[] {
   if (template.StreamSpecification === undefined) {
     return [`ExpiredItemsSource: the table ${path} has no stream. ${STREAM_FIX}`];
   }

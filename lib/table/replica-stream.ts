@@ -9,7 +9,7 @@ import {
 } from 'aws-cdk-lib';
 import type { Construct, IConstruct } from 'constructs';
 import { isToken } from '../cdk/tokens';
-import { warn } from '../cdk/warn';
+import { unlessAcknowledged, warn } from '../cdk/warn';
 import { tableResourceOf } from './table-template';
 
 const STREAM_ARN_PATH = 'Table.LatestStreamArn';
@@ -73,12 +73,11 @@ export function withRealStream(scope: Construct, replica: dynamodb.ITable): dyna
   // A name shared between regions is plain text, so the CDK adds no dependency between the stacks.
   if (primary && Stage.of(primary) === Stage.of(scope)) lookup.node.addDependency(primary);
   if (primary && isToken(primary.tableName)) {
-    warn(
-      scope,
-      'replicaOfUnnamedTable',
+    const message =
       `${primary.node.scope?.node.path} has no fixed tableName. To refer to it from another region the CDK gives it ` +
-        'one, which replaces a table that is already deployed. Set tableName, and check cdk diff for a replacement.',
-    );
+      'one, which replaces a table that is already deployed. For a new table, set tableName. For a deployed one, ' +
+      'check cdk diff for a replacement.';
+    scope.node.addValidation({ validate: () => unlessAcknowledged(scope, 'replicaOfUnnamedTable', message) });
   }
 
   const tableStreamArn = lookup.getResponseField(STREAM_ARN_PATH);

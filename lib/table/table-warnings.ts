@@ -4,10 +4,6 @@ import { warn } from '../cdk/warn';
 import { show } from '../core/problems';
 import { isTtlOff, listed, regionsOf, type IndexTemplate, type TableTemplate } from './table-template';
 
-const PAST_WORDS =
-  /\b(creat(e|ed|ion)|updated?|modif(ied|ication)|insert(ed)?|written|edited|changed|received|ingested|seen|accessed|issued|started|event ?time|[cm]time)\b|^(time ?stamp|ts|date|time|date ?time)$/;
-const EXPIRY_WORDS = /\b(ttl|exp|expir\w*|until|delete|purge|evict|retain|retention|deadline|plus|live)\b/;
-
 /** Reports settings that are valid but may have an unexpected effect on TTL. Call it only from a validation. */
 export function warnAboutTable(table: IConstruct, resource: CfnResource, template: TableTemplate): void {
   if (isTtlOff(template)) return;
@@ -19,31 +15,6 @@ export function warnAboutTable(table: IConstruct, resource: CfnResource, templat
       'cdk-feature-store-ttl:replicatedTtlDeletes',
       `The replicas in ${regions.join(', ')} share one TTL. A TTL delete is free in the region that makes it, and ` +
         'costs a replicated write in each other one. Allow for those writes in any provisioned capacity.',
-    );
-  }
-}
-
-/** Warns about a name that is valid, but probably not what was meant. */
-export function warnAboutAttributeName(table: IConstruct, name: string): void {
-  const words = name
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .replace(/[^a-z]+/gi, ' ')
-    .trim()
-    .toLowerCase();
-  if (PAST_WORDS.test(words) && !EXPIRY_WORDS.test(words)) {
-    warn(
-      table,
-      'ttlAttributeLooksPast',
-      `timeToLiveAttribute ${show(name)} sounds like a time in the past. DynamoDB reads it as the moment to delete ` +
-        'the item, so every item would expire at once. Keep the expiry in its own attribute, such as "expires_at".',
-    );
-  }
-  if (name !== name.trim()) {
-    warn(
-      table,
-      'ttlAttributeHasSpaces',
-      `timeToLiveAttribute ${show(name)} starts or ends with a space, so items that have ${show(name.trim())} ` +
-        'would never expire. Remove the space.',
     );
   }
 }

@@ -1,10 +1,10 @@
 import { aws_dynamodb as dynamodb, Token, type aws_cloudwatch as cloudwatch } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { isToken } from '../cdk/tokens';
 import { refuseProblems } from '../core/problems';
-import { warnAboutAttributeName, warnAboutTable } from './table-warnings';
+import { warnAboutTable } from './table-warnings';
 import { enabledIn, propsProblems, templateProblems } from './table-rules';
 import { templateOf } from './table-template';
+import { checkTtlAttribute } from './ttl-attribute-check';
 
 /** Properties of a `TableWithTtl`: those of `TableV2`, of which `timeToLiveAttribute` is required here. */
 export interface TableWithTtlProps extends dynamodb.TablePropsV2 {
@@ -46,7 +46,7 @@ export class TableWithTtl extends dynamodb.TableV2 {
       attributeName: this.timeToLiveAttribute,
       enabled: typeof enabled === 'boolean' ? enabled : Token.asAny(enabled),
     };
-    if (enabled !== false && !isToken(this.timeToLiveAttribute)) warnAboutAttributeName(this, this.timeToLiveAttribute);
+    checkTtlAttribute(resource);
 
     // Indexes, replicas and overrides can still be added, so the final table is checked too.
     this.node.addValidation({

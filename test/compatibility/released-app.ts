@@ -1,4 +1,5 @@
 import {
+  Annotations,
   App,
   aws_dynamodb as dynamodb,
   aws_iam as iam,
@@ -58,6 +59,8 @@ export function releasedStacks(): Stack[] {
     ttl: Ttl.none(),
     offlineStore: { role, bucket: full.offlineStoreBucket },
   });
+
+  Annotations.of(shop).acknowledgeWarning('cdk-feature-store-ttl:offlineKeyNotSet');
 
   const imported = FeatureGroupWithTtl.fromFeatureGroupName(shop, 'Notebook', 'notebook');
   new ttl.FeatureGroupTtl(shop, 'NotebookTtl', { featureGroup: imported, ttl: Ttl.hours(12) });

@@ -1,6 +1,17 @@
 import { aws_iam as iam, aws_kms as kms, Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { FeatureGroupWithTtl, FeatureType, StorageType, TableFormat, Throughput, Ttl } from '../../lib';
-import { addGroup, GROUP, newStack, only, SCHEMA, templateWith, warningsOf, withFeatures } from '../support/stacks';
+import {
+  acknowledge,
+  addGroup,
+  GROUP,
+  newStack,
+  only,
+  refusalsOf,
+  SCHEMA,
+  templateWith,
+  warningsOf,
+  withFeatures,
+} from '../support/stacks';
 
 const { STRING, INTEGRAL, FRACTIONAL } = FeatureType;
 const feature = (name: unknown, more: object = {}) => withFeatures({ name, type: STRING, ...more });
@@ -144,8 +155,10 @@ test("a stack's own props can be spread into a group, tags included", () => {
 test.each([
   feature('age', { description: 'From {{resolve:ssm:/a}}' }),
   { description: '{{resolve:secretsmanager:key}}' },
-])('a dynamic reference in a description still synthesizes, with a warning: %j', (props) => {
+])('a dynamic reference in a description is refused until it is acknowledged: %j', (props) => {
   const stack = newStack();
   addGroup(stack, props);
-  expect(warningsOf(stack)).toEqual([expect.stringContaining('textIsDynamicReference')]);
+  expect(refusalsOf(stack)).toEqual([expect.stringContaining('textIsDynamicReference')]);
+  acknowledge(stack, 'textIsDynamicReference');
+  expect(warningsOf(stack)).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { Annotations, aws_iam as iam, aws_kms as kms, RemovalPolicy } from 'aws-cdk-lib';
-import { addGroup, newStack, warningsOf } from '../support/stacks';
+import { acknowledge, addGroup, newStack, refusalsOf, warningsOf } from '../support/stacks';
 
 const { DESTROY, RETAIN } = RemovalPolicy;
 
@@ -9,11 +9,13 @@ test.each([
   ['online', RETAIN, undefined, 0],
   ['offline', DESTROY, DESTROY, 1],
   ['offline', RETAIN, undefined, 0],
-])('an %s key under %s and a group under %s give %d warnings', (store, keyPolicy, removalPolicy, count) => {
+])('an %s key under %s and a group under %s give %d errors', (store, keyPolicy, removalPolicy, count) => {
   const stack = newStack();
   const encryptionKey = new kms.Key(stack, 'Key', { removalPolicy: keyPolicy });
   addGroup(stack, { removalPolicy, ...(store === 'online' ? { encryptionKey } : { offlineStore: { encryptionKey } }) });
-  expect(warningsOf(stack)).toEqual(Array(count).fill(expect.stringContaining('would then be unreadable')));
+  expect(refusalsOf(stack)).toEqual(Array(count).fill(expect.stringContaining('would then be unreadable')));
+  acknowledge(stack, 'keyNotRetained');
+  expect(refusalsOf(stack)).toEqual([]);
 });
 
 test.each([

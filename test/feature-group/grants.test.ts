@@ -1,7 +1,17 @@
 import { App, Aws, aws_iam as iam, aws_kms as kms, aws_s3 as s3, Fn, Stack } from 'aws-cdk-lib';
 import { FeatureGroupGrants, FeatureGroupWithTtl } from '../../lib';
 import { matchesAny } from '../rehearsal/iam';
-import { addGroup, addRawGroup, arnOf, newStack, only, permissionsOf, templateOf, warningsOf } from '../support/stacks';
+import {
+  acknowledge,
+  addGroup,
+  addRawGroup,
+  arnOf,
+  newStack,
+  only,
+  permissionsOf,
+  templateOf,
+  warningsOf,
+} from '../support/stacks';
 
 const env = { account: '111111111111', region: 'eu-west-1' };
 const newRole = (stack: Stack) =>
@@ -209,6 +219,7 @@ describe('readOfflineStore', () => {
     const stack = newStack();
     const bucket = new s3.Bucket(stack, 'Lake', { encryptionKey: new kms.Key(stack, 'BucketKey') });
     addGroup(stack, { offlineStore: { bucket } }).grants.readOfflineStore(newRole(stack));
+    acknowledge(stack, 'offlineKeyNotSet');
     expect(permissionsOf(templateOf(stack), 'Scorer')['kms:Decrypt']).toEqual(['${BucketKey.Arn}']);
   });
 

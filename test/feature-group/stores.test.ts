@@ -10,6 +10,7 @@ import {
 } from 'aws-cdk-lib';
 import { StorageType, TableFormat, Throughput, Ttl } from '../../lib';
 import {
+  acknowledge,
   addGroup,
   entriesOf,
   GROUP,
@@ -17,6 +18,7 @@ import {
   only,
   permissionsOf,
   readable,
+  refusalsOf,
   resourcesOf,
   templateOf,
   templateWith,
@@ -109,25 +111,29 @@ describe('the offline store', () => {
     ],
     ['everything is destroyed', {}, (all) => all.destroy(), []],
     ['everything is retained', { removalPolicy: RemovalPolicy.DESTROY }, (all) => all.retain(), []],
-  ])('warns of what a retained group would lose when %s', (_, props, apply, lost) => {
+  ])('refuses what a retained group would lose when %s', (_, props, apply, lost) => {
     const stack = newStack();
     addGroup(stack, { offlineStore: {}, ...props });
     apply(RemovalPolicies.of(stack));
     const paths = lost.map((id) => `Shop/Sessions/OfflineStore/${id}`).join(', ');
-    expect(warningsOf(stack)).toEqual(
+    expect(refusalsOf(stack)).toEqual(
       lost.length ? [expect.stringMatching(`deleted: ${paths}\\. .*:offlineStoreNotRetained`)] : [],
     );
+    acknowledge(stack, 'offlineStoreNotRetained');
+    expect(refusalsOf(stack)).toEqual([]);
   });
 
   test.each([
     [false, [expect.stringMatching(/Shop\/Lake has a KMS key.*:offlineKeyNotSet/)]],
     [true, []],
-  ])("warns of a bucket's key unless encryptionKey is set (%s)", (isSet, warnings) => {
+  ])('refuses a bucket with a key unless encryptionKey is set (%s)', (isSet, refusals) => {
     const stack = newStack();
     const key = new kms.Key(stack, 'Key');
     const bucket = new s3.Bucket(stack, 'Lake', { encryptionKey: key, removalPolicy: RemovalPolicy.RETAIN });
-    addGroup(stack, { offlineStore: { bucket, encryptionKey: isSet ? key : undefined } });
-    expect(warningsOf(stack)).toEqual(warnings);
+    const group = addGroup(stack, { offlineStore: { bucket, encryptionKey: isSet ? key : undefined } });
+    expect(refusalsOf(stack)).toEqual(refusals);
+    acknowledge(group, 'offlineKeyNotSet');
+    expect(warningsOf(stack)).toEqual([]);
   });
 
   test('as Iceberg with a key, also reads its metadata and updates its table', () => {

@@ -1,4 +1,4 @@
-import { App, aws_sagemaker as sagemaker, Stack, type StackProps } from 'aws-cdk-lib';
+import { Annotations as CoreAnnotations, App, aws_sagemaker as sagemaker, Stack, type StackProps } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
 import type { Construct } from 'constructs';
 import { FeatureGroupWithTtl, FeatureType, Ttl } from '../../lib';
@@ -104,4 +104,19 @@ export function errorsOf(stack: Stack): string[] {
 /** The ARN of a group in a stack with no `env`, as `readable` writes it. */
 export function arnOf(name: string): string {
   return `arn:\${AWS::Partition}:sagemaker:\${AWS::Region}:\${AWS::AccountId}:feature-group/${name}`;
+}
+
+/** The problems with which validations stop synthesis. */
+export function refusalsOf(stack: Stack): string[] {
+  try {
+    Template.fromStack(stack);
+    return [];
+  } catch (error: any) {
+    if (!error.message.includes('Validation failed')) throw error;
+    return error.message.split('\n').flatMap((line: string) => line.match(/^ {2}(\[.*)/)?.[1] ?? []);
+  }
+}
+
+export function acknowledge(scope: Construct, id: string): void {
+  CoreAnnotations.of(scope).acknowledgeWarning(`cdk-feature-store-ttl:${id}`);
 }

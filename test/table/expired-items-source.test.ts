@@ -10,6 +10,7 @@ import {
 } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { ExpiredItemsSource } from '../../lib';
+import { acknowledge } from '../support/stacks';
 import { functionIn, messagesOf, only, partitionKey, propertiesOf, stackIn, STREAM, tableIn } from './support';
 
 const TABLE_ARN = 'arn:aws:dynamodb:us-east-1:111111111111:table/old';
@@ -122,6 +123,7 @@ describe('any table', () => {
     const table = tableIn(stack);
     consume(table);
     table.addReplica({ region: 'eu-west-1' });
+    acknowledge(table, 'replicaWithoutExpiryConsumer');
     expect(mapping().EventSourceArn).toEqual(stack.resolve(table.tableStreamArn));
   });
 

@@ -10,6 +10,7 @@ import {
 import { Template } from 'aws-cdk-lib/assertions';
 import { twoRegions } from '../../examples/docs/dynamodb-stacks';
 import { ExpiredItemsSource } from '../../lib';
+import { acknowledge, refusalsOf } from '../support/stacks';
 import { functionIn, GLOBAL, messagesOf, only, partitionKey, propertiesOf, stackIn, tableIn } from './support';
 
 let app: App, home: Stack, ireland: Stack;
@@ -21,6 +22,10 @@ beforeEach(() => {
 
 const consume = (stack: Stack, table: dynamodb.ITable) =>
   functionIn(stack).addEventSource(new ExpiredItemsSource(table));
+const consumeInBothRegions = (table: dynamodb.TableV2) => {
+  consume(home, table);
+  consume(ireland, table.replica('eu-west-1'));
+};
 const statements = () => propertiesOf(ireland, 'AWS::IAM::Policy').flatMap((policy) => policy.PolicyDocument.Statement);
 
 test("a replica's consumer reads the real stream, looked up once the table exists", () => {
@@ -50,7 +55,7 @@ test('logical ids are frozen, since a new one loses the place in the stream or t
 test("a replica's consumer uses the replica's key", () => {
   const keyArn = 'arn:aws:kms:eu-west-1:111111111111:key/replica';
   const encryption = dynamodb.TableEncryptionV2.customerManagedKey(new kms.Key(home, 'Key'), { 'eu-west-1': keyArn });
-  consume(ireland, tableIn(home, { ...GLOBAL, encryption }).replica('eu-west-1'));
+  consumeInBothRegions(tableIn(home, { ...GLOBAL, encryption }));
   const onKeys = statements().filter(({ Action }) => String(Action).includes('kms:'));
   expect(onKeys.map(({ Resource }) => Resource)).toEqual([keyArn, keyArn, keyArn]);
 });
@@ -61,13 +66,15 @@ test('a function in another region than the stream is refused', () => {
   expect(() => consume(home, table.replica('eu-west-1'))).toThrow('is in eu-west-1, and Lambda reads');
 });
 
-test('a table with no name gets a warning, because the CDK will name it', () => {
-  consume(ireland, tableIn(home, { replicas: GLOBAL.replicas }).replica('eu-west-1'));
-  expect(messagesOf(ireland)).toEqual(only('replicaOfUnnamedTable', 'replaces a table'));
+test('a table with no name is refused until that is acknowledged, because the CDK will name it', () => {
+  consumeInBothRegions(tableIn(home, { replicas: GLOBAL.replicas }));
+  expect(refusalsOf(ireland)).toEqual(only('replicaOfUnnamedTable', 'replaces a table'));
+  acknowledge(ireland, 'replicaOfUnnamedTable');
+  expect(messagesOf(ireland)).toEqual([]);
 });
 
 describe("the user's own AwsCustomResource", () => {
-  const addLookup = () => consume(ireland, tableIn(home, GLOBAL).replica('eu-west-1'));
+  const addLookup = () => consumeInBothRegions(tableIn(home, GLOBAL));
   const addOwn = (hasRole: boolean) =>
     new cr.AwsCustomResource(ireland, 'Own', {
       onCreate: { service: 'STS', action: 'GetCallerIdentity', physicalResourceId: cr.PhysicalResourceId.of('id') },
@@ -99,7 +106,7 @@ describe("the user's own AwsCustomResource", () => {
 
 describe('regions without a consumer', () => {
   const missing = (regions: string) =>
-    only('replicaWithoutExpiryConsumer', `no ExpiredItemsSource in ${regions}\\. Only`);
+    only('replicaWithoutExpiryConsumer', `no ExpiredItemsSource in ${regions} in this app\\. Only`);
 
   test('are named once', () => {
     const table = tableIn(home, GLOBAL);
@@ -107,12 +114,12 @@ describe('regions without a consumer', () => {
     consume(ireland, table.replica('eu-west-1'));
     table.addReplica({ region: 'ap-south-1' });
     table.addReplica({ region: 'us-west-2' });
-    expect(messagesOf(home)).toEqual(missing('ap-south-1, us-west-2'));
+    expect(refusalsOf(home)).toEqual(missing('ap-south-1, us-west-2'));
   });
 
   test("include the table's own", () => {
     consume(ireland, tableIn(home, GLOBAL).replica('eu-west-1'));
-    expect(messagesOf(home)).toEqual(missing('us-east-1'));
+    expect(refusalsOf(home)).toEqual(missing('us-east-1'));
   });
 
   test("are not covered by another table's consumer", () => {
@@ -120,7 +127,7 @@ describe('regions without a consumer', () => {
     const other = tableIn(home, { ...GLOBAL, tableName: 'other' }, 'Other');
     consume(ireland, other.replica('eu-west-1'));
     functionIn(home, 'Second').addEventSource(new ExpiredItemsSource(other));
-    expect(messagesOf(home)).toEqual(missing('eu-west-1'));
+    expect(refusalsOf(home)).toEqual(missing('eu-west-1'));
   });
 
   test('are covered by a consumer that imports the replica by name', () => {
@@ -137,7 +144,7 @@ describe('regions without a consumer', () => {
   test('are found for the older Table', () => {
     const props = { partitionKey, timeToLiveAttribute: 'ttl', replicationRegions: ['eu-west-1'] };
     consume(home, new dynamodb.Table(home, 'Old', props));
-    expect(messagesOf(home)).toEqual(missing('eu-west-1'));
+    expect(refusalsOf(home)).toEqual(missing('eu-west-1'));
   });
 
   test('are reported on the function when the table is in another stage', () => {
@@ -145,6 +152,6 @@ describe('regions without a consumer', () => {
     tableIn(home, GLOBAL);
     const tableStreamArn = 'arn:aws:dynamodb:eu-west-1:111111111111:table/sessions/stream/2030';
     consume(stack, dynamodb.TableV2.fromTableAttributes(stack, 'Sessions', { tableName: 'sessions', tableStreamArn }));
-    expect(messagesOf(stack)).toEqual(missing('us-east-1'));
+    expect(refusalsOf(stack)).toEqual(missing('us-east-1'));
   });
 });

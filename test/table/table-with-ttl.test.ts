@@ -1,4 +1,4 @@
-import { Annotations, App, aws_dynamodb as dynamodb, CfnCondition, CfnParameter, Fn, Stack } from 'aws-cdk-lib';
+import { App, aws_dynamodb as dynamodb, CfnCondition, CfnParameter, Fn, Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import {
   functionIn,
@@ -105,34 +105,6 @@ describe('refusals', () => {
 });
 
 describe('warnings', () => {
-  test.each(['updated_at', 'createdAt', 'CREATION_TIME', 'last-modified', 'lastSeen', 'timestamp', 'event_time'])(
-    '%s sounds like the past',
-    (timeToLiveAttribute) => {
-      tableIn(stack, { timeToLiveAttribute });
-      expect(messagesOf(stack)).toEqual(only('ttlAttributeLooksPast', 'every item would expire at once'));
-    },
-  );
-
-  test.each(['ttl', 'expiresAt', 'expiry_timestamp', 'updated_ttl', 'delete_at', 'end_time', 'recreation_end'])(
-    '%s does not',
-    (timeToLiveAttribute) => {
-      tableIn(stack, { timeToLiveAttribute });
-      expect(messagesOf(stack)).toEqual([]);
-    },
-  );
-
-  test('they can be acknowledged, and stop when TTL is off', () => {
-    const table = tableIn(stack, { timeToLiveAttribute: 'updated_at' });
-    Annotations.of(table).acknowledgeWarning('cdk-feature-store-ttl:ttlAttributeLooksPast');
-    tableIn(stack, { timeToLiveAttribute: 'updated_at', timeToLiveEnabled: false }, 'Off');
-    expect(messagesOf(stack)).toEqual([]);
-  });
-
-  test('a stray space in the name', () => {
-    tableIn(stack, { timeToLiveAttribute: 'ttl ' });
-    expect(messagesOf(stack)).toEqual(only('ttlAttributeHasSpaces'));
-  });
-
   test("an index whose readers can't see the expiry", () => {
     const globalSecondaryIndexes = [
       { indexName: 'blind', partitionKey, projectionType: 'KEYS_ONLY' },
