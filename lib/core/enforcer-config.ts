@@ -22,6 +22,8 @@ export interface EnforcerTarget {
   readonly convert?: boolean;
   /** For a table: the items that expire. Without it, every item is judged. */
   readonly items?: ItemSelection;
+  /** For a table: whether it may be written although it has replicas. */
+  readonly allowGlobalTable?: boolean;
 }
 
 /**

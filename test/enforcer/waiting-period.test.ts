@@ -172,6 +172,19 @@ describe('the waiting period', () => {
     expect(JSON.stringify(findings)).not.toMatch(/sweep|--delete/);
   });
 
+  test.each([
+    [{ Unit: 'Days', Value: 14 }, 'ttl-drift'],
+    [{}, 'ttl-drift'],
+    [{ Unit: 'Hours', Value: 1 }, 'ttl-drift-repaired'],
+  ])('does not shorten a TTL that was set to %j by hand, until it is over', async (byHand, rule) => {
+    const scene = await Scene.settled();
+    await scene.declare({ days: { sessions: 1 } });
+    await scene.setTtl('sessions', byHand);
+    expect(rulesOf((await scene.runAfter(1))[0])).toEqual(['deletions-start', rule]);
+    await scene.runAfter(3);
+    expect(await scene.liveTtl()).toEqual({ Unit: 'Days', Value: 1 });
+  });
+
   const interruptions: Record<string, (scene: Scene) => Promise<unknown>> = {
     'a run in REPORT_ONLY': (scene) => scene.declare({ mode: REPORT_ONLY }).then(() => scene.run()),
     'a run without the target': (scene) => scene.declare({ targets: [] }).then(() => scene.run()),

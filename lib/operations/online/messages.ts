@@ -52,7 +52,7 @@ export const ONLINE_MESSAGES: FindingMessages<OnlineRules> = {
   }),
   'ttl-drift': ({ liveSeconds, limitSeconds }) => ({
     text: `The default TTL is ${duration(liveSeconds)}, but the stack declares ${duration(limitSeconds)}.`,
-    fix: 'Declare the live TTL, or let an enforcer in ENFORCE mode set it back.',
+    fix: 'Declare the live TTL, or let an enforcer in ENFORCE mode set it back after any waiting period.',
   }),
   'ttl-drift-repaired': ({ liveSeconds, limitSeconds }) => ({
     text: `Someone changed the default TTL to ${duration(liveSeconds)}. The enforcer set it back to ${duration(limitSeconds)}.`,

@@ -23,7 +23,7 @@ export function partsOf<Kind extends OnlinePart['kind']>(
 export function nextPhase(progress: OnlineProgress): Phase<OnlinePart> | undefined {
   const { job, inspection, phases } = progress;
   if (inspection.unavailable) return undefined;
-  if (phases.length === 0 && job.mayRepair && inspection.liveSeconds !== job.limitSeconds) {
+  if (phases.length === 0 && job.mayRepair && needsRepair(progress)) {
     return { name: 'repair', makesChanges: true, parts: [{ kind: 'repair', ...startReconcile() }] };
   }
 
@@ -41,6 +41,13 @@ export function nextPhase(progress: OnlineProgress): Phase<OnlinePart> | undefin
     freeAt: scan.freeAt,
   }));
   return { name: 'delete', makesChanges: true, parts };
+}
+
+/** While a shorter limit waits, a longer live TTL stays: someone may have undone a mistyped TTL by hand. */
+function needsRepair({ job, inspection }: OnlineProgress): boolean {
+  const { limitSeconds, enforcedSeconds = limitSeconds } = job;
+  const liveSeconds = inspection.liveSeconds ?? Infinity;
+  return enforcedSeconds > limitSeconds ? liveSeconds < limitSeconds : liveSeconds !== limitSeconds;
 }
 
 export function newScan({ job: { limitSeconds, startedAt, enforcedSeconds } }: OnlineProgress): ScanPart {

@@ -63,7 +63,9 @@ export const RUN_MESSAGES: FindingMessages<RunRules> = {
       (backlog === undefined
         ? 'This run could not count that data.'
         : `Today it would apply to ${backlog.toLocaleString('en-US')} ${unit}${backlog === 1 ? '' : 's'}.`) +
-      (store === 'online' ? ' It is already the default TTL, so AWS expires new writes by it, with no wait.' : ''),
+      (store === 'online'
+        ? ' The deployment made it the default TTL, so AWS expires new writes by it, with no wait.'
+        : ''),
     fix:
       store === 'online'
         ? "If the limit is right, do nothing. If it is wrong, deploy the right TTL now. REPORT_ONLY doesn't change the TTL."
