@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import {
-  ArnFormat,
   aws_iam as iam,
   aws_lambda as lambda,
   aws_logs as logs,
   RemovalPolicy,
   Stack,
-  type aws_kms as kms,
   type Duration,
 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
+import { afterAspects } from './after-aspects';
 import type { LambdaOptions } from './lambda-options';
+import { allowLogsToUse, keyOf, useLogKey, writeLogs } from './log-access';
 import { RolePolicies, type Permission } from './role-policies';
 
 const DIST_FOLDER = join(__dirname, '..', '..', 'dist');
-/** What is left of the inline limit of our own role, after its permissions for logs and for a VPC. */
+/** What is left of the inline limit of our own role, after its permissions for logs, their key and a VPC. */
 const OWN_ROLE_INLINE_SIZE = 9_000;
 
 /** What Lambda requires of the role of a function in a VPC. It checks these actions against every resource. */
@@ -61,7 +61,9 @@ export class PrebuiltFunction extends Construct {
       removalPolicy: RemovalPolicy.DESTROY,
       ...withoutUndefined({ encryptionKey }),
     });
-    const ownRole = props.role ? undefined : this.createRole(logGroup);
+    // A key's policy may name the role, so the role itself must not refer to a log group that refers to a key.
+    const logGroupOfRole = keyOf(logGroup) === undefined ? logGroup : undefined;
+    const ownRole = props.role ? undefined : this.createRole(logGroupOfRole);
     this.function = new lambda.Function(this, 'Handler', {
       description: props.description,
       runtime: lambda.determineLatestNodeRuntime(this),
@@ -79,47 +81,31 @@ export class PrebuiltFunction extends Construct {
     this.role = this.function.role as iam.IRole;
     const isShared = this.role !== ownRole;
     const toStart = [
-      ...(isShared || this.function.logGroup !== logGroup ? [writeLogs(this.function.logGroup)] : []),
+      ...(isShared || this.function.logGroup !== logGroupOfRole ? [writeLogs(this.function.logGroup)] : []),
       ...(this.function.isBoundToVpc ? [JOIN_VPC] : []),
     ];
     const resource = this.function.node.defaultChild as Construct;
-    if (toStart.length > 0) new RolePolicies(this, 'Execution', { role: this.role, isShared }).allow(resource, toStart);
+    let execution: RolePolicies | undefined;
+    const allowFromStart = (permissions: Permission[]): void =>
+      (execution ??= new RolePolicies(this, 'Execution', { role: this.role, isShared })).allow(resource, permissions);
+    if (toStart.length > 0) allowFromStart(toStart);
+    afterAspects(this.function.logGroup, () => {
+      const keyArn = keyOf(this.function.logGroup);
+      if (keyArn !== undefined) allowFromStart([useLogKey(keyArn, Stack.of(this))]);
+    });
     // The VPC's endpoints must exist before the first call, and until the last one.
     if (vpc) resource.node.addDependency(vpc);
     const inlineSize = isShared ? undefined : OWN_ROLE_INLINE_SIZE;
     this.policies = new RolePolicies(this, 'Access', { role: this.role, isShared, inlineSize });
   }
 
-  private createRole(logGroup: logs.ILogGroup): iam.Role {
+  private createRole(logGroup: logs.ILogGroup | undefined): iam.Role {
+    const statements = logGroup && [new iam.PolicyStatement(writeLogs(logGroup))];
     return new iam.Role(this, 'Role', {
       assumedBy: new iam.ServicePrincipal('lambda.amazonaws.com'),
-      inlinePolicies: { Logs: new iam.PolicyDocument({ statements: [new iam.PolicyStatement(writeLogs(logGroup))] }) },
+      inlinePolicies: statements && { Logs: new iam.PolicyDocument({ statements }) },
     });
   }
-}
-
-/** Without `logs:CreateLogGroup`, a late log line can't create the log group again after the stack is deleted. */
-function writeLogs({ logGroupArn }: logs.ILogGroup): Permission {
-  return { actions: ['logs:CreateLogStream', 'logs:PutLogEvents'], resources: [logGroupArn] };
-}
-
-/** CloudWatch Logs refuses a key whose policy doesn't name the service, and the CDK's `LogGroup` doesn't add that. */
-function allowLogsToUse(key: kms.IKey, stack: Stack): void {
-  // Any log group of the account and region: the key can't refer to a log group that refers to the key.
-  const logGroups = stack.formatArn({
-    service: 'logs',
-    resource: 'log-group',
-    resourceName: '*',
-    arnFormat: ArnFormat.COLON_RESOURCE_NAME,
-  });
-  key.addToResourcePolicy(
-    new iam.PolicyStatement({
-      principals: [new iam.ServicePrincipal(`logs.${stack.region}.amazonaws.com`)],
-      actions: ['kms:Encrypt', 'kms:Decrypt', 'kms:ReEncrypt*', 'kms:GenerateDataKey*', 'kms:DescribeKey'],
-      resources: ['*'],
-      conditions: { ArnLike: { 'kms:EncryptionContext:aws:logs:arn': logGroups } },
-    }),
-  );
 }
 
 /** A prop that is present but undefined would override an injector's default. */

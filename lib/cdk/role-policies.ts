@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Aws, aws_iam as iam, Stack, Tokenization } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
+import { afterAspects } from './after-aspects';
 import { MAX_MANAGED_POLICIES, MAX_MANAGED_POLICY_SIZE, sharedRoleProblems } from './role-limits';
+import { namesGroupAtDeployment, uniqueInCopies } from './stack-copies';
 import { topLevelStack } from './stacks';
 import { isToken } from './tokens';
 
@@ -67,6 +69,10 @@ export class RolePolicies extends Construct {
     this.packed.push({ policy, statements: new Map(), freeSize: inlineSize - DOCUMENT_SIZE });
     if (isShared && this.acceptsPolicies) {
       this.node.addValidation({ validate: () => sharedRoleProblems(this, role, policy, this.packed.length - 1) });
+      const resource = policy.node.defaultChild as iam.CfnPolicy;
+      afterAspects(resource, () => {
+        if (namesGroupAtDeployment(this)) resource.policyName = uniqueInCopies(this, resource.policyName);
+      });
     }
   }
 

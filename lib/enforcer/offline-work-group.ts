@@ -1,6 +1,7 @@
 import { aws_athena as athena, Names, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { Permission } from '../cdk/role-policies';
+import { uniqueInCopies } from '../cdk/stack-copies';
 import { DEFAULT_CATALOG } from '../core/glue-names';
 
 const MAX_NAME_LENGTH = 128;
@@ -10,14 +11,16 @@ export class OfflineWorkGroup extends Construct {
   public readonly name: string;
   public readonly permissions: readonly Permission[];
 
-  public constructor(scope: Construct, id: string) {
+  /** `mayBeCopied` is false if the template fixes a group's name, so that an account can have only one stack from it. */
+  public constructor(scope: Construct, id: string, mayBeCopied: boolean) {
     super(scope, id);
+    const name = Names.uniqueResourceName(this, {
+      maxLength: MAX_NAME_LENGTH,
+      separator: '-',
+      allowedSpecialCharacters: '-',
+    });
     const resource = new athena.CfnWorkGroup(this, 'Resource', {
-      name: Names.uniqueResourceName(this, {
-        maxLength: MAX_NAME_LENGTH,
-        separator: '-',
-        allowedSpecialCharacters: '-',
-      }),
+      name: mayBeCopied ? uniqueInCopies(this, name) : name,
       description: 'Deletes old offline history for a TtlEnforcer',
       // Lets CloudFormation delete a workgroup that has a query history. No table and no file is deleted with it.
       recursiveDeleteOption: true,

@@ -20,6 +20,7 @@ import { warn } from '../cdk/warn';
 import type { EnforcerConfig, EnforcerTarget } from '../core/enforcer-config';
 import { refuseProblems, show } from '../core/problems';
 import type { StoreKind } from '../core/report';
+import { declaredName } from '../feature-group/identity';
 import { findTtlOwner } from '../feature-group/ttl-owners';
 import { recordDeployedLimits } from './deployed-limits';
 import { Monitoring } from './monitoring';
@@ -125,7 +126,7 @@ export class TtlEnforcer extends Construct {
     this.addOnlineStores();
     if (offline) this.add(offline);
     if (offline?.needsWorkGroup && !this.workGroup) {
-      this.workGroup = new OfflineWorkGroup(this, 'WorkGroup');
+      this.workGroup = new OfflineWorkGroup(this, 'WorkGroup', isToken(declaredName(featureGroup)));
       this.functionFor('offline').policies.add(this.workGroup.permissions);
     }
   }
@@ -186,9 +187,8 @@ export class TtlEnforcer extends Construct {
       timeout: Duration.minutes(15),
       options: { ...this.props, securityGroups },
     });
-    created.policies.add([...this.storage.permissions, ...this.workflow.readPermissions]);
-    this.workflow.allowInvoke(created.function);
-    this.workflow.schedule.node.addDependency(created.policies);
+    created.policies.add(this.storage.permissions);
+    this.workflow.addFunction(created);
     this.functions.set(store, created);
     return created;
   }

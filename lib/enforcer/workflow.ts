@@ -7,12 +7,13 @@ import {
   Duration,
   Lazy,
   Stack,
-  type aws_lambda as lambda,
 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
+import type { PrebuiltFunction } from '../cdk/prebuilt-function';
 import { RolePolicies, type Permission } from '../cdk/role-policies';
 import type { EnforcerConfig } from '../core/enforcer-config';
 import { runDefinition, targetDefinition } from './definitions';
+import { whenEncrypted } from './state-machine-key';
 
 /** The rule through which Step Functions learns that a child execution has ended. It creates the rule itself. */
 const CHILD_EXECUTION_RULE = 'StepFunctionsGetEventsForStepFunctionsExecutionRule';
@@ -73,19 +74,28 @@ export class Workflow extends Construct {
       }),
     });
     this.schedule.node.addDependency(this.node.findChild('ScheduleRole'));
+
+    // The CDK's own grant works only for a state machine with a fixed name. Ours can't be in the policies above, which
+    // the main state machine waits for.
+    let keyPolicies: RolePolicies | undefined;
+    for (const machine of [this.stateMachine, this.targetStateMachine]) {
+      whenEncrypted(machine, (key) => {
+        keyPolicies ??= new RolePolicies(this, 'KeyAccess', { role, isShared: false });
+        keyPolicies.allow(this.schedule, [{ actions: ['kms:Decrypt', 'kms:GenerateDataKey'], ...key }]);
+      });
+    }
   }
 
-  /** What a function needs to read the deployed targets, and to see whether its run and its stack allow it to go on. */
-  public get readPermissions(): Permission[] {
-    return [
+  /** Lets the state machines invoke a function, and lets it read its targets and see whether it may go on. */
+  public addFunction({ function: { functionArn }, policies }: PrebuiltFunction): void {
+    this.policies.add([{ actions: ['lambda:InvokeFunction'], resources: [functionArn] }]);
+    policies.add([
       { actions: ['states:DescribeStateMachine'], resources: [this.stateMachine.stateMachineArn] },
       { actions: ['states:DescribeExecution'], resources: [executionsOf(this.stateMachine)] },
       { actions: ['cloudformation:DescribeStacks'], resources: [Stack.of(this).stackId] },
-    ];
-  }
-
-  public allowInvoke({ functionArn }: lambda.IFunction): void {
-    this.policies.add([{ actions: ['lambda:InvokeFunction'], resources: [functionArn] }]);
+    ]);
+    whenEncrypted(this.stateMachine, (key) => policies.add([{ actions: ['kms:Decrypt'], ...key }]));
+    this.schedule.node.addDependency(policies);
   }
 
   private serviceRole(id: string, service: string): iam.Role {
