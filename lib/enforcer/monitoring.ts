@@ -1,6 +1,7 @@
 import { aws_cloudwatch as cloudwatch, Duration } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { METRIC_NAMESPACE, type EnforcerMetric } from '../core/enforcer-protocol';
+import { AlarmTopics } from './alarm-topics';
 import type { Workflow } from './workflow';
 
 const PERIOD = Duration.minutes(5);
@@ -12,6 +13,8 @@ const MAX_GRACE_HOURS = 24;
  * missed it would not pass on the warning that deletions will start.
  */
 class AnyAlarm extends cloudwatch.CompositeAlarm {
+  private readonly topics = new AlarmTopics(this);
+
   public constructor(
     scope: Construct,
     id: string,
@@ -22,7 +25,15 @@ class AnyAlarm extends cloudwatch.CompositeAlarm {
   }
 
   public override addAlarmAction(...actions: cloudwatch.IAlarmAction[]): void {
-    for (const child of this.children) child.addAlarmAction(...actions);
+    for (const child of this.children) child.addAlarmAction(...this.topics.withAccess(actions));
+  }
+
+  public override addOkAction(...actions: cloudwatch.IAlarmAction[]): void {
+    super.addOkAction(...this.topics.withAccess(actions));
+  }
+
+  public override addInsufficientDataAction(...actions: cloudwatch.IAlarmAction[]): void {
+    super.addInsufficientDataAction(...this.topics.withAccess(actions));
   }
 }
 
@@ -37,7 +48,7 @@ export class Monitoring extends Construct {
     intervalSeconds: number,
   ) {
     super(scope, id);
-    // These two return to OK after a few minutes. An alarm that stayed on would not notify of the next finding.
+    // These two return to OK after about 25 minutes. An alarm that stayed on would not notify of the next finding.
     const onAny = (name: string, metric: cloudwatch.IMetric, alarmDescription: string): cloudwatch.Alarm =>
       new cloudwatch.Alarm(this, name, {
         alarmDescription,
