@@ -20,7 +20,8 @@ export class Storage extends Construct {
       encryptionKey,
       bucketKeyEnabled: encryptionKey && true,
       enforceSSL: true,
-      removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+      // Also in a rollback of the first deployment, which would fail at a bucket that is no longer empty.
+      removalPolicy: RemovalPolicy.RETAIN,
       lifecycleRules: [
         // The rule for old versions is for accounts in which an aspect turns versioning on for every bucket.
         {
@@ -32,7 +33,7 @@ export class Storage extends Construct {
       ],
     });
     // Without its policy, the retained bucket would stop requiring TLS.
-    this.workBucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
+    this.workBucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
     this.reportBucket = props.reportBucket ?? this.workBucket;
   }
 

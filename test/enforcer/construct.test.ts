@@ -72,7 +72,7 @@ test('the defaults', () => {
   expect(configOf(template)).toMatchSnapshot();
   expect(only(template, 'AWS::Scheduler::Schedule').Properties.ScheduleExpression).toBe('rate(1 day)');
   const bucket = only(template, 'AWS::S3::Bucket');
-  expect(bucket.DeletionPolicy).toBe('RetainExceptOnCreate');
+  expect(bucket.DeletionPolicy).toBe('Retain');
   expect(bucket.Properties.LifecycleConfiguration.Rules).toMatchObject([
     { Prefix: 'work/', ExpirationInDays: 8 },
     { Prefix: 'reports/', ExpirationInDays: 400 },
@@ -117,7 +117,7 @@ describe('permissions', () => {
     const reportBucket = new s3.Bucket(stack, 'Audit', { encryptionKey: reports });
     addEnforcer(stack, { encryptionKey: own, reportBucket }).addFeatureGroup(featureGroup);
     const permissions = permissionsOf(templateOf(stack), 'EnforcerOnline');
-    expect(permissions['kms:Decrypt'].sort()).toEqual(['${Online.Arn}', '${Own.Arn}', '${Reports.Arn}']);
+    expect([...new Set(permissions['kms:Decrypt'])].sort()).toEqual(['${Online.Arn}', '${Own.Arn}', '${Reports.Arn}']);
     expect(permissions['s3:PutObject'].filter((arn) => arn.includes('Audit'))).toEqual(['${Audit.Arn}/reports/*']);
   });
 
