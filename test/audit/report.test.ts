@@ -17,6 +17,8 @@ class Reader {
   readonly region = 'us-east-1';
   readonly denied = new Set<string>();
   readonly otherMachines: Record<string, object> = {};
+  /** The state machines whose keys the reader may not use, with the logical id in each one's tags. */
+  readonly encrypted: Record<string, string | undefined> = {};
   isRemoved = false;
   private readonly createdAt: Date;
 
@@ -42,6 +44,11 @@ class Reader {
       ...deployed.map(({ physicalId, properties }): [string, string] => [physicalId, properties.DefinitionString]),
       ...Object.entries(this.otherMachines).map(([name, one]): [string, string] => [name, JSON.stringify(one)]),
     ]);
+    if (operation === 'ListTagsForResource') {
+      const value = this.encrypted[input.resourceArn];
+      return { tags: value ? [{ key: 'aws:cloudformation:logical-id', value }] : [] };
+    }
+    if (input.stateMachineArn in this.encrypted) throw awsError('KmsAccessDeniedException');
     if (operation === 'DescribeStateMachine') return { definition: definitions.get(input.stateMachineArn) };
     const index = Number(input.nextToken ?? 0);
     const names = [...definitions.keys()].slice(index, index + 1);
@@ -191,6 +198,25 @@ test('a call that is denied, a filter that matches nothing and a newer enforcer 
     overall: ['enforcer-too-new'],
     rows: ['online/sessions pass'],
   });
+});
+
+test('an encrypted state machine that cannot be read is a finding only if it may be an enforcer', async () => {
+  const reader = await afterCleanUp();
+  const codeWith = async (name: string, logicalId?: string, ...args: string[]) => {
+    [reader.otherMachines[name], reader.encrypted[name]] = [{}, logicalId];
+    const { code } = await reader.report(...args);
+    delete reader.otherMachines[name];
+    return code;
+  };
+  expect(await codeWith('payments')).toBe(0);
+  expect(await codeWith('Payments0A1B2C3D-x7Yz', 'Payments0A1B2C3D')).toBe(0);
+  expect(await codeWith('EnforcerTarget3303ED49-x7Yz', 'EnforcerTarget3303ED49')).toBe(0);
+  expect(await codeWith('retention', 'EnforcerRun23973182')).toBe(1);
+  expect(await codeWith('payments', undefined, '--enforcer', 'payments,enforcer*')).toBe(1);
+  reader.denied.add('ListTagsForResource');
+  expect(await codeWith('payments')).toBe(0);
+  expect(await codeWith('EnforcerRun23973182-x7Yz')).toBe(1);
+  expect(await codeWith('Cut'.padEnd(80, 'x'))).toBe(1);
 });
 
 test('a scan that failed does not replace the backlog of the last complete one', async () => {

@@ -2,6 +2,7 @@ import type { S3Client } from '@aws-sdk/client-s3';
 import {
   DescribeStateMachineCommand,
   ListStateMachinesCommand,
+  ListTagsForResourceCommand,
   type SFNClient,
   type StateMachineListItem,
 } from '@aws-sdk/client-sfn';
@@ -19,6 +20,11 @@ import { mapConcurrently } from '../concurrency';
 import type { StepContext } from '../step';
 import { reportFinding } from './messages';
 
+/** How the logical id of an enforcer's main state machine ends, and the name that CloudFormation makes from that id. */
+const MAIN_MACHINE = /Run[0-9A-F]{8}(-\w+)?$/;
+/** CloudFormation cuts a logical id short to fit a name of this length. */
+const MAX_NAME_LENGTH = 80;
+
 export interface ReportEnvironment extends Location {
   readonly clients: { readonly stepFunctions: SFNClient; readonly s3: S3Client };
 }
@@ -31,10 +37,16 @@ export interface DeployedEnforcer {
   readonly createdAt?: number;
 }
 
-/** Any state machine may be an enforcer, so one that can't be read is a finding. */
+/**
+ * Any state machine may be an enforcer, so one that can't be read is a finding.
+ *
+ * Other teams' keys are not ours to use, so an encrypted one must also look like an enforcer, unless `areNamed` says
+ * that the user selected it.
+ */
 export async function findEnforcers(
   environment: ReportEnvironment,
   filter: NameFilter,
+  areNamed: boolean,
   context: StepContext,
 ): Promise<{ enforcers: DeployedEnforcer[]; findings: ScopeFinding[] }> {
   const { account, region, clients } = environment;
@@ -59,11 +71,27 @@ export async function findEnforcers(
         findings.push({ ...reportFinding('enforcer-too-new', 'not-checked', { enforcer: name }), account, region });
       }
     } catch (error) {
-      const isDeleted = (error as Error).name === 'StateMachineDoesNotExist';
-      if (!isDeleted) findings.push(readFailed(`The state machine ${name}`, error, environment));
+      const { name: code } = error as Error;
+      if (code === 'StateMachineDoesNotExist') return [];
+      if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment, context))) return [];
+      findings.push(readFailed(`The state machine ${name}`, error, environment));
     }
     return [];
   };
   const candidates = machines.filter(({ name = '', type }) => type !== 'EXPRESS' && filter.accepts(name));
   return { enforcers: (await mapConcurrently(candidates, SETTINGS_CONCURRENCY, describe)).flat(), findings };
+}
+
+/** By its name, or by its logical id if the app chose the name. The permission to read tags is optional. */
+async function looksLikeEnforcer(
+  { name = '', stateMachineArn: resourceArn }: StateMachineListItem,
+  { clients }: ReportEnvironment,
+  context: StepContext,
+): Promise<boolean> {
+  if (MAIN_MACHINE.test(name)) return true;
+  const listed = await retryThrottled(context, () =>
+    clients.stepFunctions.send(new ListTagsForResourceCommand({ resourceArn })),
+  ).catch(() => undefined);
+  const logicalId = listed?.tags?.find(({ key }) => key === 'aws:cloudformation:logical-id')?.value;
+  return logicalId === undefined ? name.length === MAX_NAME_LENGTH : MAIN_MACHINE.test(logicalId);
 }

@@ -91,7 +91,7 @@ async function findSources(request: ReportRequest, findings: ScopeFinding[], con
   const filter = new NameFilter(request.enforcers);
   const sources: Source[] = [];
   for (const environment of request.environments) {
-    const found = await findEnforcers(environment, filter, context);
+    const found = await findEnforcers(environment, filter, request.enforcers !== undefined, context);
     findings.push(...found.findings);
     if (found.enforcers.length + found.findings.length === 0 && request.environments.length > 1 && !request.enforcers) {
       const { account, region } = environment;
