@@ -22,7 +22,7 @@ check() {
   cp "$root/examples/docs/quick-start.ts" app.mts
   tsc --strict --module node16 --skipLibCheck app.mts
   CDK_OUTDIR=cdk.out node app.mjs
-  grep -q '"Unit": "Weeks"' cdk.out/Shop.template.json
+  grep -q '"Unit": "Weeks"' cdk.out/QuickStart.template.json
   npx --no feature-ttl -- --version
 
   # The construct tests, on this project's CDK. Only the development version has template validation.

@@ -1,7 +1,7 @@
 import { App, Stack } from 'aws-cdk-lib';
 import { FeatureGroupWithTtl, FeatureType, Ttl } from 'cdk-feature-store-ttl';
 
-const stack = new Stack(new App(), 'Shop');
+const stack = new Stack(new App(), 'QuickStart');
 
 new FeatureGroupWithTtl(stack, 'Sessions', {
   features: [

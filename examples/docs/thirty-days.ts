@@ -5,10 +5,9 @@ import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
 import { EnforcementMode, FeatureGroupWithTtl, FeatureType, Ttl, TtlEnforcer, TtlPolicy } from 'cdk-feature-store-ttl';
 
 const app = new App();
-const stack = new Stack(app, 'Shop');
+const stack = new Stack(app, 'ThirtyDays');
 
 const sessions = new FeatureGroupWithTtl(stack, 'Sessions', {
-  featureGroupName: 'sessions',
   features: [
     { name: 'user_id', type: FeatureType.STRING },
     { name: 'event_time', type: FeatureType.STRING },

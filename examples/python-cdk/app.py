@@ -16,7 +16,7 @@ from cdk_feature_store_ttl import (
 )
 
 app = App()
-stack = Stack(app, "Shop")
+stack = Stack(app, "PythonShop")
 
 sessions = FeatureGroupWithTtl(
     stack,

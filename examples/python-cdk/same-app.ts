@@ -13,7 +13,7 @@ import {
 import { sessionsSchema } from '../shop/schema';
 
 const app = new App();
-const stack = new Stack(app, 'Shop');
+const stack = new Stack(app, 'PythonShop');
 
 const sessions = new FeatureGroupWithTtl(stack, 'Sessions', { ...sessionsSchema, ttl: Ttl.days(30) });
 

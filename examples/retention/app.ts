@@ -8,4 +8,5 @@ const app = new App();
 new RetentionStack(app, 'Retention', {
   ttl: Ttl.days((app.node.tryGetContext('ttlDays') ?? 90) as number),
   hasEnforcer: app.node.tryGetContext('enforcer') !== 'none',
+  names: { group: 'sessions', table: 'carts' },
 });

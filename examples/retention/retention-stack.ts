@@ -7,23 +7,25 @@ import { sessionsSchema } from '../shop/schema';
 export interface RetentionStackProps extends StackProps {
   readonly ttl: Ttl;
   readonly hasEnforcer: boolean;
+  /** Without them, each stack gets names of its own. */
+  readonly names?: { readonly group: string; readonly table: string };
 }
 
 /** One limit for a feature group's records, for its history, and for the items of a table. */
 export class RetentionStack extends Stack {
-  public constructor(scope: Construct, id: string, { ttl, hasEnforcer, ...props }: RetentionStackProps) {
+  public constructor(scope: Construct, id: string, { ttl, hasEnforcer, names, ...props }: RetentionStackProps) {
     super(scope, id, props);
 
     const sessions = new FeatureGroupWithTtl(this, 'Sessions', {
       ...sessionsSchema,
-      featureGroupName: 'sessions',
+      featureGroupName: names?.group,
       ttl,
       // Only an enforcer deletes offline history, so this TTL can't be declared without one.
       offlineStore: hasEnforcer ? { ttl } : {},
     });
 
     const carts = new TableV2(this, 'Carts', {
-      tableName: 'carts',
+      tableName: names?.table,
       partitionKey: { name: 'id', type: AttributeType.STRING },
       timeToLiveAttribute: 'expires_at',
     });

@@ -30,7 +30,7 @@ async function loadedBy(code: string): Promise<string[]> {
 test("the README's first example synthesizes, with a handler that loads by itself", async () => {
   const [, example] = /```ts\n([^]*?)```/.exec(readFileSync(join(ROOT, 'README.md'), 'utf8'))!;
   await run('app.mjs', example, { CDK_OUTDIR: 'cdk.out' });
-  const template = JSON.parse(readFileSync(join(project, 'cdk.out/Shop.template.json'), 'utf8'));
+  const template = JSON.parse(readFileSync(join(project, 'cdk.out/QuickStart.template.json'), 'utf8'));
   expect(only(template, GROUP).Properties.OnlineStoreConfig.TtlDuration).toEqual({ Unit: 'Weeks', Value: 4 });
 
   const asset = readdirSync(join(project, 'cdk.out')).find((name) => name.startsWith('asset.'));
