@@ -1,5 +1,7 @@
 import { Unknown } from './unknown';
 
+export const NESTED_STACK_TYPE = 'AWS::CloudFormation::Stack';
+
 export interface ParameterDefinition {
   readonly Type?: string;
   readonly Default?: unknown;

@@ -1,6 +1,5 @@
 import type { CreateFeatureGroupRequest } from '@aws-sdk/client-sagemaker';
 import { isTrue } from '../core/group-state';
-import { evaluate } from '../core/intrinsics';
 import { FEATURE_GROUP_TYPE, TTL_RESOURCE_TYPE } from '../core/resource-types';
 import type { TtlResourceProperties } from '../core/ttl-resource';
 import { Unknown, unknownsIn } from '../core/unknown';
@@ -24,9 +23,9 @@ export function readDeclared(names: TemplateNames): Declared {
   const declared: Declared = { groups: new Map(), ttls: new Map(), problems: [] };
   for (const [id, { Type, Condition, Properties }] of Object.entries(names.template.Resources ?? {})) {
     if (Type !== FEATURE_GROUP_TYPE && Type !== TTL_RESOURCE_TYPE) continue;
-    const exists = Condition === undefined || names.condition(Condition);
+    const exists = names.exists(Condition);
     if (exists === false) continue;
-    const evaluated = evaluate(Properties ?? {}, names) as GroupOrTtl;
+    const evaluated = names.evaluate(Properties ?? {}) as GroupOrTtl;
     let problems = unknownValueProblems([exists, essentialsOf(evaluated)]);
     if (problems.length === 0 && Type === FEATURE_GROUP_TYPE) {
       problems = shapeProblems(GROUP_PROPERTIES, evaluated, '', true);

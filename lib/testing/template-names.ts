@@ -1,43 +1,48 @@
-import { evaluate, evaluateCondition, type Names } from '../core/intrinsics';
-import { mappingValue, parameterValue, type Template } from '../core/template';
+import { parameterValue, type Template } from '../core/template';
+import { TemplateResolver } from '../core/template-resolver';
 import { Unknown } from '../core/unknown';
 
-/** The values of a template's names, as far as they are known without deploying it. */
-export class TemplateNames implements Names {
+/** A template that is not deployed, with the values that the user gives for its names. */
+export class TemplateNames extends TemplateResolver {
   /** `given` holds parameters, pseudo parameters and exports by name. */
   public constructor(
-    public readonly template: Template,
+    template: Template,
     protected readonly given: ReadonlyMap<string, unknown>,
-  ) {}
-
-  public ref(name: string): unknown {
-    if (name === 'AWS::NoValue') return undefined;
-    const groupName = this.template.Resources?.[name]?.Properties?.FeatureGroupName;
-    const value = parameterValue(this.template.Parameters?.[name] ?? {}, this.given.get(name));
-    return value ?? evaluate(groupName, this) ?? new Unknown(name);
+  ) {
+    super(template);
   }
 
-  public attribute(logicalId: string, name: string): unknown {
-    return new Unknown(`${logicalId}.${name}`);
+  protected pseudoParameter(name: string): unknown {
+    return this.givenText(name);
   }
 
-  public condition(name: string): boolean | Unknown {
-    return (
-      (evaluateCondition(this.template.Conditions?.[name], this) as boolean | Unknown | undefined) ?? new Unknown(name)
-    );
+  protected passedValue(name: string): unknown {
+    return this.given.get(name);
   }
 
-  public mapping(keys: readonly string[]): unknown {
-    return mappingValue(this.template, keys);
+  protected override resourceValue(logicalId: string, attribute?: string): unknown {
+    return attribute === undefined ? (this.givenText(logicalId) ?? super.resourceValue(logicalId)) : undefined;
   }
 
-  public importValue(name: string): unknown {
-    // An export is always text.
-    return parameterValue({}, this.given.get(name)) ?? new Unknown(name);
+  protected nestedOutput(_logicalId: string, _name: string): unknown {
+    return undefined;
   }
 
-  public stackOutput({ OutputName }: Readonly<Record<string, unknown>>): unknown {
-    return this.importValue(String(OutputName));
+  protected exportOfOtherStack(name: string): unknown {
+    return this.givenText(name);
+  }
+
+  protected outputOfOtherStack({ OutputName }: Readonly<Record<string, unknown>>): unknown {
+    return this.givenText(String(OutputName)) ?? new Unknown(String(OutputName));
+  }
+
+  /** A message gives the bare name, because that is the key under which the user passes its value. */
+  protected override unknown(_kind: string, name: string): Unknown {
+    return new Unknown(name);
+  }
+
+  private givenText(name: string): unknown {
+    return parameterValue({}, this.given.get(name));
   }
 }
 

@@ -12,6 +12,8 @@ export interface StubStack {
   status: string;
   body: string;
   parameters: Record<string, string>;
+  parent?: string;
+  outputs?: { OutputKey: string; OutputValue: string; ExportName?: string }[];
   resources: {
     LogicalResourceId: string;
     PhysicalResourceId: string;
@@ -59,14 +61,20 @@ export class StubServices {
   private readonly operations: Record<string, (input: any) => object> = {
     GetCallerIdentity: () => ({ Account: ACCOUNT, Arn: `arn:aws:iam::${ACCOUNT}:user/test` }),
     AssumeRole: () => ({ Credentials: { AccessKeyId: 'assumed', SecretAccessKey: 'test', SessionToken: 'test' } }),
-    DescribeStacks: ({ StackName }) => {
-      const { name, status, parameters } = this.stack(StackName);
-      const Parameters = Object.entries(parameters).map(([ParameterKey, ParameterValue]) => ({
-        ParameterKey,
-        ParameterValue,
-      }));
-      return { Stacks: [{ StackName: name, StackStatus: status, Parameters }] };
-    },
+    DescribeStacks: ({ StackName }) => ({
+      Stacks: (StackName ? [this.stack(StackName)] : [...this.stacks.values()]).map((stack) => ({
+        StackName: stack.name,
+        StackId: stack.name,
+        ParentId: stack.parent,
+        StackStatus: stack.status,
+        Parameters: Object.entries(stack.parameters).map(([ParameterKey, ParameterValue]) => ({
+          ParameterKey,
+          ParameterValue,
+        })),
+        Outputs: stack.outputs,
+      })),
+    }),
+    ListStateMachines: () => ({ stateMachines: [] }),
     GetTemplate: ({ StackName }) => ({ TemplateBody: this.stack(StackName).body }),
     ListStackResources: ({ StackName, NextToken }) =>
       page('StackResourceSummaries', this.stack(StackName).resources, NextToken),

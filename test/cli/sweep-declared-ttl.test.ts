@@ -1,5 +1,8 @@
+import { Aws } from '../../lib/cli/aws';
+import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { callsOf, daysAgo, put, remaining } from './records';
+import type { StubStack } from './stub-services';
 import { eachWorld, online, type World } from './world';
 
 let world: World;
@@ -17,7 +20,7 @@ const ttlResource = (TtlDuration: unknown, FeatureGroupName: unknown = 'sessions
   Properties: { FeatureGroupName, TtlDuration },
 });
 
-function deploy(name: string, template: any, parameters = {}) {
+function deploy(name: string, template: any, parameters = {}, more: Partial<StubStack> = {}) {
   const holdsGroup = template.Resources.Group !== undefined;
   const resources = holdsGroup
     ? [{ LogicalResourceId: 'Group', PhysicalResourceId: 'sessions', ResourceType: GROUP }]
@@ -28,19 +31,13 @@ function deploy(name: string, template: any, parameters = {}) {
     body: JSON.stringify(template),
     parameters,
     resources,
+    ...more,
   });
 }
 
 beforeEach(async () => {
   await world.createGroup('sessions', online(7));
   await put(world, { old: daysAgo(45), middle: daysAgo(10) });
-  // Without a name, DescribeStacks lists the stacks.
-  const operations = (world.services as any).operations;
-  const describeOne = operations.DescribeStacks;
-  operations.DescribeStacks = ({ StackName }: any) => {
-    const names = StackName ? [StackName] : [...world.services.stacks.keys()];
-    return { Stacks: names.flatMap((name) => describeOne({ StackName: name }).Stacks) };
-  };
 });
 afterEach(() => jest.restoreAllMocks());
 
@@ -65,6 +62,43 @@ test.each<[string, () => void, RegExp]>([
     'a FeatureGroupTtl for a group that no stack holds',
     () => deploy('Retention', { Resources: { Ttl: ttlResource(days('30')) } }),
     /Retention declares 30 days/,
+  ],
+  [
+    'a condition that only names another',
+    () =>
+      deploy('Shop', {
+        Conditions: { IsProd: { 'Fn::Equals': ['a', 'b'] }, IsShort: { Condition: 'IsProd' } },
+        Resources: { Group: group(days({ 'Fn::If': ['IsShort', 7, 90] })) },
+      }),
+    /Shop declares 90 days/,
+  ],
+  [
+    'a FeatureGroupTtl that imports the name',
+    () => {
+      const outputs = [{ OutputKey: 'Name', OutputValue: 'sessions', ExportName: 'name' }];
+      deploy('Names', { Resources: {} }, {}, { outputs });
+      deploy('Retention', { Resources: { Ttl: ttlResource(days(30), { 'Fn::ImportValue': 'name' }) } });
+    },
+    /Retention declares 30 days/,
+  ],
+  [
+    "a FeatureGroupTtl that takes the name from a nested stack's output",
+    () => {
+      const outputs = [{ OutputKey: 'Name', OutputValue: 'sessions' }];
+      deploy('Inner', { Resources: { Group: group() } }, {}, { outputs, parent: 'Shop' });
+      const Ttl = ttlResource(days(30), { 'Fn::GetAtt': ['Inner', 'Outputs.Name'] });
+      deploy('Shop', { Resources: { Inner: { Type: 'AWS::CloudFormation::Stack' }, Ttl } });
+    },
+    /Shop declares 30 days/,
+  ],
+  [
+    "a stack that is hidden by another stack's table with the same name",
+    () => {
+      const table = { LogicalResourceId: 'T', PhysicalResourceId: 'sessions', ResourceType: 'AWS::DynamoDB::Table' };
+      deploy('Tables', { Resources: {} }, {}, { resources: [table] });
+      deploy('Shop', { Resources: { Group: group(days(30)) } });
+    },
+    /Shop declares 30 days/,
   ],
 ])('a live TTL that differs from the one declared by %s needs --older-than', async (_, arrange, said) => {
   arrange();
@@ -102,6 +136,17 @@ test.each<[string, () => void]>([
       deploy('Retention', { Resources: { Ttl: ttlResource(days(7)) } });
     },
   ],
+  [
+    "the group's own stack gives it, and neither the other stacks nor the state machines may be listed",
+    () => {
+      deploy('Shop', { Resources: { Group: group(days(7)) } });
+      world.services.intercept = ({ operation, input }) => {
+        if (operation.startsWith('List') || (operation === 'DescribeStacks' && !input.StackName)) {
+          throw Object.assign(new Error('Not authorized.'), { name: 'AccessDenied' });
+        }
+      };
+    },
+  ],
 ])('the live TTL is used if %s', async (_, arrange) => {
   arrange();
   const stderr = expect.not.stringContaining('warning');
@@ -116,17 +161,84 @@ test.each<[string, () => unknown, RegExp]>([
     () => deploy('Shop', { Resources: { Group: group(days({ 'Fn::ImportValue': 'Days' })) } }),
     /comes from the export Days/,
   ],
-  ['gets no answer in time', () => jest.spyOn(SYSTEM_CLOCK, 'sleep').mockResolvedValueOnce(), /took too long/],
-])('a sweep that %s still works, with a warning', async (_, arrange, said) => {
+  [
+    'cannot know a hidden parameter',
+    () => {
+      const Parameters = { Days: { Type: 'Number', Default: 7, NoEcho: true } };
+      deploy('Shop', { Parameters, Resources: { Group: group(days({ Ref: 'Days' })) } }, { Days: '****' });
+    },
+    /comes from the parameter Days/,
+  ],
+  [
+    'cannot know whether a FeatureGroupTtl exists',
+    () =>
+      deploy('Shop', {
+        Conditions: { A: { Condition: 'B' }, B: { Condition: 'A' } },
+        Resources: { Group: group(), Ttl: { ...ttlResource(days(7)), Condition: 'A' } },
+      }),
+    /comes from the condition A/,
+  ],
+  [
+    'cannot know which group a FeatureGroupTtl names',
+    () => deploy('Shop', { Resources: { Ttl: ttlResource(days(30), '{{resolve:ssm:name}}') } }),
+    /name in the stack Shop comes from a dynamic reference/,
+  ],
+  [
+    'may not read a stack that could hold a FeatureGroupTtl',
+    () => {
+      deploy('Shop', { Resources: {} });
+      world.services.denied.add('GetTemplate');
+    },
+    /GetTemplate/,
+  ],
+  [
+    'may not list the stacks, when none holds the group',
+    () => {
+      deploy('Shop', { Resources: {} });
+      world.services.denied.add('DescribeStacks');
+    },
+    /DescribeStacks/,
+  ],
+  [
+    'finds the stack in the middle of a deployment',
+    () => deploy('Shop', { Resources: { Group: group(days(7)) } }, {}, { status: 'UPDATE_IN_PROGRESS' }),
+    /Shop is UPDATE_IN_PROGRESS/,
+  ],
+  [
+    'may not ask about an enforcer in a parent stack',
+    () => {
+      deploy('Shop', { Resources: { Group: group(days(7)) } }, {}, { parent: 'Root' });
+      const Result = { mode: 'ENFORCE', targets: [{ store: 'online', name: 'sessions' }] };
+      const Properties = { DefinitionString: JSON.stringify({ States: { [CONFIG_STATE]: { Result } } }) };
+      deploy('Root', { Resources: { Machine: { Type: 'AWS::StepFunctions::StateMachine', Properties } } });
+      world.services.denied.add('ListStateMachines');
+    },
+    /waiting period of the enforcer in Root/,
+  ],
+  ['gets no answer in time', () => jest.spyOn(SYSTEM_CLOCK, 'sleep').mockResolvedValue(), /took too long/],
+])('a sweep that %s needs --older-than', async (_, arrange, said) => {
   deploy('Shop', { Resources: { Group: group(days(30)) } });
   arrange();
-  const { code, deleted, stderr } = await world.json(...DELETE);
-  expect([code, deleted, stderr]).toEqual([0, 2, expect.stringMatching(/warning: .*could not be compared/)]);
+  const { code, stderr } = await world.run(DELETE);
+  expect([code, callsOf(world, 'ListRecords')]).toEqual([1, []]);
   expect(stderr).toMatch(said);
+  expect(stderr).toMatch(/Nothing was deleted.*--older-than/);
+  jest.restoreAllMocks();
+  expect(await world.json(...DELETE, '--older-than', '30d')).toMatchObject({ code: 0, deleted: 1 });
 });
 
-test('a count, and a sweep with --older-than, never call CloudFormation', async () => {
+test("a group of another account needs --older-than, because that account's stacks can't be read", async () => {
+  const { FeatureGroupArn } = await world.sagemaker.describeFeatureGroup({ FeatureGroupName: 'sessions' });
+  const args = ['sweep', FeatureGroupArn!, '--delete', '--yes'];
+  const identity = jest.spyOn(Aws.prototype, 'identity');
+  identity.mockResolvedValueOnce({ partition: 'aws', account: '999999999999', arn: '' });
+  expect(await world.run(args)).toMatchObject({ code: 1, stderr: expect.stringMatching(/for another.*--older-than/) });
+  expect(await world.json(...args)).toMatchObject({ code: 0, deleted: 2 });
+});
+
+test('a count calls no other service, and a sweep with --older-than never calls CloudFormation', async () => {
   await world.json('sweep', 'sessions');
-  await world.json(...DELETE, '--older-than', '30d');
   expect(world.services.calls).toEqual([]);
+  await world.json(...DELETE, '--older-than', '30d');
+  expect(world.services.calls.map(({ operation }) => operation)).toEqual(['ListStateMachines']);
 });

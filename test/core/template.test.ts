@@ -2,6 +2,7 @@ import { createOnlyDifferences } from '../../lib/core/create-only';
 import { evaluate, evaluateCondition, type Names } from '../../lib/core/intrinsics';
 import { mappingValue, parameterValue } from '../../lib/core/template';
 import { Unknown } from '../../lib/core/unknown';
+import { TemplateNames } from '../../lib/testing/template-names';
 
 test.each<[object, unknown, unknown]>([
   [{ Type: 'Number', Default: 30 }, undefined, '30'],
@@ -56,4 +57,35 @@ test('a Condition key refers to a condition only where a condition is expected',
   expect(evaluate({ Parameters: { Condition: 'new' } }, names)).toEqual({ Parameters: { Condition: 'new' } });
   expect(evaluateCondition({ Condition: 'IsProd' }, names)).toBe(true);
   expect(evaluateCondition({ 'Fn::Not': [{ Condition: 'IsProd' }] }, names)).toBe(false);
+});
+
+describe('the resolver', () => {
+  const resolver = new TemplateNames(
+    {
+      Conditions: {
+        Yes: { 'Fn::Equals': ['a', 'a'] },
+        No: { 'Fn::Not': [{ Condition: 'Yes' }] },
+        Alias: { Condition: 'No' },
+        Loop: { 'Fn::Not': [{ Condition: 'Loop' }] },
+        Text: 'true',
+      },
+      Outputs: {
+        Off: { Value: 1, Condition: 'Alias', Export: { Name: 'days' } },
+        On: { Value: 90, Condition: 'Yes', Export: { Name: 'days' } },
+        Perhaps: { Value: 1, Condition: 'Loop', Export: { Name: 'perhaps' } },
+      },
+    },
+    new Map(),
+  );
+
+  test('follows a condition that names another', () => expect(resolver.condition('Alias')).toBe(false));
+
+  test.each(['Loop', 'Text', 'Missing'])('does not guess the condition %s', (name) => {
+    expect(resolver.condition(name)).toBeInstanceOf(Unknown);
+  });
+
+  test('gives an output or an export only if its condition holds', () => {
+    expect([resolver.output('Off'), resolver.exported('days')]).toEqual([undefined, 90]);
+    expect(resolver.exported('perhaps')).toBeInstanceOf(Unknown);
+  });
 });

@@ -45,7 +45,7 @@ function collect(stacks: readonly StackNames[]): App {
   const notes = stacks.flatMap((stack) => stack.notes);
   for (const stack of stacks) {
     const { groups: requests, ttls, problems } = readDeclared(stack);
-    if (requests.size + ttls.size > 0) problems.push(...unknownValueProblems(stack.exists));
+    if (requests.size + ttls.size > 0) problems.push(...unknownValueProblems(stack.isDeployed));
     declared.problems.push(...problems.map((problem) => `${stack.path}: ${problem}`));
     for (const [logicalId, request] of requests) {
       const name = request.FeatureGroupName ?? '';

@@ -1,6 +1,5 @@
-import { evaluate } from '../../core/intrinsics';
 import { isObject } from '../../core/problems';
-import type { Template } from '../../core/template';
+import { NESTED_STACK_TYPE, type Template } from '../../core/template';
 import { Unknown } from '../../core/unknown';
 import { TemplateNames } from '../../testing/template-names';
 import { readNestedTemplate, type StackArtifact } from '../plan/load/assembly';
@@ -23,7 +22,7 @@ export class StackNames extends TemplateNames {
     given: ReadonlyMap<string, unknown>,
     private readonly root: Root,
     /** Unknown if a nested stack has a condition that can't be evaluated. */
-    public readonly exists: true | Unknown = true,
+    public readonly isDeployed: true | Unknown = true,
   ) {
     super(template, given);
   }
@@ -33,11 +32,11 @@ export class StackNames extends TemplateNames {
     return [this, ...ids.flatMap((id) => this.nestedStack(id)?.withNested() ?? [])];
   }
 
-  public override attribute(logicalId: string, name: string): unknown {
-    return this.nestedStack(logicalId)?.output(name.replace(/^Outputs\./, '')) ?? super.attribute(logicalId, name);
+  protected override nestedOutput(logicalId: string, name: string): unknown {
+    return this.nestedStack(logicalId)?.output(name);
   }
 
-  public override importValue(name: string): unknown {
+  protected override exportOfOtherStack(name: string): unknown {
     const { values, roots } = this.root;
     if (values.has(name)) return values.get(name);
     // Only stacks that deploy earlier are searched, which also keeps a lookup from leading back to this stack.
@@ -45,15 +44,14 @@ export class StackNames extends TemplateNames {
       0,
       roots.findIndex(({ root }) => root === this.root),
     );
-    for (const stack of earlier.filter((one) => this.sharesEnvironmentWith(one)).flatMap((one) => one.withNested())) {
-      const outputs = Object.entries(stack.template.Outputs ?? {});
-      const [id] = outputs.find(([, { Export }]) => evaluate(Export?.Name, stack) === name) ?? [];
-      if (id !== undefined) return stack.output(id) ?? new Unknown(name);
-    }
-    return new Unknown(name);
+    return earlier
+      .filter((one) => this.sharesEnvironmentWith(one))
+      .flatMap((one) => one.withNested())
+      .map((one) => one.exported(name))
+      .find((value) => value !== undefined);
   }
 
-  public override stackOutput({ StackName, OutputName }: Readonly<Record<string, unknown>>): unknown {
+  protected override outputOfOtherStack({ StackName, OutputName }: Readonly<Record<string, unknown>>): unknown {
     const { values, roots } = this.root;
     const name = String(OutputName);
     const [stack, ...others] = roots.filter(({ root }) => root !== this.root && root.stack.stackName === StackName);
@@ -64,17 +62,12 @@ export class StackNames extends TemplateNames {
     return root.stack.environment.name === this.root.stack.environment.name;
   }
 
-  private output(id: string): unknown {
-    const { Value, Condition } = this.template.Outputs?.[id] ?? {};
-    return Condition === undefined || this.condition(Condition) === true ? evaluate(Value, this) : undefined;
-  }
-
   private nestedStack(id: string): StackNames | undefined {
     if (this.nested.has(id)) return this.nested.get(id);
     this.nested.set(id, undefined);
     const resource = this.template.Resources?.[id];
-    if (resource?.Type !== 'AWS::CloudFormation::Stack') return undefined;
-    const exists = resource.Condition === undefined || this.condition(resource.Condition);
+    if (resource?.Type !== NESTED_STACK_TYPE) return undefined;
+    const exists = this.exists(resource.Condition);
     if (exists === false) return undefined;
     const path = `${this.path}/${id}`;
     const template = readNestedTemplate(this.root.stack, resource);
@@ -82,10 +75,10 @@ export class StackNames extends TemplateNames {
       this.notes.push(`${path} is not loaded: its template is not in the app.`);
       return undefined;
     }
-    const parameters = evaluate(resource.Properties?.Parameters, this);
+    const parameters = this.evaluate(resource.Properties?.Parameters);
     const pseudo = [...this.given].filter(([name]) => name.startsWith('AWS::') && name !== 'AWS::StackName');
     const given = new Map([...pseudo, ...Object.entries(isObject(parameters) ? parameters : {})]);
-    this.nested.set(id, new StackNames(path, template, given, this.root, exists === true ? this.exists : exists));
+    this.nested.set(id, new StackNames(path, template, given, this.root, exists === true ? this.isDeployed : exists));
     return this.nested.get(id);
   }
 }

@@ -4,54 +4,34 @@ import {
   paginateDescribeStacks,
   type Stack,
 } from '@aws-sdk/client-cloudformation';
-import { parseGroupArn } from '../../core/group-arn';
-import { evaluate, type Names } from '../../core/intrinsics';
+import { at, compare } from '../../core/compare';
 import { FEATURE_GROUP_TYPE, TTL_RESOURCE_TYPE } from '../../core/resource-types';
-import { mappingValue, parameterValue, type ResourceDefinition, type Template } from '../../core/template';
+import type { ResourceDefinition } from '../../core/template';
 import type { Ttl } from '../../core/ttl';
 import { fromTtlDuration, type ReceivedTtlDuration } from '../../core/ttl-duration';
 import { Unknown, unknownsIn } from '../../core/unknown';
 import { mapConcurrently } from '../../operations/concurrency';
 import type { DescribedGroup } from '../../operations/describe-group';
-import { SYSTEM_CLOCK } from '../../operations/step';
 import type { Aws } from '../aws';
-import { explain } from '../errors';
 import { findOwner, isMissingStack } from '../owner';
+import { readEnforcer, STATE_MACHINE_TYPE } from '../plan/evaluate/enforcer';
+import { EMPTY_STATES } from '../plan/load/deployed';
 import { parseTemplate } from '../plan/load/deployed-template';
+import { LiveStack } from './live-stack';
 
-/** A network may have no route to CloudFormation, and the sweep must still work there. */
-const TIME_LIMIT_MS = 20_000;
 const CONCURRENT_TEMPLATES = 4;
 
 /** The TTL that one stack gives to a group. */
 export interface Declaration {
-  readonly stackName: string;
+  readonly stack: LiveStack;
   readonly ttl: Ttl;
 }
 
-export interface DeclaredTtls {
-  readonly declarations: readonly Declaration[];
-  /** Why the list may be incomplete. */
-  readonly notChecked?: string;
-}
-
-/** What the stacks of this account and region declare as the group's TTL. It never throws. */
-export async function findDeclaredTtls(aws: Aws, group: DescribedGroup): Promise<DeclaredTtls> {
-  const search = new StackSearch(aws, group);
-  const finished = new AbortController();
-  const notChecked = await Promise.race([
-    search.run(finished.signal).then(() => undefined, explain),
-    SYSTEM_CLOCK.sleep(TIME_LIMIT_MS, finished.signal).then(() => 'CloudFormation took too long to answer.'),
-  ]);
-  finished.abort();
-  const { found } = search;
-  // A group that is declared with no TTL may get one from a FeatureGroupTtl.
-  const withTtl = found.filter(({ ttl }) => !ttl.isNone);
-  return { declarations: withTtl.length > 0 ? withTtl : [...found], notChecked };
-}
-
-class StackSearch {
-  public readonly found: Declaration[] = [];
+/** Finds what the stacks of the group's account and region declare about it. Whatever can't be read is an error. */
+export class StackSearch {
+  private readonly stacks: Stack[] = [];
+  /** Why a stack that gave no TTL may still declare one. */
+  private readonly doubts: unknown[] = [];
 
   public constructor(
     private readonly aws: Aws,
@@ -59,77 +39,107 @@ class StackSearch {
   ) {}
 
   /** Reads the stack that holds the group. If that gives no TTL, a `FeatureGroupTtl` in any other stack may. */
-  public async run(signal: AbortSignal): Promise<void> {
-    const client = this.aws.cloudFormation;
-    const owner = await findOwner(this.aws, [FEATURE_GROUP_TYPE], this.group.FeatureGroupName);
-    if (owner) {
-      const { Stacks = [] } = await client.send(new DescribeStacksCommand({ StackName: owner.stackName }));
-      for (const stack of Stacks) await this.read(stack, owner.logicalId, true);
-    }
-    if (this.found.some(({ ttl }) => !ttl.isNone)) return;
+  public async findTtls(signal: AbortSignal): Promise<Declaration[]> {
+    await this.checkAccount();
+    const { FeatureGroupName: name } = this.group;
+    const owner = await findOwner(this.aws, [FEATURE_GROUP_TYPE], name);
+    const home = owner && (await this.read(await this.describe(owner.stackName), new Map([[owner.logicalId, name]])));
+    await this.listStacks(signal).catch((error: unknown) => this.doubts.push(error));
+    const found = home ? this.declarationsIn(home, true) : [];
+    if (found.some(hasTtl)) return found.filter(hasTtl);
 
-    // One stack that can't be read must not hide the others.
-    const errors: unknown[] = [];
-    const keep = (error: unknown): void => void errors.push(error);
-    const readOthers = async (): Promise<void> => {
-      for await (const { Stacks = [] } of paginateDescribeStacks({ client }, {}, { abortSignal: signal })) {
-        await mapConcurrently(Stacks, CONCURRENT_TEMPLATES, async (stack) => {
-          if (!signal.aborted && stack.StackName !== owner?.stackName) await this.read(stack).catch(keep);
-        });
-      }
-    };
-    await readOthers().catch(keep);
-    for (const error of errors) if (!isMissingStack(error)) throw error;
+    const others = this.stacks.filter(({ StackName }) => StackName !== owner?.stackName);
+    const stacks = await mapConcurrently(others, CONCURRENT_TEMPLATES, async (stack) => {
+      signal.throwIfAborted();
+      return this.read(stack).catch((error: unknown) => void (isMissingStack(error) || this.doubts.push(error)));
+    });
+    found.push(...stacks.flatMap((stack) => (stack ? this.declarationsIn(stack, false) : [])));
+    if (found.some(hasTtl)) return found.filter(hasTtl);
+    for (const doubt of this.doubts) throw doubt;
+    return found;
   }
 
-  private async read(stack: Stack, groupId?: string, isOwner = false): Promise<void> {
-    const { StackName = '', StackId } = stack;
-    const { FeatureGroupName, FeatureGroupArn } = this.group;
-    const arn = parseGroupArn(FeatureGroupArn);
-    // An ARN can name a group of another account, and this account may have a group with the same name.
-    if (StackId && !StackId.includes(`:${arn?.account}:`)) return;
-    const request = new GetTemplateCommand({ StackName, TemplateStage: 'Processed' });
+  /** The stack of an enforcer that may enforce the group. That is the one that declares its TTL, or a parent of it. */
+  public async findEnforcer(declarations: readonly Declaration[]): Promise<LiveStack | undefined> {
+    for (let { stack } of declarations) {
+      while (!this.hasEnforcer(stack) && stack.description.ParentId) {
+        stack = await this.read(await this.describe(stack.description.ParentId));
+      }
+      if (this.hasEnforcer(stack)) return stack;
+    }
+    return undefined;
+  }
+
+  /** Only an ARN reaches another account, whose stacks these credentials can't see. */
+  private async checkAccount(): Promise<void> {
+    const { foundAs, FeatureGroupName, FeatureGroupArn } = this.group;
+    const account = FeatureGroupArn.split(':')[4];
+    if (foundAs === FeatureGroupName || account === (await this.aws.identity()).account) return;
+    throw new Error(`They are in the account ${account}, and the credentials are for another.`);
+  }
+
+  private async describe(StackName: string): Promise<Stack> {
+    const { Stacks: [stack] = [] } = await this.aws.cloudFormation.send(new DescribeStacksCommand({ StackName }));
+    if (stack) return stack;
+    throw new Error(`CloudFormation did not describe the stack ${StackName}.`);
+  }
+
+  private async listStacks(abortSignal: AbortSignal): Promise<void> {
+    for await (const { Stacks = [] } of paginateDescribeStacks(
+      { client: this.aws.cloudFormation },
+      {},
+      { abortSignal },
+    )) {
+      this.stacks.push(...Stacks.filter(({ StackStatus = '' }) => !EMPTY_STATES.includes(StackStatus)));
+    }
+  }
+
+  private async read(stack: Stack, physicalIds?: ReadonlyMap<string | undefined, string>): Promise<LiveStack> {
+    const request = new GetTemplateCommand({ StackName: stack.StackName, TemplateStage: 'Processed' });
     const { TemplateBody = '{}' } = await this.aws.cloudFormation.send(request);
-    if (!isOwner && !TemplateBody.includes(TTL_RESOURCE_TYPE)) return;
+    const [, partition, , region, account] = this.group.FeatureGroupArn.split(':');
+    const pseudoParameters = { 'AWS::Partition': partition, 'AWS::Region': region, 'AWS::AccountId': account };
+    // Parsing is slow, and most stacks have nothing to do with groups.
+    const isRelevant = [FEATURE_GROUP_TYPE, TTL_RESOURCE_TYPE, STATE_MACHINE_TYPE].some((type) =>
+      TemplateBody.includes(type),
+    );
+    const template = isRelevant ? parseTemplate(TemplateBody) : {};
+    return new LiveStack(template, stack, { pseudoParameters, stacks: this.stacks }, physicalIds);
+  }
 
-    const template = parseTemplate(TemplateBody);
-    const known = { 'AWS::Region': arn?.region, 'AWS::AccountId': arn?.account, 'AWS::StackName': StackName };
-    const names = namesIn(template, stack, { ...known, ...(groupId && { [groupId]: FeatureGroupName }) });
-    for (const [id, resource] of Object.entries(template.Resources ?? {})) {
-      const isCandidate = resource.Type === TTL_RESOURCE_TYPE || (isOwner && resource.Type === FEATURE_GROUP_TYPE);
-      if (!isCandidate || (resource.Condition && names.condition(resource.Condition) === false)) continue;
-      if (id !== groupId && evaluate(resource.Properties?.FeatureGroupName, names) !== FeatureGroupName) continue;
-      this.found.push({ stackName: StackName, ttl: ttlOf(resource, names, StackName) });
-    }
+  private declarationsIn(stack: LiveStack, isOwner: boolean): Declaration[] {
+    return stack.resources(FEATURE_GROUP_TYPE, TTL_RESOURCE_TYPE).flatMap(([id, resource]) => {
+      const isGroup = resource.Type === FEATURE_GROUP_TYPE;
+      const name = isGroup ? stack.ref(id) : stack.evaluate(resource.Properties?.FeatureGroupName);
+      if (name instanceof Unknown && (isOwner || !isGroup)) {
+        this.doubts.push(new Error(`A group's name in the stack ${stack.name} comes from ${name.source}.`));
+      }
+      return name === this.group.FeatureGroupName ? [{ stack, ttl: ttlOf(resource, stack) }] : [];
+    });
+  }
+
+  private hasEnforcer(stack: LiveStack): boolean {
+    const mayBeGroup = (store: string, name: unknown): boolean =>
+      compare([store, name], ['online', this.group.FeatureGroupName]) !== 'different';
+    return stack.resources(STATE_MACHINE_TYPE).some(([, definition]) => {
+      const config = readEnforcer({ definition, evaluate: (value) => stack.evaluate(value) });
+      if (typeof config !== 'object') return config === 'unreadable';
+      return config.mode !== 'REPORT_ONLY' && config.targets.some(({ store, name }) => mayBeGroup(store, name));
+    });
   }
 }
 
-function ttlOf({ Type, Properties }: ResourceDefinition, names: Names, stackName: string): Ttl {
-  const holder = evaluate(Type === FEATURE_GROUP_TYPE ? Properties?.OnlineStoreConfig : Properties, names);
-  const duration = holder instanceof Unknown ? holder : (holder as { TtlDuration?: unknown } | undefined)?.TtlDuration;
-  const [unknown] = unknownsIn(duration);
-  if (unknown) throw new Error(`The TTL in the stack ${stackName} comes from ${unknown.source}.`);
-  return fromTtlDuration(duration as ReceivedTtlDuration | undefined);
+function hasTtl({ ttl }: Declaration): boolean {
+  return !ttl.isNone;
 }
 
-function namesIn(template: Template, stack: Stack, known: Readonly<Record<string, unknown>>): Names {
-  const names: Names = {
-    ref(name) {
-      if (name === 'AWS::NoValue') return undefined;
-      const parameter = template.Parameters?.[name];
-      const given = stack.Parameters?.find(({ ParameterKey }) => ParameterKey === name);
-      if (parameter && given?.ParameterValue !== '****') {
-        return parameterValue(parameter, given?.ResolvedValue ?? given?.ParameterValue) ?? new Unknown(name);
-      }
-      const resource = template.Resources?.[name];
-      const groupName = resource?.Type === FEATURE_GROUP_TYPE ? resource.Properties?.FeatureGroupName : undefined;
-      return known[name] ?? evaluate(groupName, names) ?? new Unknown(name);
-    },
-    condition: (name) => evaluate(template.Conditions?.[name], names) as boolean | Unknown,
-    mapping: (keys) => mappingValue(template, keys),
-    attribute: (logicalId) => new Unknown(logicalId),
-    importValue: (name) => new Unknown(`the export ${name}`),
-    stackOutput: () => new Unknown("another stack's output"),
-  };
-  return names;
+function ttlOf({ Type, Condition, Properties }: ResourceDefinition, stack: LiveStack): Ttl {
+  // The TTL may be changing, and the enforcer may not have its new limit yet.
+  const { StackStatus: status = '' } = stack.description;
+  if (/_(IN_PROGRESS|FAILED)$/.test(status)) throw new Error(`The stack ${stack.name} is ${status}.`);
+  const path = Type === FEATURE_GROUP_TYPE ? 'OnlineStoreConfig.TtlDuration' : 'TtlDuration';
+  const duration = at(stack.evaluate(Properties), path);
+  const [unknown] = unknownsIn([stack.exists(Condition), duration]);
+  if (unknown) throw new Error(`The TTL in the stack ${stack.name} comes from ${unknown.source}.`);
+  return fromTtlDuration(duration as ReceivedTtlDuration | undefined);
 }

@@ -8,6 +8,7 @@ import type { SweepState } from './sweep-checkpoint';
 export interface SweepResult extends SweepState {
   readonly group: DescribedGroup;
   readonly limit: Ttl;
+  readonly waitingNote?: string;
   readonly isDeleting: boolean;
   readonly isResumed: boolean;
 }
@@ -23,12 +24,13 @@ export function sweepUntil({ group, limit, scan }: SweepResult): string | null {
 }
 
 /** What a deletion does and doesn't remove. */
-export function deletionNotes({ group, limit }: SweepResult): string[] {
+export function deletionNotes({ group, limit, waitingNote }: SweepResult): string[] {
   const ttl = defaultTtlOf(group);
   const longerDefault =
     `The group's default TTL, ${ttl.toString()}, keeps records for longer than this limit of ${limit.toString()}. ` +
     'So "old" includes records that the TTL would keep, and new writes will also live longer than the limit.';
   return [
+    ...(waitingNote ? [`${waitingNote} This sweep does not wait for it.`] : []),
     ...(exceeds(ttl, limit) ? [longerDefault] : []),
     'A sweep looks only at the event time, so it overrides a longer TTL that a record was written with.',
     ...(group.OfflineStoreConfig ? ['The history in the offline store remains. This sweep does not change it.'] : []),

@@ -1,10 +1,10 @@
 import { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
-import { lifetimeOf, type Ttl } from '../../core/ttl';
+import type { Ttl } from '../../core/ttl';
 import type { DescribedGroup } from '../../operations/describe-group';
 import { finishedCount } from '../../operations/sweep/deletion';
 import { OnlineRecords } from '../../operations/sweep/online-records';
-import type { Aws, AwsOptions } from '../aws';
+import type { AwsOptions } from '../aws';
 import { explain } from '../errors';
 import { openGroup } from '../live-group';
 import { Exit, type Outcome } from '../outcome';
@@ -14,8 +14,9 @@ import { withInterruption } from '../resumable/interruption';
 import { withCheckpoint } from '../resumable/lock';
 import { checkChangeOptions } from '../resumable/options';
 import { awsClock, StepRunner } from '../resumable/step-runner';
-import { count, formatNumber, toText, warn } from '../terminal';
-import { findDeclaredTtls } from './declared-ttl';
+import { count, formatNumber, toText } from '../terminal';
+import { findWaitingLimit } from '../waiting-limit';
+import { checkDefaultLimit } from './default-limit';
 import type { SweepResult } from './notes';
 import { ageLines, failedCount, question, resultLines, sweepJson } from './report';
 import { defaultCheckpointPath, type SweepCheckpoint } from './sweep-checkpoint';
@@ -39,19 +40,24 @@ export async function sweep(nameOrArn: string, options: SweepOptions): Promise<O
   });
   const { aws, group } = await openGroup(nameOrArn, options);
   const limit = ageLimitOf(group, options);
-  const run = (checkpoint?: SweepCheckpoint): Promise<Outcome> =>
+  const run = (checkpoint?: SweepCheckpoint, waitingNote?: string): Promise<Outcome> =>
     withInterruption((signal) => {
       // Without the cache, the SDK builds its chain of middleware again for each of the many small calls.
       const client = aws.client(SageMakerFeatureStoreRuntimeClient, { cacheMiddleware: true });
       const records = new OnlineRecords(client, group);
       const runner = new StepRunner(awsClock(aws), signal);
-      return runSweep(new Sweeper({ group, records, runner, limit, rate: options.rate, checkpoint }), options);
+      return runSweep(
+        new Sweeper({ group, records, runner, limit, rate: options.rate, checkpoint, waitingNote }),
+        options,
+      );
     });
   if (!options.delete) return run();
 
   await aws.announceDeletion(group.FeatureGroupArn);
-  if (!options.olderThan) await checkDeclaredTtl(aws, group, limit);
-  return withCheckpoint(options.checkpoint ?? defaultCheckpointPath(group), 'sweep', run);
+  const waiting = await findWaitingLimit(aws, 'online', group.FeatureGroupName, group.FeatureGroupArn);
+  if (!options.olderThan) await checkDefaultLimit(aws, group, waiting);
+  const path = options.checkpoint ?? defaultCheckpointPath(group);
+  return withCheckpoint(path, 'sweep', (checkpoint: SweepCheckpoint) => run(checkpoint, waiting.note));
 }
 
 function ageLimitOf(group: DescribedGroup, { olderThan = defaultTtlOf(group) }: SweepOptions): Ttl {
@@ -61,23 +67,6 @@ function ageLimitOf(group: DescribedGroup, { olderThan = defaultTtlOf(group) }: 
   if (status !== 'Created') throw new Error(`${name} is ${status}. Only a Created group can be swept.`);
   if (olderThan.isNone) throw new Error(`${name} has no default TTL. Give the age limit, such as --older-than 30d.`);
   return olderThan;
-}
-
-/** A TTL that someone changed by hand must not become a mass deletion. */
-async function checkDeclaredTtl(aws: Aws, group: DescribedGroup, live: Ttl): Promise<void> {
-  const { declarations, notChecked } = await findDeclaredTtls(aws, group);
-  const other = declarations.find(({ ttl }) => lifetimeOf(ttl) !== lifetimeOf(live));
-  if (other) {
-    throw new Error(
-      `${group.FeatureGroupName} has a default TTL of ${live.toString()}, but the stack ${other.stackName} declares ` +
-        `${other.ttl.isNone ? 'no TTL' : other.ttl.toString()}. Nothing was deleted. Pass the right limit as --older-than.`,
-    );
-  }
-  if (notChecked === undefined) return;
-  warn(
-    `The age limit is the group's live TTL, ${live.toString()}, and it could not be compared with the TTL in a stack. ` +
-      `Pass --older-than to skip this check. ${notChecked}`,
-  );
 }
 
 async function runSweep(sweeper: Sweeper, options: SweepOptions): Promise<Outcome> {
@@ -126,8 +115,8 @@ function howToResume({ path }: SweepCheckpoint): string {
   return ` Run the same command to resume from ${path}. That file holds record identifiers, so delete it if you don't.`;
 }
 
-function resultOf({ props: { group, limit, checkpoint }, state, isResumed }: Sweeper): SweepResult {
-  return { ...state, group, limit, isResumed, isDeleting: checkpoint !== undefined };
+function resultOf({ props: { group, limit, checkpoint, waitingNote }, state, isResumed }: Sweeper): SweepResult {
+  return { ...state, group, limit, waitingNote, isResumed, isDeleting: checkpoint !== undefined };
 }
 
 function outcomeOf(result: SweepResult, stopReason: string | undefined, showsAges: boolean): Outcome {

@@ -28,6 +28,8 @@ export interface SweeperProps {
   readonly rate?: number;
   /** Without one, the sweep can only count. */
   readonly checkpoint?: SweepCheckpoint;
+  /** Says that an enforcer's limit for the group is, or may be, in its waiting period. */
+  readonly waitingNote?: string;
 }
 
 /** One sweep of one group, from its start or from its checkpoint. */

@@ -14,7 +14,9 @@ const PLACEHOLDER = /\0(\d+)\0/;
  * Any text in the result may be an `Unknown`. A definition always refers to some values that are known only at
  * deployment, so its parts are evaluated one by one.
  */
-export function readEnforcer(stateMachine: Resource): EnforcerConfig | 'unreadable' | undefined {
+export function readEnforcer(
+  stateMachine: Pick<Resource, 'definition' | 'evaluate'>,
+): EnforcerConfig | 'unreadable' | undefined {
   const source = stateMachine.definition.Properties?.DefinitionString;
   if (!JSON.stringify(source ?? '').includes(CONFIG_STATE)) return undefined;
 

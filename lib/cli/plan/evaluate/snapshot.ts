@@ -1,15 +1,9 @@
 import { at } from '../../../core/compare';
 import { isTrue } from '../../../core/group-state';
-import { evaluate, evaluateCondition, type Names } from '../../../core/intrinsics';
-import {
-  isFromParameterStore,
-  mappingValue,
-  parameterValue,
-  type ParameterDefinition,
-  type Template,
-} from '../../../core/template';
+import { isFromParameterStore, type ParameterDefinition, type Template } from '../../../core/template';
+import { TemplateResolver } from '../../../core/template-resolver';
 import { Unknown } from '../../../core/unknown';
-import { NESTED_STACK_TYPE, type StackPair, type Stacks } from '../load/stacks';
+import type { StackPair, Stacks } from '../load/stacks';
 import { referenceTo } from './references';
 import type { Resource } from './resource';
 
@@ -39,15 +33,17 @@ export class Snapshot {
   }
 }
 
-/** Gives values to the names in one template: its parameters, conditions, mappings and resources. */
-class Scope implements Names {
+/** One template of a snapshot, with the values that it gets from its stack and from the other stacks. */
+class Scope extends TemplateResolver {
   private readonly evaluated = new Map<string, Resource | undefined>();
 
   public constructor(
     private readonly stack: StackPair,
-    private readonly template: Template,
+    template: Template,
     private readonly snapshot: Snapshot,
-  ) {}
+  ) {
+    super(template);
+  }
 
   public resources(types: readonly string[]): Resource[] {
     return Object.entries(this.template.Resources ?? {})
@@ -64,8 +60,7 @@ class Scope implements Names {
     return this.evaluated.get(logicalId);
   }
 
-  public ref(name: string): unknown {
-    if (name === 'AWS::NoValue') return undefined;
+  protected pseudoParameter(name: string): unknown {
     const { environment, name: stackName, path } = this.stack;
     const pseudo: Record<string, string | undefined> = {
       'AWS::AccountId': environment.account,
@@ -73,73 +68,48 @@ class Scope implements Names {
       'AWS::Partition': environment.partition,
       'AWS::StackName': stackName,
     };
-    if (name.startsWith('AWS::')) return pseudo[name] ?? new Unknown(name, `${path}:${name}`);
-    const parameter = this.template.Parameters?.[name];
-    return parameter ? this.parameter(name, parameter) : this.reference(name);
+    return pseudo[name] ?? new Unknown(name, `${path}:${name}`);
   }
 
-  public attribute(logicalId: string, name: string): unknown {
-    if (this.template.Resources?.[logicalId]?.Type !== NESTED_STACK_TYPE) return this.reference(logicalId, name);
+  protected nestedOutput(logicalId: string, name: string): unknown {
     const [nested] = this.snapshot.scopesOf(
       ({ parent }) => parent?.stack === this.stack && parent.logicalId === logicalId,
     );
-    return nested?.output(name.replace(/^Outputs\./, '')) ?? new Unknown(`${logicalId}.${name}`);
-  }
-
-  public condition(name: string): boolean | Unknown {
-    const value = evaluateCondition(this.template.Conditions?.[name], this);
-    return typeof value === 'boolean' || value instanceof Unknown ? value : new Unknown(`the condition ${name}`);
-  }
-
-  public mapping(keys: readonly string[]): unknown {
-    return mappingValue(this.template, keys);
+    return nested?.output(name);
   }
 
   /** The app's own stacks come first, because the same deployment may change what they export. */
-  public importValue(name: string): unknown {
+  protected exportOfOtherStack(name: string): unknown {
     const { environment } = this.stack;
     for (const scope of this.snapshot.scopesOf((stack) => stack.environment === environment && stack !== this.stack)) {
       const value = scope.exported(name);
       if (value !== undefined) return value;
     }
-    return this.snapshot.stacks.liveExports.get(environment)?.get(name) ?? new Unknown(`the export ${name}`);
+    return this.snapshot.stacks.liveExports.get(environment)?.get(name);
   }
 
-  public stackOutput({ StackName, OutputName, Region, RoleArn }: Readonly<Record<string, unknown>>): unknown {
+  protected outputOfOtherStack({ StackName, OutputName, Region, RoleArn }: Readonly<Record<string, unknown>>): unknown {
     const account = typeof RoleArn === 'string' ? RoleArn.split(':')[4] : this.stack.environment.account;
     const region = Region ?? this.stack.environment.region;
     const [scope] = this.snapshot.scopesOf(
       ({ name, environment }) => name === StackName && environment.region === region && environment.account === account,
     );
-    return scope?.output(String(OutputName)) ?? new Unknown(`the output ${String(OutputName)} of ${String(StackName)}`);
+    return scope?.output(String(OutputName));
   }
 
-  private output(name: string): unknown {
-    return evaluate(this.template.Outputs?.[name]?.Value, this);
-  }
-
-  private exported(name: string): unknown {
-    const output = Object.values(this.template.Outputs ?? {}).find(
-      ({ Export, Condition }) => evaluate(Export?.Name, this) === name && (!Condition || this.condition(Condition)),
-    );
-    return evaluate(output?.Value, this);
-  }
-
-  private reference(logicalId: string, attribute?: string): unknown {
+  protected override resourceValue(logicalId: string, attribute?: string): unknown {
     const resource = this.resource(logicalId);
     if (!resource) return new Unknown(logicalId);
     return referenceTo(resource, (this.snapshot.before ?? this.snapshot).resource(this.stack, logicalId), attribute);
   }
 
-  private parameter(name: string, definition: ParameterDefinition): unknown {
+  protected passedValue(name: string, definition: ParameterDefinition): unknown {
     const { stack, snapshot } = this;
     const isFromSsm = isFromParameterStore(definition);
     if (isFromSsm && snapshot.before) return new Unknown(`the Parameter Store value ${name}`);
-    const passed =
-      stack.parent && !isFromSsm
-        ? at(snapshot.resource(stack.parent.stack, stack.parent.logicalId)?.properties, `Parameters.${name}`)
-        : ((snapshot.before && stack.parameters[name]) ?? previousValue(stack, name));
-    return parameterValue(definition, passed) ?? new Unknown(`the parameter ${name}`);
+    return stack.parent && !isFromSsm
+      ? at(snapshot.resource(stack.parent.stack, stack.parent.logicalId)?.properties, `Parameters.${name}`)
+      : ((snapshot.before && stack.parameters[name]) ?? previousValue(stack, name));
   }
 
   private evaluateResource(logicalId: string): Resource | undefined {
@@ -155,18 +125,18 @@ class Scope implements Names {
       logicalId,
       path: typeof path === 'string' ? path.replace(/(\/(Resource|Default))+$/, '') : `${stack.path}/${logicalId}`,
       type: definition.Type,
-      properties: evaluate(definition.Properties ?? {}, this),
-      deletionPolicy: evaluate(definition.DeletionPolicy, this),
-      updateReplacePolicy: evaluate(definition.UpdateReplacePolicy, this),
+      properties: this.evaluate(definition.Properties ?? {}),
+      deletionPolicy: this.evaluate(definition.DeletionPolicy),
+      updateReplacePolicy: this.evaluate(definition.UpdateReplacePolicy),
       ...deployed,
       definition,
-      evaluate: (value) => evaluate(value, this),
+      evaluate: (value) => this.evaluate(value),
       unknownCondition: exists instanceof Unknown ? exists : undefined,
     };
   }
 
   private willExist(condition: string | undefined): boolean | Unknown {
-    const own = condition === undefined || this.condition(condition);
+    const own = this.exists(condition);
     if (own !== true || !this.stack.parent) return own;
     const container = this.snapshot.resource(this.stack.parent.stack, this.stack.parent.logicalId);
     return container ? (container.unknownCondition ?? true) : false;

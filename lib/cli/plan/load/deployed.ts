@@ -30,7 +30,7 @@ export interface DeployedStack {
 }
 
 /** States in which a stack has no resources, and `cdk deploy` creates it again. */
-const EMPTY_STATES = ['REVIEW_IN_PROGRESS', 'ROLLBACK_COMPLETE', 'DELETE_COMPLETE'];
+export const EMPTY_STATES = ['REVIEW_IN_PROGRESS', 'ROLLBACK_COMPLETE', 'DELETE_COMPLETE'];
 
 export async function readDeployed(
   { cloudFormation: client }: Aws,

@@ -1,11 +1,9 @@
-import type { ResourceDefinition, Template } from '../../../core/template';
+import { NESTED_STACK_TYPE, type ResourceDefinition, type Template } from '../../../core/template';
 import { mapConcurrently } from '../../../operations/concurrency';
 import { CONTROL_PLANE_CONCURRENCY } from '../../progress';
 import { readNestedTemplate, type StackArtifact } from './assembly';
 import type { DeployedStack } from './deployed';
 import type { Environment } from './environments';
-
-export const NESTED_STACK_TYPE = 'AWS::CloudFormation::Stack';
 
 /** One stack, as synthesized and as deployed. A new stack has no `deployed`, and a removed nested one no `template`. */
 export interface StackPair {
