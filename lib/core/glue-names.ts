@@ -1,4 +1,5 @@
 import { hasLineBreak, NO_TOKENS, show, textProblems, type IsToken } from './problems';
+import { policyTextProblems } from './store-rules';
 
 /** The only catalog in which SageMaker creates a table. */
 export const DEFAULT_CATALOG = 'AwsDataCatalog';
@@ -34,7 +35,9 @@ export function glueNameProblems(
     if (problems.length > 0 || typeof name !== 'string' || isToken(name)) return problems;
     if (hasLineBreak(name)) return [`${path} ${show(name)} has a line break. Remove it.`];
     const problem = createsTable ? newNameProblem(part, name) : undefined;
-    return problem ? [`${path} ${show(name)} ${problem} If you manage the table, set disableGlueTableCreation.`] : [];
+    return problem
+      ? [`${path} ${show(name)} ${problem} If you manage the table, set disableGlueTableCreation.`]
+      : policyTextProblems(path, name);
   });
 }
 

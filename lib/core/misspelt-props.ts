@@ -33,7 +33,8 @@ export function isOtherNameFor(name: string, prop: string): boolean {
   return given === expected || (given.startsWith(expected) && VALUE_SUFFIX.test(given.slice(expected.length)));
 }
 
-function isMisspelling(name: string, prop: string): boolean {
+/** Whether `name` is `prop` with other capitals or separators, or with a typing error. */
+export function isMisspelling(name: string, prop: string): boolean {
   const [given, expected] = [normalize(name), normalize(prop)];
   if (expected.length >= LONG_NAME_LENGTH) return isWithinEdits(given, expected, 2);
   // A short word with another first letter is usually another word, such as `etl` and `ttl`.

@@ -1,5 +1,5 @@
 import { FeatureType, type FeatureGroupSchema } from './feature';
-import { misspeltPropProblems } from './misspelt-props';
+import { isMisspelling, misspeltPropProblems } from './misspelt-props';
 import { nameProblems } from './names';
 import { choiceProblems, hasLineBreak, isObject, NO_TOKENS, show, textProblems, type IsToken } from './problems';
 
@@ -13,6 +13,7 @@ const MAX_METADATA_LENGTH = 255;
 const PARAMETER_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+-]{1,255}$/u;
 const RESERVED_NAMES = ['is_deleted', 'write_time', 'api_invocation_time'];
 const FEATURE_PROPS = ['name', 'type', 'description', 'parameters'];
+const COLLECTION_PROPS = ['collectionType', 'collectionConfig', 'vectorConfig', 'vectorDimension', 'dimension'];
 const EXAMPLE = "{ name: 'user_id', type: FeatureType.STRING }";
 
 /** A schema as plain JavaScript may pass it. */
@@ -52,11 +53,24 @@ function featureProblems(prop: string, feature: unknown, isToken: IsToken): stri
     ...featureDescriptionProblems(`${prop}.description`, description, isToken),
     ...parameterProblems(`${prop}.parameters`, parameters, isToken),
     ...misspeltPropProblems(`${prop}.`, feature, FEATURE_PROPS),
+    ...collectionProblems(prop, feature),
   ];
   if (typeof name === 'string' && RESERVED_NAMES.includes(name.toLowerCase())) {
     problems.push(`${prop}.name ${show(name)} is reserved: SageMaker adds ${RESERVED_NAMES.join(', ')}. Rename it.`);
   }
   return problems;
+}
+
+/** Ignoring these would make a feature with one value, and a feature's type can never change. */
+function collectionProblems(prop: string, feature: Record<string, unknown>): string[] {
+  return Object.keys(feature)
+    .filter((name) => !FEATURE_PROPS.includes(name) && feature[name] != null)
+    .filter((name) => COLLECTION_PROPS.some((known) => isMisspelling(name, known)))
+    .map(
+      (name) =>
+        `${prop}.${name} is ${show(feature[name])}, but collection types (lists, sets and vectors) are not supported. ` +
+        'Leave this feature out. To store its values as text, such as JSON, make it a plain FeatureType.STRING.',
+    );
 }
 
 /** Everything about a feature's optional description that SageMaker would refuse. */

@@ -1,4 +1,10 @@
 import { FeatureType } from './feature';
+import { NO_TOKENS, show, textProblems, type IsToken } from './problems';
+
+const MAX_DESCRIPTION_LENGTH = 128;
+const MAX_CAPACITY = 40_000;
+/** An S3 URI has 1,024 characters, of which the scheme and the bucket take up to 69. */
+const MAX_PREFIX_LENGTH = 955;
 
 /** Where the online store keeps its records. */
 export enum StorageType {
@@ -44,4 +50,36 @@ export function storeProblems({ offlineStore, ...settings }: StoreSettings): str
     if (!offlineStore.createsTable) refuse('needs SageMaker to create the table. Remove disableGlueTableCreation');
   }
   return problems;
+}
+
+/** Problems with a group's optional description. */
+export function descriptionProblems(prop: string, text: unknown, isToken: IsToken = NO_TOKENS): string[] {
+  return textProblems(prop, text, MAX_DESCRIPTION_LENGTH, isToken);
+}
+
+/** Problems with a number of provisioned capacity units. */
+export function capacityProblems(prop: string, units: unknown, isToken: IsToken = NO_TOKENS): string[] {
+  return isToken(units) || (Number.isInteger(units) && Number(units) >= 1 && Number(units) <= MAX_CAPACITY)
+    ? []
+    : [`${prop} is ${show(units)}. Use a whole number from 1 to ${MAX_CAPACITY}.`];
+}
+
+/** Problems with the optional folder of an offline store. */
+export function prefixProblems(prop: string, prefix: unknown, isToken: IsToken = NO_TOKENS): string[] {
+  const problems = textProblems(prop, prefix, MAX_PREFIX_LENGTH, isToken);
+  if (typeof prefix !== 'string') return problems;
+  if (/^s3:\/\//i.test(prefix.trim())) {
+    problems.push(`${prop} ${show(prefix)} is a URI. Give only the folder, and the bucket as offlineStore.bucket.`);
+  }
+  return [...problems, ...policyTextProblems(prop, prefix.trim())];
+}
+
+/** Problems with text that becomes part of an IAM policy, which can hold only the characters of Latin-1. */
+export function policyTextProblems(prop: string, text: unknown): string[] {
+  const code = typeof text === 'string' ? /[^\x20-\xff]/u.exec(text)?.[0].codePointAt(0) : undefined;
+  if (code === undefined) return [];
+  return [
+    `${prop} ${show(text)} has the character U+${code.toString(16).toUpperCase().padStart(4, '0')}, which an IAM ` +
+      "policy can't name. Use only printable Latin-1 characters, such as a-z, 0-9, - and _.",
+  ];
 }

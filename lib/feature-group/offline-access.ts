@@ -2,7 +2,7 @@ import { Stack, type aws_kms as kms, type aws_sagemaker as sagemaker } from 'aws
 import type { Permission } from '../cdk/role-policies';
 import { isToken } from '../cdk/tokens';
 import { choiceProblems } from '../core/problems';
-import { TableFormat } from '../core/store-rules';
+import { policyTextProblems, prefixProblems, TableFormat } from '../core/store-rules';
 import { nameForAnyStack, spellings } from './identity';
 import type { OfflineStoreAttributes, OfflineStoreOptions } from './offline-store-props';
 
@@ -22,6 +22,9 @@ export function offlineStoreProblems(store: OfflineStoreAttributes | undefined):
   return [
     ...(store.bucket ? [] : ['offlineStore.bucket is missing. Pass the bucket.']),
     ...choiceProblems('offlineStore.tableFormat', store.tableFormat, 'TableFormat', TableFormat),
+    ...prefixProblems('offlineStore.prefix', store.prefix, isToken),
+    ...policyTextProblems('offlineStore.dataCatalog.database', store.dataCatalog?.database),
+    ...policyTextProblems('offlineStore.dataCatalog.tableName', store.dataCatalog?.tableName),
   ];
 }
 

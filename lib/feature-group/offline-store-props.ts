@@ -27,6 +27,8 @@ export interface OfflineStoreOptions {
   /**
    * The folder in the bucket. Slashes around it are ignored. SageMaker gives each group its own folder below it.
    *
+   * It can have only Latin-1 characters, because IAM policies name it.
+   *
    * @default - the root of the bucket
    */
   readonly prefix?: string;

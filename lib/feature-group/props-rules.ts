@@ -3,21 +3,25 @@ import { isToken } from '../cdk/tokens';
 import { glueNameProblems } from '../core/glue-names';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { nameProblems } from '../core/names';
-import { choiceProblems, isObject, show, textProblems } from '../core/problems';
+import { choiceProblems, isObject, show } from '../core/problems';
 import { schemaProblems } from '../core/schema-rules';
-import { StorageType, storeProblems, TableFormat } from '../core/store-rules';
+import {
+  capacityProblems,
+  descriptionProblems,
+  prefixProblems,
+  StorageType,
+  storeProblems,
+  TableFormat,
+} from '../core/store-rules';
 import { tagProblems } from '../core/tag-rules';
 import { ttlProblems } from '../core/ttl-rules';
+import { droppedPropProblems } from './dropped-props';
 import type { OfflineStoreProps } from './offline-store-props';
 import type { FeatureGroupWithTtlProps } from './props';
 import { featureTextProblems } from './template-text-rules';
 import type { Throughput } from './throughput';
 import { featureLoadProblems } from './ttl-resource-properties';
 
-const MAX_DESCRIPTION_LENGTH = 128;
-const MAX_CAPACITY = 40_000;
-/** An S3 URI has 1,024 characters, of which the scheme and the bucket take up to 69. */
-const MAX_PREFIX_LENGTH = 955;
 const { DESTROY, RETAIN, RETAIN_ON_UPDATE_OR_DELETE } = RemovalPolicy;
 
 const PROPS: readonly (keyof FeatureGroupWithTtlProps)[] = [
@@ -56,7 +60,7 @@ export function propsProblems(props: FeatureGroupWithTtlProps, stack: Stack): st
     ...ttlProblems('ttl', props.ttl, isToken),
     ...(name === undefined ? [] : nameProblems('featureGroupName', name, isToken)),
     ...(inSchema.length > 0 ? inSchema : [...featureLoadProblems(features), ...featureTextProblems(features)]),
-    ...textProblems('description', props.description, MAX_DESCRIPTION_LENGTH, isToken),
+    ...descriptionProblems('description', props.description, isToken),
     ...choiceProblems('storageType', props.storageType, 'StorageType', StorageType),
     ...choiceProblems('removalPolicy', props.removalPolicy, 'RemovalPolicy', {
       DESTROY,
@@ -86,6 +90,7 @@ export function propsProblems(props: FeatureGroupWithTtlProps, stack: Stack): st
       ? ['offlineTtl is not a prop of a group. Write offlineStore: { ttl }.']
       : []),
     ...misspeltPropProblems('', props, PROPS),
+    ...droppedPropProblems(props),
   ];
 }
 
@@ -104,12 +109,9 @@ function throughputProblems(throughput: Throughput | undefined): string[] {
   if (throughput?.isProvisioned !== true) {
     return [`throughput is ${show(throughput)}. Use Throughput.onDemand() or Throughput.provisioned().`];
   }
-  return (['readCapacity', 'writeCapacity'] as const).flatMap((prop) => {
-    const units = throughput[prop] ?? NaN;
-    return isToken(units) || (Number.isInteger(units) && units >= 1 && units <= MAX_CAPACITY)
-      ? []
-      : [`throughput.${prop} is ${show(throughput[prop])}. Use a whole number from 1 to ${MAX_CAPACITY}.`];
-  });
+  return (['readCapacity', 'writeCapacity'] as const).flatMap((prop) =>
+    capacityProblems(`throughput.${prop}`, throughput[prop], isToken),
+  );
 }
 
 function offlineStoreProblems(store: OfflineStoreProps | undefined, region: string): string[] {
@@ -123,14 +125,9 @@ function offlineStoreProblems(store: OfflineStoreProps | undefined, region: stri
     ...constructProblems('offlineStore.role', store.role, 'roleArn', 'Role.fromRoleArn()'),
     ...keyProblems('offlineStore.encryptionKey', store.encryptionKey, region),
     ...choiceProblems('offlineStore.tableFormat', store.tableFormat, 'TableFormat', TableFormat),
-    ...textProblems('offlineStore.prefix', prefix, MAX_PREFIX_LENGTH, isToken),
+    ...prefixProblems('offlineStore.prefix', prefix, isToken),
     ...misspeltPropProblems('offlineStore.', store, OFFLINE_PROPS),
   ];
-  if (typeof prefix === 'string' && /^s3:\/\//i.test(prefix)) {
-    problems.push(
-      `offlineStore.prefix ${show(prefix)} is a URI. Give only the folder, and the bucket as offlineStore.bucket.`,
-    );
-  }
   if (dataCatalog !== undefined) {
     const names = { ...dataCatalog };
     problems.push(
