@@ -9,6 +9,7 @@ import type { Ttl } from '../core/ttl';
 import { toTtlDuration } from '../core/ttl-duration';
 import { ttlProblems } from '../core/ttl-rules';
 import { findCfnGroup } from './identity';
+import { checkOfflineStores } from './offline-store-checks';
 import { groupOverrideProblems } from './override-checks';
 import { addTtlResource } from './ttl-resource';
 
@@ -17,7 +18,11 @@ export interface FeatureGroupTtlProps {
   /** An imported group or a `CfnFeatureGroup`, with an online store, in this stack's account and region. */
   readonly featureGroup: sagemaker.IFeatureGroupRef;
 
-  /** The default TTL to set, or `Ttl.none()` to remove it. A change applies only to later writes. */
+  /**
+   * The default TTL to set, or `Ttl.none()` to remove it.
+   *
+   * A change applies only to later writes. They take it at once, whatever an enforcer's waiting period.
+   */
   readonly ttl: Ttl;
 }
 
@@ -59,6 +64,7 @@ export class FeatureGroupTtl extends Construct {
       trigger: cfnGroup && Lazy.uncachedString({ produce: () => digestOfUpdatableProperties(cfnGroup) }),
     });
     if (cfnGroup) this.declareOn(cfnGroup, ttl);
+    if (cfnGroup?.offlineStoreConfig) checkOfflineStores(this);
   }
 
   /** Writes the TTL into the group's own resource too, so that a new group has it from the first write. */

@@ -17,11 +17,11 @@ import { toTtlDuration } from '../core/ttl-duration';
 import { FeatureGroupBase, type IFeatureGroup } from './feature-group-base';
 import { lostKeyProblems } from './final-checks';
 import { generatedName } from './generated-name';
-import { checkGlueTables } from './glue-table-check';
 import { FeatureGroupGrants } from './grants';
 import { groupArn } from './identity';
 import { ImportedFeatureGroup } from './imported-feature-group';
 import { OfflineStore } from './offline-store';
+import { checkOfflineStores } from './offline-store-checks';
 import { groupOverrideProblems } from './override-checks';
 import type { FeatureGroupAttributes, FeatureGroupWithTtlProps } from './props';
 import { propsProblems } from './props-rules';
@@ -154,7 +154,7 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
         ...dynamicReferenceProblems(this, [props.description, ...features.map(({ description }) => description)]),
       ],
     });
-    if (props.offlineStore) checkGlueTables(this);
+    if (props.offlineStore) checkOfflineStores(this);
     if (isInMemory && !props.ttl.isNone) {
       warn(
         this,

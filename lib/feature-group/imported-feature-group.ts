@@ -9,6 +9,7 @@ import { FeatureGroupBase } from './feature-group-base';
 import { FeatureGroupGrants } from './grants';
 import { groupArn } from './identity';
 import { offlineStoreProblems } from './offline-access';
+import { checkOfflineStores } from './offline-store-checks';
 import { recordOfflineStore } from './offline-ttl';
 import type { FeatureGroupAttributes } from './props';
 import type { Throughput } from './throughput';
@@ -40,7 +41,10 @@ export class ImportedFeatureGroup extends FeatureGroupBase {
     this.encryptionKey = attributes.encryptionKey;
     this._throughput = attributes.throughput;
     this.grants = FeatureGroupGrants._of(this, attributes.encryptionKey, attributes.offlineStore);
-    if (attributes.offlineStore) recordOfflineStore(this, { attributes: attributes.offlineStore });
+    if (attributes.offlineStore) {
+      recordOfflineStore(this, { attributes: attributes.offlineStore });
+      checkOfflineStores(this);
+    }
   }
 }
 

@@ -10,7 +10,8 @@ export interface FeatureGroupWithTtlProps extends FeatureGroupSchema {
   /**
    * How long a record stays in the online store after its event time, or `Ttl.none()`.
    *
-   * It changes in place. A change takes minutes to apply, and affects only records written after that.
+   * It changes in place. A change takes minutes to apply, and affects only records written after that. They take
+   * the new TTL at once, whatever an enforcer's waiting period. `TtlPolicy`'s `minimum` refuses one that is too short.
    */
   readonly ttl: Ttl;
 

@@ -9,19 +9,29 @@ import { fromTtlDuration, type ReceivedTtlDuration } from '../core/ttl-duration'
 
 type NoDetails = Record<string, never>;
 
+/** The shortest and the longest TTL that a store may have. */
+export interface TtlRange {
+  readonly minimum?: Ttl;
+  readonly maximum?: Ttl;
+}
+
 /** The policy's rule ids, each with the details of its findings. */
 export interface PolicyRules {
-  'no-ttl': { readonly maximum: Ttl };
+  'no-ttl': TtlRange;
   'ttl-over-maximum': { readonly ttl: Ttl; readonly maximum: Ttl };
+  'ttl-under-minimum': { readonly ttl: Ttl; readonly minimum: Ttl };
   'ttl-invalid': { readonly duration: unknown };
-  'ttl-unknown': { readonly property: string; readonly maximum: Ttl };
+  'ttl-unknown': TtlRange & { readonly property: string };
   'table-no-ttl': NoDetails;
   'table-ttl-unknown': NoDetails;
   'table-ttl-in-other-account': NoDetails;
+  'table-limit-under-minimum': { readonly ttl: Ttl; readonly minimum: Ttl };
+  'table-limit-unknown': TtlRange;
   'resource-unreadable': NoDetails;
   'no-offline-ttl': { readonly maximum: Ttl };
   'offline-ttl-over-maximum': { readonly ttl: Ttl; readonly maximum: Ttl };
-  'offline-ttl-unknown': { readonly maximum: Ttl };
+  'offline-ttl-under-minimum': { readonly ttl: Ttl; readonly minimum: Ttl };
+  'offline-ttl-unknown': TtlRange;
   'offline-unlimited': NoDetails;
   'no-enforcer': { readonly store: StoreKind };
   'enforcer-reports-only': { readonly store: StoreKind; readonly enforcer: string };
@@ -32,27 +42,27 @@ export type PolicyFinding = FindingOf<PolicyRules>;
 type Properties = Record<string, unknown>;
 
 /** Checks the rendered properties of one type of resource. */
-export type Check = (properties: Properties, maximum: Ttl) => PolicyFinding | undefined;
+export type Check = (properties: Properties, range: TtlRange) => PolicyFinding | undefined;
 
 export const FEATURE_GROUP_CHECKS: Readonly<Record<string, Check>> = {
   [FEATURE_GROUP_TYPE]: checkGroup,
-  [TTL_RESOURCE_TYPE]: ({ TtlDuration }, maximum) => checkTtl(TtlDuration, maximum),
+  [TTL_RESOURCE_TYPE]: ({ TtlDuration }, range) => checkTtl(TtlDuration, range),
 };
 
 export const TABLE_CHECKS: Readonly<Record<string, Check>> = Object.fromEntries(
   TABLE_TYPES.map((type) => [type, checkTable]),
 );
 
-function checkGroup(properties: Properties, maximum: Ttl): PolicyFinding | undefined {
+function checkGroup(properties: Properties, range: TtlRange): PolicyFinding | undefined {
   const { OnlineStoreConfig: config } = properties;
-  if (isIntrinsic(properties) || isIntrinsic(config)) return unknownTtl('OnlineStoreConfig', maximum);
+  if (isIntrinsic(properties) || isIntrinsic(config)) return unknownTtl('OnlineStoreConfig', range);
   if (config === undefined) return undefined;
   if (!isObject(config)) return { rule: 'resource-unreadable', level: 'problem', details: {} };
   // The L1 passes this object through unchanged, so a key in camel case must not count as "no online store".
   const enabled = config.EnableOnlineStore ?? config.enableOnlineStore;
-  if (isIntrinsic(enabled)) return checkTtl(config.TtlDuration, maximum) && unknownTtl('EnableOnlineStore', maximum);
+  if (isIntrinsic(enabled)) return checkTtl(config.TtlDuration, range) && unknownTtl('EnableOnlineStore', range);
   const isOnline = hasOnlineStore({ OnlineStoreConfig: { EnableOnlineStore: enabled } });
-  return isOnline ? checkTtl(config.TtlDuration, maximum) : undefined;
+  return isOnline ? checkTtl(config.TtlDuration, range) : undefined;
 }
 
 /** Takes a group's rendered properties. True as well if only the deployment will tell. */
@@ -63,21 +73,26 @@ export function mayHaveOnlineStore(properties: Properties): boolean {
   return isIntrinsic(enabled) || isTrue(enabled);
 }
 
-function checkTtl(duration: unknown, maximum: Ttl): PolicyFinding | undefined {
+function checkTtl(duration: unknown, range: TtlRange): PolicyFinding | undefined {
   const parts = isObject(duration) ? duration : {};
-  if ([duration, parts.Unit, parts.Value].some(isIntrinsic)) return unknownTtl('TtlDuration', maximum);
+  if ([duration, parts.Unit, parts.Value].some(isIntrinsic)) return unknownTtl('TtlDuration', range);
   let ttl: Ttl;
   try {
     ttl = fromTtlDuration(duration as ReceivedTtlDuration | undefined);
   } catch {
     return { rule: 'ttl-invalid', level: 'problem', details: { duration } };
   }
-  if (ttl.isNone) return { rule: 'no-ttl', level: 'problem', details: { maximum } };
-  return exceeds(ttl, maximum) ? { rule: 'ttl-over-maximum', level: 'problem', details: { ttl, maximum } } : undefined;
+  if (ttl.isNone) return { rule: 'no-ttl', level: 'problem', details: range };
+  const { minimum, maximum } = range;
+  if (maximum && exceeds(ttl, maximum))
+    return { rule: 'ttl-over-maximum', level: 'problem', details: { ttl, maximum } };
+  if (minimum && exceeds(minimum, ttl))
+    return { rule: 'ttl-under-minimum', level: 'problem', details: { ttl, minimum } };
+  return undefined;
 }
 
-function unknownTtl(property: string, maximum: Ttl): PolicyFinding {
-  return { rule: 'ttl-unknown', level: 'not-checked', details: { property, maximum } };
+function unknownTtl(property: string, range: TtlRange): PolicyFinding {
+  return { rule: 'ttl-unknown', level: 'not-checked', details: { property, ...range } };
 }
 
 function checkTable(properties: Properties): PolicyFinding | undefined {

@@ -5,6 +5,7 @@ import {
   CfnResource,
   Stack,
   Stage,
+  type aws_dynamodb as dynamodb,
   type aws_sagemaker as sagemaker,
   type IAspect,
 } from 'aws-cdk-lib';
@@ -16,15 +17,24 @@ import { warn } from '../cdk/warn';
 import { EXEMPTION_METADATA, FEATURE_GROUP_TYPE, TTL_RESOURCE_TYPE } from '../core/resource-types';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { isObject, refuseProblems, show } from '../core/problems';
-import type { Ttl } from '../core/ttl';
+import { exceeds, type Ttl } from '../core/ttl';
 import { lengthProblems } from '../core/ttl-rules';
+import { findCfnTable } from '../enforcer/table-identity';
 import type { FeatureGroupTtl } from '../feature-group/feature-group-ttl';
 import { findCfnGroup } from '../feature-group/identity';
+import { checkOfflineStores } from '../feature-group/offline-store-checks';
 import { offlineStoreOf } from '../feature-group/offline-ttl';
 import { uncheckedTtlAttributeProblems } from '../table/ttl-attribute-check';
-import { checkEnforcer, checkOfflineStore } from './enforcement-rules';
+import { checkEnforcer, checkOfflineStore, checkTableLimit } from './enforcement-rules';
 import { describeFinding } from './messages';
-import { FEATURE_GROUP_CHECKS, mayHaveOnlineStore, TABLE_CHECKS, type Check, type PolicyFinding } from './rules';
+import {
+  FEATURE_GROUP_CHECKS,
+  mayHaveOnlineStore,
+  TABLE_CHECKS,
+  type Check,
+  type PolicyFinding,
+  type TtlRange,
+} from './rules';
 
 /** Properties of a `TtlPolicy`. */
 export interface TtlPolicyProps {
@@ -32,7 +42,19 @@ export interface TtlPolicyProps {
   readonly maximum: Ttl;
 
   /**
-   * Also requires that every DynamoDB table has TTL on. Each item holds its own expiry, so `maximum` can't apply.
+   * The shortest TTL that an online store or an offline store may have, and the shortest limit in `addTable()`.
+   *
+   * It stops a mistyped TTL before it is deployed. New writes take a new default TTL at once, whatever an enforcer's
+   * waiting period.
+   *
+   * @default - any TTL is long enough
+   */
+  readonly minimum?: Ttl;
+
+  /**
+   * Also requires that every DynamoDB table has TTL on, and refuses a TTL attribute such as `created_at`.
+   *
+   * Each item holds its own expiry, so `maximum` can't apply.
    *
    * @default false
    */
@@ -69,7 +91,7 @@ export class TtlPolicy implements IAspect {
    * Exempts everything in `scope` from every `TtlPolicy`.
    *
    * @param scope a group, a table, or a construct that holds some
-   * @param reason why this data may stay; it is recorded in the cloud assembly
+   * @param reason why the policy's limits don't apply to this data; it is recorded in the cloud assembly
    */
   public static exempt(scope: IConstruct, reason: string): void {
     const problem = `the reason for an exemption is ${show(reason)}. Write down why this data may stay.`;
@@ -89,11 +111,7 @@ export class TtlPolicy implements IAspect {
   private readonly checks: Readonly<Record<string, Check>>;
 
   public constructor(props: TtlPolicyProps) {
-    refuseProblems('TtlPolicy', [
-      ...lengthProblems('maximum', props?.maximum, isToken),
-      ...(props?.offlineMaximum === undefined ? [] : lengthProblems('offlineMaximum', props.offlineMaximum, isToken)),
-      ...misspeltPropProblems('', { ...props }, ['maximum', 'includeTables', 'offlineMaximum', 'requireEnforcer']),
-    ]);
+    refuseProblems('TtlPolicy', propsProblems({ ...props }));
     this.props = { ...props };
     this.checks = { ...FEATURE_GROUP_CHECKS, ...(props.includeTables && TABLE_CHECKS) };
   }
@@ -101,10 +119,19 @@ export class TtlPolicy implements IAspect {
   /** Called by the CDK for each construct in scope. */
   public visit(node: IConstruct): void {
     // Validations run after all aspects, so they see the changes that other aspects make.
-    if (this.covers(node) || isEnforcedImport(node)) node.node.addValidation({ validate: () => this.annotate(node) });
+    if (this.judges(node)) node.node.addValidation({ validate: () => this.annotate(node) });
+    if (this.covers(node) && (node as sagemaker.CfnFeatureGroup).offlineStoreConfig) checkOfflineStores(node);
     for (const stage of node.node.children.filter((child) => Stage.isStage(child))) {
       node.node.addValidation({ validate: () => this.checkStage(stage) });
     }
+  }
+
+  private judges(node: IConstruct): boolean {
+    return this.covers(node) || isEnforcedImport(node) || isEnforcedTable(node);
+  }
+
+  private get offlineRange(): TtlRange {
+    return { minimum: this.props.minimum, maximum: this.props.offlineMaximum };
   }
 
   private covers(node: IConstruct | undefined): node is CfnResource {
@@ -124,7 +151,7 @@ export class TtlPolicy implements IAspect {
   /** Aspects don't enter a stage, and its annotations are already written, so its parent reports its findings. */
   private checkStage(stage: Stage): string[] {
     const problems: string[] = [];
-    for (const node of stage.node.findAll().filter((one) => this.covers(one) || isEnforcedImport(one))) {
+    for (const node of stage.node.findAll().filter((one) => this.judges(one))) {
       for (const finding of this.findingsToReport(node)) {
         const message = `${node.node.path}: ${describeFinding(finding)}`;
         if (finding.level === 'problem') problems.push(message);
@@ -147,8 +174,10 @@ export class TtlPolicy implements IAspect {
 
   private findingsToReport(resource: IConstruct): PolicyFinding[] {
     if (isExempt(resource)) return [];
-    if (!this.covers(resource)) return checkOfflineStore(enforcementOf(resource, 'offline'), this.props.offlineMaximum);
-    const findings = this.check(resource);
+    if (isEnforcedImport(resource)) return checkOfflineStore(enforcementOf(resource, 'offline'), this.offlineRange);
+    const ofLimit = checkTableLimit(enforcementOf(resource, 'table'), this.props.minimum);
+    if (!this.covers(resource)) return ofLimit;
+    const findings = [...this.check(resource), ...ofLimit];
     if (findings.length === 0 || resource.cfnResourceType !== TTL_RESOURCE_TYPE) return findings;
     // A FeatureGroupWithTtl has its TTL in both the group and the custom resource. Only the group reports it.
     const group = ownerOf(resource).node.defaultChild;
@@ -157,11 +186,11 @@ export class TtlPolicy implements IAspect {
   }
 
   private check(resource: CfnResource): PolicyFinding[] {
-    const { maximum, offlineMaximum, requireEnforcer } = this.props;
+    const { minimum, maximum, requireEnforcer } = this.props;
     const { cfnResourceType: type } = resource;
     const properties = tryRender(resource)?.Properties;
     if (!isObject(properties)) return [{ rule: 'resource-unreadable', level: 'problem', details: {} }];
-    const findings = [this.checks[type]?.(properties, maximum) ?? []].flat();
+    const findings = [this.checks[type]?.(properties, { minimum, maximum }) ?? []].flat();
 
     const isGroup = type === FEATURE_GROUP_TYPE;
     if (requireEnforcer && (!isGroup || mayHaveOnlineStore(properties))) {
@@ -171,13 +200,31 @@ export class TtlPolicy implements IAspect {
       );
     }
     if (isGroup && properties.OfflineStoreConfig !== undefined) {
-      findings.push(...checkOfflineStore(enforcementOf(resource, 'offline'), offlineMaximum));
+      findings.push(...checkOfflineStore(enforcementOf(resource, 'offline'), this.offlineRange));
     }
     if (type === TTL_RESOURCE_TYPE && hasUnenforcedHistory(ownerOf(resource))) {
-      findings.push(...checkOfflineStore(undefined, offlineMaximum));
+      findings.push(...checkOfflineStore(undefined, this.offlineRange));
     }
     return findings;
   }
+}
+
+function propsProblems(props: TtlPolicyProps): string[] {
+  const { minimum } = props;
+  const problems = [
+    ...lengthProblems('maximum', props.maximum, isToken),
+    ...(['minimum', 'offlineMaximum'] as const).flatMap((prop) =>
+      props[prop] === undefined ? [] : lengthProblems(prop, props[prop], isToken),
+    ),
+    ...misspeltPropProblems('', props, ['maximum', 'minimum', 'includeTables', 'offlineMaximum', 'requireEnforcer']),
+  ];
+  if (problems.length > 0 || !minimum) return problems;
+  return (['maximum', 'offlineMaximum'] as const).flatMap((prop) => {
+    const maximum = props[prop];
+    return maximum && exceeds(minimum, maximum)
+      ? `minimum (${minimum.toString()}) is longer than ${prop} (${maximum.toString()}), so no TTL could pass. Change one.`
+      : [];
+  });
 }
 
 function isExempt(construct: IConstruct): boolean {
@@ -198,4 +245,10 @@ function hasUnenforcedHistory(owner: IConstruct): boolean {
 /** An imported group has no resource to check, but this app gives its offline store a TTL. */
 function isEnforcedImport(node: IConstruct): boolean {
   return enforcementOf(node, 'offline') !== undefined && !findCfnGroup(node as sagemaker.IFeatureGroupRef);
+}
+
+/** The resource of a table that an enforcer has, or the import if the app has no such resource. */
+function isEnforcedTable(node: IConstruct): boolean {
+  if (!enforcementOf(node, 'table')) return false;
+  return CfnResource.isCfnResource(node) || !findCfnTable(node as dynamodb.ITable);
 }

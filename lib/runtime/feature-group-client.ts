@@ -1,13 +1,10 @@
-import {
-  DeleteRecordCommand,
-  ListRecordsCommand,
-  SageMakerFeatureStoreRuntimeClient,
-} from '@aws-sdk/client-sagemaker-featurestore-runtime';
+import { ListRecordsCommand, SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { readClock } from '../core/clock';
 import { refuseProblems } from '../core/problems';
 import { MAX_LIST_PAGE } from '../core/record-rules';
 import { Ttl } from '../core/ttl';
-import { clientProblems, deleteProblems, idsProblems, listProblems } from './option-rules';
+import { deleteOne } from './deletes';
+import { clientProblems, idsProblems, listProblems } from './option-rules';
 import type {
   DeleteOptions,
   FeatureGroupClientOptions,
@@ -94,26 +91,13 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
     return (await getMany(this.group, [...ids])) as (LiveRecord<Schema> | undefined)[];
   }
 
-  /** Deletes the online record. The offline store keeps its history and gains a marker. */
-  public async delete(id: RecordId<Schema>, options: DeleteOptions = {}): Promise<void> {
-    const { featureGroupName, client, codec, now } = this.group;
-    const problems = deleteProblems(options);
-    // The service ignores a deletion that is not later than the record, which may be from this very millisecond.
-    const eventTime = options?.eventTime ?? new Date(now().getTime() + 1);
-    const key = codec.encodeId(id, problems);
-    const { text } = codec.encodeTime('eventTime', eventTime, problems);
-    refuseInput(`${featureGroupName}.delete()`, problems);
-    await retryIfNotFound(() =>
-      client.send(
-        new DeleteRecordCommand({
-          FeatureGroupName: featureGroupName,
-          RecordIdentifierValueAsString: key,
-          EventTime: text,
-          DeletionMode: options.hard ? 'HardDelete' : 'SoftDelete',
-          TargetStores: options.targetStores && [...options.targetStores],
-        }),
-      ),
-    );
+  /**
+   * Deletes the online record. The offline store keeps its history and gains a marker.
+   *
+   * @throws if the record stays, because its event time is not earlier than the deletion's
+   */
+  public delete(id: RecordId<Schema>, options: DeleteOptions = {}): Promise<void> {
+    return deleteOne(this.group, id, options);
   }
 
   /**

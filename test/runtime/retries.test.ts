@@ -70,7 +70,7 @@ describe.each<[string, (client: any) => Promise<unknown>]>([
   ['putMany', (client) => client.putMany(rows(25))],
   ['get', (client) => client.get('a')],
   ['getMany', (client) => client.getMany(range(25))],
-  ['delete', (client) => client.delete('a')],
+  ['delete', (client) => client.delete('a', { hard: true })],
   ['ids', (client) => client.ids().next()],
 ])('%s', (_, call) => {
   const failing = (times: number, message = NOT_FOUND, name = 'ValidationError') =>

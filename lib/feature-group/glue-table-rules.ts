@@ -1,16 +1,8 @@
 import type { CfnResource } from 'aws-cdk-lib';
-import type { IConstruct } from 'constructs';
-import { isIntrinsic, tryRender } from '../cdk/rendered';
-import { isResourceOfType, mayShareEnvironment } from '../cdk/stacks';
+import { isIntrinsic } from '../cdk/rendered';
+import { mayShareEnvironment } from '../cdk/stacks';
 import { isTrue } from '../core/group-state';
-import { FEATURE_GROUP_TYPE } from '../core/resource-types';
-
-const IS_CHECKED = Symbol.for('cdk-feature-store-ttl.glueTablesChecked');
-
-interface OfflineStoreConfig {
-  readonly DisableGlueTableCreation?: unknown;
-  readonly DataCatalogConfig?: { readonly Database?: unknown; readonly TableName?: unknown };
-}
+import type { RenderedGroup } from './offline-store-checks';
 
 /** A Glue table that SageMaker creates under a name from the template. */
 interface NamedTable {
@@ -21,19 +13,9 @@ interface NamedTable {
   readonly condition?: string;
 }
 
-/** Makes the app fail validation if two of its groups create one Glue table. SageMaker would fail the second group. */
-export function checkGlueTables(construct: IConstruct): void {
-  const app = construct.node.root;
-  if (IS_CHECKED in app) return;
-  Object.defineProperty(app, IS_CHECKED, { value: true });
-  app.node.addValidation({ validate: () => duplicateTableProblems(app) });
-}
-
-function duplicateTableProblems(app: IConstruct): string[] {
-  const tables = app.node
-    .findAll()
-    .filter((node) => isResourceOfType(node, FEATURE_GROUP_TYPE))
-    .flatMap((group) => namedTableOf(group) ?? []);
+/** Refuses two groups that create one Glue table. SageMaker would fail the second group. */
+export function duplicateTableProblems(groups: readonly RenderedGroup[]): string[] {
+  const tables = groups.flatMap((group) => namedTableOf(group) ?? []);
   return tables.flatMap((table, index) => {
     const first = tables.slice(0, index).find((other) => isSameTable(table, other));
     return first
@@ -44,8 +26,7 @@ function duplicateTableProblems(app: IConstruct): string[] {
   });
 }
 
-function namedTableOf(group: CfnResource): NamedTable | undefined {
-  const { Properties, Condition } = tryRender<{ OfflineStoreConfig?: OfflineStoreConfig }>(group) ?? {};
+function namedTableOf({ group, Properties, Condition }: RenderedGroup): NamedTable | undefined {
   const { DataCatalogConfig: names, DisableGlueTableCreation: isDisabled } = Properties?.OfflineStoreConfig ?? {};
   if (!names?.TableName || isTrue(isDisabled) || isIntrinsic(isDisabled)) return undefined;
   const parts = [names.Database, names.TableName];
