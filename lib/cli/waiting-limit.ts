@@ -5,7 +5,8 @@ import { STATE_PREFIX } from '../core/enforcer-protocol';
 import { reportTime, type StoreKind } from '../core/report';
 import { fromTtlDuration } from '../core/ttl-duration';
 import { NameFilter } from '../operations/audit/scope';
-import { applyWaitingPeriod, endOfWait, isSameLimit, limitOf } from '../operations/enforce/history';
+import { readDeployedLimits } from '../operations/enforce/deployed-limits';
+import { applyDeployments, applyWaitingPeriod, endOfWait, isSameLimit, limitOf } from '../operations/enforce/history';
 import { JsonBucket } from '../operations/enforce/json-bucket';
 import type { TargetState } from '../operations/enforce/target-files';
 import { findEnforcers, type DeployedEnforcer } from '../operations/report/find-enforcers';
@@ -30,7 +31,8 @@ export async function findWaitingLimit(aws: Aws, store: StoreKind, name: string,
   try {
     const { enforcers, findings } = await withTimeLimit('Step Functions', (signal) => {
       const context = { clock: SYSTEM_CLOCK, deadline: Infinity, signal };
-      return findEnforcers({ account, region: aws.region, clients }, new NameFilter(), context);
+      // Any state machine that can't be read leaves the answer unknown, whatever its name.
+      return findEnforcers({ account, region: aws.region, clients }, new NameFilter(), true, context);
     });
     // An ARN can name a store of another account, and this account may have one with the same name.
     if (enforcers.some(({ config }) => config.stackId.split(':')[4] !== account)) {
@@ -56,12 +58,17 @@ async function waitOf({ name, config, environment }: DeployedEnforcer, target: E
   if (config.mode !== 'ENFORCE') return { state: 'none' };
   const subject = `The limit of ${fromTtlDuration(target.ttl).toString()} in the enforcer ${name}`;
   try {
-    const bucket = new JsonBucket(environment.clients.s3, config.workBucket);
-    const { value } = await withTimeLimit('S3', () =>
-      bucket.read<TargetState>(`${STATE_PREFIX}${targetKey(target)}.json`),
+    const { s3 } = environment.clients;
+    const key = targetKey(target);
+    const [state, deployments] = await withTimeLimit('S3', () =>
+      Promise.all([
+        new JsonBucket(s3, config.workBucket).read<TargetState>(`${STATE_PREFIX}${key}.json`),
+        readDeployedLimits(s3, config.workBucket, key),
+      ]),
     );
+    const history = applyDeployments(state.value?.history ?? {}, deployments);
     const limit = limitOf(target);
-    const { enforced, announced } = applyWaitingPeriod(value?.history ?? {}, limit, config, SYSTEM_CLOCK.now());
+    const { enforced, announced } = applyWaitingPeriod(history, limit, config, SYSTEM_CLOCK.now());
     if (isSameLimit(enforced, limit)) return { state: 'none' };
     const until = announced && reportTime(endOfWait(announced.at, config));
     const end = until ? `ends at ${until}` : 'starts when a run has reported what it will delete';

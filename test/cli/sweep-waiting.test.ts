@@ -34,6 +34,13 @@ test('a limit is refused before a run has seen it and during its wait, and is us
   expect(await sweep()).toMatchObject({ code: 0, left: ['young'], stdout: expect.not.stringContaining('waiting') });
 });
 
+test('a limit waits again after a longer one that no run saw', async () => {
+  const { scene, account, sweep } = await after({ days: { sessions: 365 } });
+  await scene.declare({});
+  account.template = templateOf(stackWith());
+  expect(await sweep()).toMatchObject(refused(/limit of 30 days .* not in force/));
+});
+
 test('with --older-than, the result says that the limit is waiting', async () => {
   const { scene, sweep } = await after(SHORTER);
   await scene.run();
