@@ -120,6 +120,6 @@ export function tag(app: App): void {
 }
 
 export function enforce(app: App, catalogue: Stack): void {
-  Aspects.of(app).add(new TtlPolicy({ maximum: Ttl.days(90) }));
+  Aspects.of(app).add(new TtlPolicy({ maximum: Ttl.days(90), minimum: Ttl.days(1) }));
   TtlPolicy.exempt(catalogue, 'Product data, with nothing personal in it');
 }
