@@ -26,7 +26,7 @@ import { groupOverrideProblems } from './override-checks';
 import type { FeatureGroupAttributes, FeatureGroupWithTtlProps } from './props';
 import { propsProblems } from './props-rules';
 import { tagsForHandler } from './tags';
-import { dynamicReferenceProblems } from './template-text-rules';
+import { checkDynamicReferences } from './template-text-rules';
 import { Throughput } from './throughput';
 import { addTtlResource } from './ttl-resource';
 import { featureProperties, sortFeatures } from './ttl-resource-properties';
@@ -151,10 +151,10 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
       validate: () => [
         ...groupOverrideProblems(resource, { name, features, ttl: props.ttl }),
         ...lostKeyProblems(this, props.encryptionKey, this),
-        ...dynamicReferenceProblems(this, [props.description, ...features.map(({ description }) => description)]),
       ],
     });
     if (props.offlineStore) checkOfflineStores(this);
+    checkDynamicReferences(this, [props.description, ...features.map(({ description }) => description)]);
     if (isInMemory && !props.ttl.isNone) {
       warn(
         this,

@@ -1,16 +1,16 @@
 import type { IConstruct } from 'constructs';
 import { isToken } from '../cdk/tokens';
-import { unlessAcknowledged } from '../cdk/warn';
+import { refuseUnlessAcknowledged } from '../cdk/warn';
 import type { Feature } from '../core/feature';
 import { show } from '../core/problems';
 
 // CloudFormation has no way to escape text that looks like one of its own functions.
 
-/** A dynamic reference would put a secret where everyone who can describe the group reads it. Call it in a validation. */
-export function dynamicReferenceProblems(scope: IConstruct, descriptions: readonly (string | undefined)[]): string[] {
+/** A dynamic reference can put a secret where everyone who may describe the group reads it. */
+export function checkDynamicReferences(scope: IConstruct, descriptions: readonly (string | undefined)[]): void {
   const text = descriptions.find((one) => one !== undefined && !isToken(one) && one.includes('{{resolve:'));
-  if (text === undefined) return [];
-  return unlessAcknowledged(
+  if (text === undefined) return;
+  refuseUnlessAcknowledged(
     scope,
     'textIsDynamicReference',
     `The description ${show(text)} contains "{{resolve:", which CloudFormation replaces with a parameter or a secret. ` +

@@ -9,7 +9,7 @@ import {
 } from 'aws-cdk-lib';
 import type { Construct, IConstruct } from 'constructs';
 import { isToken } from '../cdk/tokens';
-import { unlessAcknowledged, warn } from '../cdk/warn';
+import { refuseUnlessAcknowledged, warn } from '../cdk/warn';
 import { tableResourceOf } from './table-template';
 
 const STREAM_ARN_PATH = 'Table.LatestStreamArn';
@@ -77,7 +77,7 @@ export function withRealStream(scope: Construct, replica: dynamodb.ITable): dyna
       `${primary.node.scope?.node.path} has no fixed tableName. To refer to it from another region the CDK gives it ` +
       'one, which replaces a table that is already deployed. For a new table, set tableName. For a deployed one, ' +
       'check cdk diff for a replacement.';
-    scope.node.addValidation({ validate: () => unlessAcknowledged(scope, 'replicaOfUnnamedTable', message) });
+    refuseUnlessAcknowledged(scope, 'replicaOfUnnamedTable', message);
   }
 
   const tableStreamArn = lookup.getResponseField(STREAM_ARN_PATH);

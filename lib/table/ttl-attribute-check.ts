@@ -1,5 +1,6 @@
 import type { CfnResource } from 'aws-cdk-lib';
 import { isIntrinsic, tryRender } from '../cdk/rendered';
+import { isToken } from '../cdk/tokens';
 import { unlessAcknowledged } from '../cdk/warn';
 import { show } from '../core/problems';
 import { soundsLikePastTime } from '../core/table-ttl';
@@ -12,18 +13,25 @@ const UNSEEN_CHARACTERS = /^[\s\p{Cf}]+|[\s\p{Cf}]+$/gu;
 export function checkTtlAttribute(resource: CfnResource): void {
   if (IS_CHECKED in resource) return;
   Object.assign(resource, { [IS_CHECKED]: true });
-  resource.node.addValidation({ validate: () => nameProblems(resource) });
+  // Only the final name decides. This first look lets an acknowledgement on the app count in older CDKs.
+  const declared = (resource as { timeToLiveSpecification?: { attributeName?: unknown; enabled?: unknown } })
+    .timeToLiveSpecification;
+  if (declared?.enabled !== false) nameProblems(resource, declared?.attributeName);
+  resource.node.addValidation({ validate: () => finalNameProblems(resource) });
 }
 
 /** The same check, for a validation to call. It finds nothing in a table that `checkTtlAttribute` already covers. */
 export function uncheckedTtlAttributeProblems(resource: CfnResource): string[] {
-  return IS_CHECKED in resource ? [] : nameProblems(resource);
+  return IS_CHECKED in resource ? [] : finalNameProblems(resource);
 }
 
-function nameProblems(resource: CfnResource): string[] {
+function finalNameProblems(resource: CfnResource): string[] {
   const template = tryRender<TableTemplate>(resource)?.Properties ?? {};
-  const name = template.TimeToLiveSpecification?.AttributeName;
-  if (isTtlOff(template) || typeof name !== 'string' || isIntrinsic(name)) return [];
+  return isTtlOff(template) ? [] : nameProblems(resource, template.TimeToLiveSpecification?.AttributeName);
+}
+
+function nameProblems(resource: CfnResource, name: unknown): string[] {
+  if (typeof name !== 'string' || isToken(name) || isIntrinsic(name)) return [];
   const { scope } = resource.node;
   const table = scope?.node.defaultChild === resource ? scope : resource;
   const trimmed = name.replace(UNSEEN_CHARACTERS, '');

@@ -2,7 +2,7 @@ import { App, Aspects, aws_dynamodb as dynamodb, Lazy, NestedStack, Stage, type 
 import { Ttl, TtlPolicy } from '../../lib';
 import { soundsLikePastTime } from '../../lib/core/table-ttl';
 import { acknowledge, refusalsOf } from '../support/stacks';
-import { messagesOf, only, partitionKey, stackIn, tableIn } from './support';
+import { messagesOf, only, partitionKey, stackIn, tableIn, testOnRecentCdk } from './support';
 
 const PAST = 'ttlAttributeLooksPast';
 const SPACES = 'ttlAttributeHasSpaces';
@@ -38,7 +38,7 @@ test.each([
   tableIn(stack, { timeToLiveAttribute });
   expect(refusalsOf(stack)).toEqual(only(id, text));
   expect(() => app.synth({ force: true })).toThrow(
-    `scope is us-east-1/Table or a construct above it: Annotations.of(scope).acknowledgeWarning('cdk-feature-store-ttl:${id}');`,
+    `scope is us-east-1/Table or its stack: Annotations.of(scope).acknowledgeWarning('cdk-feature-store-ttl:${id}');`,
   );
 });
 
@@ -61,12 +61,23 @@ describe('an acknowledgement', () => {
     ['on the table', () => acknowledge(addTable(), PAST)],
     ['on the stack, before', () => [acknowledge(stack, PAST), addTable()]],
     ['on the stack, after', () => [addTable(), acknowledge(stack, PAST)]],
-    ['on the app, before', () => [acknowledge(app, PAST), addTable()]],
     ['on the app, after', () => [addTable(), acknowledge(app, PAST)]],
     ["on a nested stack's parent", () => [addTable(new NestedStack(stack, 'Inner')), acknowledge(stack, PAST)]],
     ['by an aspect', () => [addTable(), Aspects.of(stack).add({ visit: (node) => acknowledge(node, PAST) })]],
   ])('%s leaves no error and no warning', (_, make) => {
     make();
+    expect(messagesOf(stack)).toEqual([]);
+  });
+
+  // Older CDKs don't keep an acknowledgement on the app.
+  testOnRecentCdk('on the app, before, leaves no error and no warning', () => {
+    acknowledge(app, PAST);
+    addTable();
+    expect(messagesOf(stack)).toEqual([]);
+  });
+
+  test('on the table counts for a name that only the final template has', () => {
+    acknowledge(tableIn(stack, { timeToLiveAttribute: Lazy.string({ produce: () => 'created_at' }) }), PAST);
     expect(messagesOf(stack)).toEqual([]);
   });
 
@@ -77,7 +88,7 @@ describe('an acknowledgement', () => {
   });
 
   test("still works on the stack if the CDK's private list moves", () => {
-    addTable();
+    tableIn(stack, { timeToLiveAttribute: Lazy.string({ produce: () => 'created_at' }) });
     acknowledge(stack, PAST);
     const key = Symbol.for('@aws-cdk/core.Acknowledgements');
     const list = app[key];
