@@ -13,7 +13,9 @@ export function addCheckedStage(
     env: { STAGE: stage.node.path },
     installCommands: ['npm ci'],
     commands: [
-      'npx --no-install feature-ttl plan --stack "$STAGE" --fail-on ttl-removed,ttl-shortened,deletions-start,needs-import',
+      'npx --no-install feature-ttl plan --stack "$STAGE" --fail-on needs-import' +
+        ' --fail-on ttl-shortened,ttl-much-shorter,table-ttl-enabled,deletions-start,waiting-period-shortened,lifecycle-shortened,deletion-policy-changed' +
+        ' --fail-on ttl-lengthened,ttl-removed,ttl-unmanaged,deletions-stop,deletions-delayed,bucket-keeps-longer',
     ],
     rolePolicyStatements: [
       new iam.PolicyStatement({

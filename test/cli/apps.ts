@@ -80,7 +80,7 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
     return given ? resolve(given, scope) : `${name}-${id.slice(0, 20)}`.toLowerCase();
   };
   const scope: Scope = {
-    ref: (id) => values[id] ?? physicalId(id),
+    ref: (id) => (id === 'AWS::NoValue' ? undefined : (values[id] ?? physicalId(id))),
     attribute: (id) =>
       `arn:aws:${Resources[id].Type === 'AWS::KMS::Key' ? `kms:us-east-1:${ACCOUNT}:key` : `iam::${ACCOUNT}:role`}/${physicalId(id)}`,
     importValue: (exported) => world.services.exports.get(exported),

@@ -18,7 +18,7 @@ const target = (days: number | string, more: object = {}) => ({
 });
 
 /** A state machine as a `TtlEnforcer` deploys it, with values that are known only at deployment. */
-function enforcer(targets: object[] | ((stack: Stack) => object[]), mode = 'ENFORCE') {
+function enforcer(targets: object[] | ((stack: Stack) => object[]), mode = 'ENFORCE', settings = {}) {
   return (stack: Stack) => {
     const Result = {
       mode,
@@ -26,6 +26,7 @@ function enforcer(targets: object[] | ((stack: Stack) => object[]), mode = 'ENFO
       waitingPeriodSeconds: 3 * 86_400,
       workBucket: new CfnResource(stack, 'Work', { type: 'AWS::S3::Bucket' }).ref,
       targets: Array.isArray(targets) ? targets : targets(stack),
+      ...settings,
     };
     const DefinitionString = JSON.stringify({ States: { [CONFIG_STATE]: { Type: 'Pass', Result } } });
     new CfnResource(stack, 'Enforcer', { type: 'AWS::StepFunctions::StateMachine', properties: { DefinitionString } });
@@ -53,6 +54,9 @@ test('a new enforcer says what it will delete and from when, and passes by defau
 });
 
 const table = (more: object = {}) => enforcer([target(30, { store: 'table', ...more })]);
+const timed = (settings: object, mode = 'ENFORCE') => enforcer([target(30)], mode, settings);
+const SESSIONS = { attribute: 'pk', prefix: 'SESSION#' };
+const CARTS = { attribute: 'type', value: 'cart' };
 
 test.each<[string, any, any, string[]]>([
   ['nothing', enforcer([target(30)]), enforcer([target(30)]), []],
@@ -73,14 +77,73 @@ test.each<[string, any, any, string[]]>([
     enforcer([target(365, { store: 'offline' })]),
     ['ttl-lengthened'],
   ],
-  ["a table's shorter limit", table(), enforcer([target(2, { store: 'table' })]), ['deletions-start', 'ttl-shortened']],
+  ["a table's shorter limit", table(), enforcer([target(4, { store: 'table' })]), ['deletions-start', 'ttl-shortened']],
   ['fromAttribute', table(), table({ fromAttribute: 'at' }), ['deletions-start']],
   ['convert', table(), table({ convert: true }), ['deletions-start']],
+  ['a selection of all items, from none', table(), table({ items: 'all' }), []],
+  ['a wider selection', table({ items: [SESSIONS] }), table({ items: [SESSIONS, CARTS] }), ['deletions-start']],
+  ['all items', table({ items: [SESSIONS] }), table({ items: 'all' }), ['deletions-start']],
+  ['a first selection', table(), table({ items: [SESSIONS] }), ['deletions-start', 'deletions-stop']],
+  ['another selection', table({ items: [CARTS] }), table({ items: [SESSIONS] }), ['deletions-start', 'deletions-stop']],
+  ['a longer waiting period', timed({}), timed({ waitingPeriodSeconds: 7 * 86_400 }), []],
+  ['a shorter waiting period', timed({}), timed({ waitingPeriodSeconds: 86_400 }), ['waiting-period-shortened']],
+  ['fewer runs', timed({ intervalSeconds: 3_600 }), timed({ intervalSeconds: 7_200 }), ['deletions-delayed']],
+  ['more runs', timed({ intervalSeconds: 7_200 }), timed({ intervalSeconds: 3_600 }), []],
+  ['fewer scans', timed({ fullScanIntervalSeconds: 0 }), timed({ fullScanIntervalSeconds: 60 }), ['deletions-delayed']],
   ['no enforcer', enforcer([target(30)]), () => {}, ['deletions-stop']],
 ])('a change to %s', async (_, before, after, rules) => {
   await deploy(world, before);
   const result = await plan(world, after);
   expect([result.code, rulesOf(result)]).toEqual([0, rules]);
+});
+
+test('a waiting period of 0 exits with 2, and a limit that is waiting may then delete at once', async () => {
+  await deploy(world, timed({}));
+  const start = Date.now();
+  const { code, only } = await plan(world, timed({ waitingPeriodSeconds: 0 }));
+  expect([code, only.said]).toEqual([2, expect.stringContaining('from 3 days to 0 seconds')]);
+  const [{ notBefore }] = (await plan(world, timed({ waitingPeriodSeconds: 86_400 }))).only.reasons;
+  expect([Date.parse(notBefore) >= start, Date.parse(notBefore) <= Date.now()]).toEqual([true, true]);
+});
+
+test.each(['offline', 'table'])('an enforced %s limit that is cut to a tenth exits with 2', async (store) => {
+  await deploy(world, enforcer([target(30, { store })]));
+  const result = await plan(world, enforcer([target(3, { store })]));
+  expect([result.code, rulesOf(result)]).toEqual([2, ['deletions-start', 'ttl-shortened', 'ttl-much-shorter']]);
+});
+
+test.each(['offline', 'table'])('a first %s limit of minutes exits with 2 if the store has data', async (store) => {
+  const build = enforcer([target(0, { store, ttl: { Unit: 'Minutes', Value: 30 } })]);
+  expect((await plan(world, build)).code).toBe(0);
+  await world.createGroup('sessions');
+  world.services.tables.set('sessions', { hasItems: true } as any);
+  const result = await plan(world, build);
+  expect([result.code, rulesOf(result)]).toEqual([2, ['deletions-start', 'ttl-much-shorter']]);
+});
+
+test("a table's limit from Parameter Store is unknown", async () => {
+  await deploy(world, table());
+  const days = (stack: Stack) => ssm.StringParameter.valueForStringParameter(stack, '/days');
+  const result = await plan(
+    world,
+    enforcer((stack) => [target(days(stack), { store: 'table' })]),
+  );
+  expect([result.code, rulesOf(result)]).toEqual([2, ['deletions-start', 'value-unknown']]);
+});
+
+test('a schedule that is turned off stops deletions, and they start at once when it is on again', async () => {
+  const build = (state: string) => (stack: Stack) => {
+    const real = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
+    real.addFeatureGroup(sessions(stack));
+    const isSchedule = (one: any) => one.cfnResourceType === 'AWS::Scheduler::Schedule';
+    (real.node.findAll().find(isSchedule) as CfnResource).addPropertyOverride('State', state);
+  };
+  await deploy(world, build('ENABLED'));
+  expect(rulesOf(await plan(world, build('DISABLED')))).toEqual(['deletions-stop']);
+  const stack = world.services.stack('Shop');
+  stack.body = stack.body.replace(/"State": "ENABLED"/, '"State": "DISABLED"');
+  const [reason] = (await plan(world, build('ENABLED'))).entries[0].reasons;
+  expect([reason.rule, Date.parse(reason.notBefore) <= Date.now()]).toEqual(['deletions-start', true]);
 });
 
 test('a verdict in place of a rule is explained', async () => {
@@ -92,7 +155,7 @@ test('a limit from a parameter is followed, and one from Parameter Store may sta
   await deploy(world, fromParameter, { Days: '30' });
   expect(rulesOf(await plan(world, fromParameter))).toEqual([]);
   expect((await plan(world, fromParameter, '--parameters', 'Days=7')).only.said).toMatch(
-    /limit of 7 days.*the limit of 30 days applies/,
+    /limit of 7 days.*nothing that the deployed limit of 30 days keeps/,
   );
   const fromSsm = enforcer((stack) => [target(ssm.StringParameter.valueForStringParameter(stack, '/days'))]);
   expect((await plan(world, fromSsm)).only.said).toMatch(/may start deletions/);
@@ -138,6 +201,6 @@ test("a TtlEnforcer's own state machine is read", async () => {
   );
   expect([code, entries[0].said]).toEqual([
     0,
-    expect.stringMatching(/group sessions, with a limit of 30 days.*limit of 90 days applies/),
+    expect.stringMatching(/group sessions, with a limit of 30 days.*limit of 90 days keeps.*New writes don't wait/),
   ]);
 });

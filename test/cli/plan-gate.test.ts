@@ -14,8 +14,9 @@ const withTtl = (ttl: Ttl) => (stack: Stack) => sessions(stack, { ttl });
 const exitOf = async (...args: string[]) => (await world.run(['plan', ...args])).code;
 
 test.each([
-  ['ttl-shortened', Ttl.days(90), Ttl.seconds(90)],
+  ['ttl-shortened', Ttl.days(90), Ttl.days(10)],
   ['ttl-shortened', Ttl.none(), Ttl.days(90)],
+  ['ttl-shortened', Ttl.none(), Ttl.days(1)],
   ['ttl-lengthened', Ttl.days(90), Ttl.days(91)],
   ['ttl-removed', Ttl.days(90), Ttl.none()],
 ])('%s passes unless --fail-on names it', async (rule, before, after) => {
@@ -26,6 +27,30 @@ test.each([
     stdout: expect.stringMatching(`in place \\[${rule}\\]:[^]*exit code is 2 because of: ${rule}`),
   });
   expect(await exitOf('--fail-on', 'needs-import')).toBe(0);
+});
+
+test.each([
+  [Ttl.days(14), Ttl.minutes(14)],
+  [Ttl.days(90), Ttl.days(9)],
+  [Ttl.none(), Ttl.hours(23)],
+])('a cut from %s to %s exits with 2 until it is allowed by its own rule', async (before, after) => {
+  await deploy(world, withTtl(before));
+  const { code, only } = await plan(world, withTtl(after));
+  expect([code, only.verdict, only.rules]).toEqual([2, 'in-place', ['ttl-shortened', 'ttl-much-shorter']]);
+  expect(only.said).toMatch(/New writes take it at once, whatever an enforcer's waiting period/);
+  expect([await exitOf('--allow', 'ttl-shortened'), await exitOf('--allow', 'ttl-much-shorter:Shop')]).toEqual([2, 0]);
+});
+
+test('a new group may have a short TTL', async () => {
+  expect((await plan(world, withTtl(Ttl.minutes(5)))).code).toBe(0);
+});
+
+test('a large cut is found against the live TTL, and against the deployed one', async () => {
+  await deploy(world, withTtl(Ttl.days(90)));
+  await world.setTtl('sessions', 900);
+  expect((await plan(world, withTtl(Ttl.days(80)))).only.rules).toContain('ttl-much-shorter');
+  await world.setTtl('sessions', 10);
+  expect((await plan(world, withTtl(Ttl.days(9)))).only.rules).toContain('ttl-much-shorter');
 });
 
 test('an edit to the TTL is found even if the live TTL was changed first', async () => {
@@ -67,7 +92,7 @@ test('an import can be made to fail, and allowing it does not allow a difference
   await world.createGroup('sessions', online(90));
   const features = FEATURES.slice(0, 2);
   expect((await plan(world, (stack) => sessions(stack, { features }), '--fail-on', 'needs-import')).code).toBe(2);
-  synth(world, (stack) => sessions(stack, { features, ttl: Ttl.days(1) }));
+  synth(world, (stack) => sessions(stack, { features, ttl: Ttl.days(10) }));
   expect([await exitOf('--allow', 'needs-import'), await exitOf('--allow', 'ttl-shortened')]).toEqual([2, 0]);
 });
 
@@ -94,6 +119,11 @@ describe('with two shortened TTLs', () => {
     expect(await failing('--allow', 'ttl-shortened:Shop/Sessions, ttl-shortened:Shop/Sessions Old')).toEqual([]);
   });
 
+  test.each(['Dev|Shop/Sessions', 'Shop/(Sessions|x)', 'Shop/Session[a-z]', 'Shop/Session?', 'Shop/\\w+'])(
+    'in %s, only a star would be a wildcard',
+    async (path) => expect(await failing('--allow', `ttl-shortened:${path}`)).toEqual(['sessions', 'old']),
+  );
+
   test('a path that matches nothing is pointed out', async () => {
     const { code, stdout } = await world.run([
       'plan',
@@ -119,6 +149,12 @@ test.each([
   [['--allow', 'constructor'], /is not a rule/],
   [['--fail-on', ''], /--fail-on is empty/],
   [['--allow', 'ttl-drift:'], /no construct after the colon/],
+  [['--allow', 'resource-removed:!Prod/*'], /has a negation/],
+  [['--allow', 'resource-removed: /!Prod'], /has a negation/],
+  [['--allow', 'resource-removed:Prod/Sh!(op)/*'], /has a negation/],
+  [['--allow', 'resource-removed:[^P]*/**'], /has a negation/],
+  [['--allow', 'resource-removed:/**'], /nothing before its first slash/],
+  [['--allow', 'resource-removed,resource-replaced:Dev'], /would allow resource-removed for every construct/],
   [['--fail-on', 'ttl-removed:Shop'], /takes no construct/],
   [['--fail-on', 'ttl-removed', '--allow', 'ttl-removed'], /in both/],
 ])('%j is refused before anything is read', async (args, message) => {

@@ -1,5 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { pipelines, Stack, Stage } from 'aws-cdk-lib';
+import { parse } from 'yaml';
 import { addCheckedStage } from '../../examples/docs/pipeline';
+import { effectOf, RULE_IDS, type Effect } from '../../lib/cli/plan/rules/findings';
+import { ROOT } from '../support/run';
 import { sessions, synth } from './apps';
 import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
@@ -7,7 +12,22 @@ import { eachWorld, type World } from './world';
 let world: World;
 eachWorld((next) => (world = next));
 
-test("the manual's pipeline step plans its own stage", async () => {
+const MANUAL = readFileSync(join(ROOT, 'docs', 'pipelines.md'), 'utf8');
+const rulesWith = (...effects: Effect[]) => RULE_IDS.filter((id) => effects.includes(effectOf(id)!)).sort();
+const failOnIn = (text: string) =>
+  [...text.matchAll(/--fail-on ([a-z,-]+)/g)].flatMap(([, list]) => list.split(',')).sort();
+const GATE = [...rulesWith('deletes-sooner', 'keeps-longer'), 'needs-import'].sort();
+
+test("the manual's workflow and its lists name every rule that starts or ends deletions", () => {
+  const row = (start: string) => MANUAL.split('\n').find((line) => line.startsWith(`| Stop data from being ${start}`))!;
+  const { jobs } = parse(/```yaml\n([^]*?)```/.exec(MANUAL)![1]);
+  const { run } = jobs.plan.steps.at(-1);
+  expect([failOnIn(run), run.trim()]).toEqual([GATE, expect.not.stringContaining('\n')]);
+  expect(failOnIn(row('deleted'))).toEqual(rulesWith('deletes-sooner'));
+  expect(failOnIn(row('kept'))).toEqual(rulesWith('keeps-longer'));
+});
+
+test("the manual's pipeline step plans its own stage, and stops at the same rules", async () => {
   const env = { account: ACCOUNT, region: 'us-east-1' };
   const assembly = synth(world, (_, app) => {
     const stack = new Stack(app, 'Pipeline', { env });
@@ -26,6 +46,7 @@ test("the manual's pipeline step plans its own stage", async () => {
   );
   const stage = project.Environment.EnvironmentVariables.find(({ Name }: any) => Name === 'STAGE').Value;
   const [command] = JSON.parse(project.Source.BuildSpec).phases.build.commands;
+  expect(failOnIn(command)).toEqual(GATE);
   const args = command.replace('npx --no-install feature-ttl ', '').replace('"$STAGE"', stage).split(' ');
   expect(await world.json(...args)).toMatchObject({ code: 0, entries: [{ path: 'Pipeline/Prod/Shop/Sessions' }] });
 });

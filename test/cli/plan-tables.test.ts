@@ -1,8 +1,9 @@
-import { aws_dynamodb as dynamodb, RemovalPolicy, type Stack } from 'aws-cdk-lib';
+import { aws_dynamodb as dynamodb, RemovalPolicy, Stack, type App } from 'aws-cdk-lib';
 import { TableWithTtl } from '../../lib';
 import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { ServiceError } from '../../lib/testing';
 import { deploy, loseNonAscii, plan } from './apps';
+import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
 
 let world: World;
@@ -59,6 +60,62 @@ test("the steps that rename a TableWithTtl's attribute each pass", async () => {
   expect((await plan(world, build('ttl', false))).only.verdict).toBe('in-place');
   await deploy(world, build('ttl', false));
   expect((await plan(world, build('expires', true))).only.verdict).toBe('in-place');
+});
+
+test('turning TTL on exits with 2 unless the table is seen to be empty', async () => {
+  await deploy(world, carts(undefined));
+  expect((await plan(world, carts(on('created_at')))).code).toBe(0);
+  world.services.denied.add('Scan');
+  expect((await world.run(['plan'])).code).toBe(2);
+  world.services.denied.clear();
+  // DescribeTable's count is hours old.
+  Object.assign(world.services.table('carts'), { hasItems: true, ItemCount: 0 });
+  const { code, only } = await plan(world, carts(on('created_at')));
+  expect([code, only.rules]).toEqual([2, ['table-ttl-enabled']]);
+  expect(only.said).toMatch(/EVERY item.*may be meant to stay.*--where ATTRIBUTE=VALUE/);
+  expect((await world.run(['plan', '--allow', 'table-ttl-enabled:Shop/Carts'])).code).toBe(0);
+});
+
+test('turning TTL off for a table with items passes', async () => {
+  await deploy(world, carts(on('ttl')));
+  world.services.table('carts').hasItems = true;
+  expect((await plan(world, carts(off('ttl')))).code).toBe(0);
+});
+
+describe('a replica', () => {
+  const env = { account: ACCOUNT, region: 'us-east-1' };
+  const v2 = (regions: string[]) => (_: Stack, app: App) =>
+    new dynamodb.TableV2(new Stack(app, 'Data', { env }), 'Carts', {
+      partitionKey,
+      replicas: regions.map((region) => ({ region })),
+    });
+  const classic =
+    (replicationRegions: string[], replicaRemovalPolicy = RemovalPolicy.DESTROY) =>
+    (_: Stack, app: App) => {
+      const stack = new Stack(app, 'Data', { env });
+      stack.node.setContext('@aws-cdk/aws-dynamodb:retainTableReplica', true);
+      new dynamodb.Table(stack, 'Carts', { partitionKey, replicationRegions, replicaRemovalPolicy });
+    };
+
+  test.each([
+    ['TableV2', v2],
+    ['Table', classic],
+  ])('that leaves a %s exits with 2, and one that is added or moved in the list does not', async (_, build) => {
+    await deploy(world, build(['eu-west-1', 'us-west-2']));
+    expect((await plan(world, build(['us-west-2', 'eu-west-1', 'eu-north-1']))).code).toBe(0);
+    expect(await plan(world, build(['us-west-2']))).toMatchObject({
+      code: 2,
+      only: {
+        rules: expect.arrayContaining(['replica-removed']),
+        said: expect.stringMatching(/"eu-west-1" is DELETED/),
+      },
+    });
+  });
+
+  test('that is retained is not deleted', async () => {
+    await deploy(world, classic(['eu-west-1', 'us-west-2'], RemovalPolicy.RETAIN));
+    expect((await plan(world, classic(['us-west-2'], RemovalPolicy.RETAIN))).code).toBe(0);
+  });
 });
 
 test('a new table is created', async () => {

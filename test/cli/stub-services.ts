@@ -27,6 +27,7 @@ export interface StubTable {
   KeySchema: unknown;
   AttributeDefinitions: unknown;
   ttl: { TimeToLiveStatus: string; AttributeName?: string };
+  hasItems?: boolean;
 }
 
 /** STS, CloudFormation, DynamoDB and Glue, in whatever state a test sets. Listings have one item a page. */
@@ -97,6 +98,7 @@ export class StubServices {
       throw new ServiceError('EntityNotFoundException', 'Entity Not Found');
     },
     DescribeTable: ({ TableName }) => ({ Table: this.table(TableName) }),
+    Scan: ({ TableName }) => ({ Count: this.table(TableName).hasItems ? 1 : 0 }),
     DescribeTimeToLive: ({ TableName }) => ({ TimeToLiveDescription: this.table(TableName).ttl }),
   };
 

@@ -2,7 +2,7 @@ import { Aws } from '../../lib/cli/aws';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { callsOf, daysAgo, put, remaining } from './records';
-import type { StubStack } from './stub-services';
+import { ACCOUNT, type StubStack } from './stub-services';
 import { eachWorld, online, type World } from './world';
 
 let world: World;
@@ -234,6 +234,18 @@ test("a group of another account needs --older-than, because that account's stac
   identity.mockResolvedValueOnce({ partition: 'aws', account: '999999999999', arn: '' });
   expect(await world.run(args)).toMatchObject({ code: 1, stderr: expect.stringMatching(/for another.*--older-than/) });
   expect(await world.json(...args)).toMatchObject({ code: 0, deleted: 2 });
+});
+
+test("with --older-than, the question says that an enforcer's limit may be waiting", async () => {
+  const targets = [{ store: 'online', name: 'sessions', ttl: days(7) }];
+  const stackId = `arn:aws:cloudformation:us-east-1:${ACCOUNT}:stack/Shop/1`;
+  const Result = { formatVersion: 1, mode: 'ENFORCE', stackId, workBucket: 'unreadable', targets };
+  Object.assign((world.services as any).operations, {
+    ListStateMachines: () => ({ stateMachines: [{ name: 'Run', stateMachineArn: 'Run' }] }),
+    DescribeStateMachine: () => ({ definition: JSON.stringify({ States: { [CONFIG_STATE]: { Result } } }) }),
+  });
+  const { stderr } = await world.run(['sweep', 'sessions', '--delete', '--older-than', '7d'], {}, 'no\n');
+  expect(stderr).toMatch(/limit of 7 days in the enforcer Run may still be in its waiting period[^]*Type the group's/);
 });
 
 test('a count calls no other service, and a sweep with --older-than never calls CloudFormation', async () => {

@@ -58,10 +58,12 @@ export class Gate {
   }
 }
 
-/** `construct` is a path, the path of a parent, or a glob. An enforcer's finding also belongs to its target. */
+/** `construct` is a path, the path of a parent, or a pattern. An enforcer's finding also belongs to its target. */
 function covers(construct: string, entry: PlanEntry, { details }: PlanFinding): boolean {
   const paths = 'target' in details ? [entry.path, details.target.path] : [entry.path];
-  return paths.some((path) => `${path}/`.startsWith(`${construct}/`) || picomatch.isMatch(path, construct));
+  // A construct's id may hold any character, and `|` or `[^a]` would approve more than it seems to.
+  const pattern = construct.replace(/[^\w*/]/g, '\\$&');
+  return paths.some((path) => `${path}/`.startsWith(`${construct}/`) || picomatch.isMatch(path, pattern));
 }
 
 function parseSelectors(option: string, values: readonly string[]): Selector[] {
@@ -70,6 +72,14 @@ function parseSelectors(option: string, values: readonly string[]): Selector[] {
     const items = value.split(/[,\n]/).flatMap((item) => (item.includes(':') ? [item] : item.split(/\s+/)));
     const selectors = items.filter((item) => item.trim() !== '').map((item) => parseSelector(option, item));
     if (selectors.length === 0) throw new Error(`${option} is empty. Pass a rule, such as ttl-shortened.`);
+    const lastWithPath = selectors.findLastIndex(({ construct }) => construct !== undefined);
+    const bare = selectors.slice(0, lastWithPath + 1).find(({ construct }) => construct === undefined);
+    if (bare && option === '--allow') {
+      throw new Error(
+        `--allow ${show(value)} would allow ${bare.rule} for every construct. Write ${bare.rule}:CONSTRUCT, or ` +
+          'give that rule an --allow of its own.',
+      );
+    }
     return selectors;
   });
 }
@@ -89,10 +99,15 @@ function parseSelector(option: string, item: string): Selector {
     );
   }
   if (rest.length === 0) return { rule };
-  const construct = rest
-    .join(':')
-    .trim()
-    .replace(/^\/|\/$/g, '');
+  const path = rest.join(':').trim();
+  // `/**` is what is left of `$STAGE/**` when the variable is empty.
+  if (/(^|\/)\s*!|!\(|\[[!^]|^\/+\*/.test(path)) {
+    throw new Error(
+      `${option} ${show(item.trim())} has a negation, or nothing before its first slash. Name the constructs to ` +
+        `allow, such as ${rule}:Dev/**.`,
+    );
+  }
+  const construct = path.replace(/^\/|\/$/g, '');
   if (construct === '')
     throw new Error(
       `${option} ${show(item.trim())} has no construct after the colon. Add a path, such as Shop/Sessions.`,

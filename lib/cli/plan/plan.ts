@@ -28,13 +28,15 @@ export async function plan(folder: string, options: PlanOptions): Promise<Outcom
   const parametersFor = parseParameters(options.parameters ?? [], artifacts);
   const stacks = await loadStacks(await findEnvironments(artifacts, options), parametersFor);
 
-  const entries = await mapWithProgress('Comparing', new Entries(stacks, SYSTEM_CLOCK.now()).pending(), (check) =>
+  const checked = await mapWithProgress('Comparing', new Entries(stacks, SYSTEM_CLOCK.now()).pending(), (check) =>
     check(),
   );
-  entries.sort((a, b) => compareText(a.path, b.path));
+  const entries = checked.filter((entry) => entry !== undefined).sort((a, b) => compareText(a.path, b.path));
 
   const rows = entries.map((entry) => toRow(entry, gate));
-  const warnings = gate.unusedAllowances(entries).map((item) => `--allow ${item} matches no finding. Check the path.`);
+  const warnings = gate
+    .unusedAllowances(entries)
+    .map((item) => `--allow ${item} matches no finding. Check the path, in which only * and ** are wildcards.`);
   return {
     exit: rows.some(({ reasons }) => reasons.some(({ fails }) => fails)) ? Exit.FINDINGS : Exit.FINE,
     json: { entries: rows },

@@ -4,6 +4,7 @@ import { Unknown } from '../../../core/unknown';
 import type { Resource } from './resource';
 
 export const STATE_MACHINE_TYPE = 'AWS::StepFunctions::StateMachine';
+export const SCHEDULE_TYPE = 'AWS::Scheduler::Schedule';
 
 /** A NUL character can't be in a name or a path, so this marker can't be confused with one. */
 const PLACEHOLDER = /\0(\d+)\0/;
@@ -35,4 +36,14 @@ export function readEnforcer(
   } catch {
     return 'unreadable';
   }
+}
+
+/** Whether one of `schedules` would start the state machine, but is turned off. */
+export function isPaused({ stack, logicalId }: Resource, schedules: readonly Resource[]): boolean {
+  return schedules.some(
+    (one) =>
+      one.stack === stack &&
+      at(one.definition.Properties, 'Target.Arn.Ref') === logicalId &&
+      at(one.properties, 'State') === 'DISABLED',
+  );
 }

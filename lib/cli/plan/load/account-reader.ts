@@ -1,4 +1,4 @@
-import { DescribeTableCommand, type TableDescription } from '@aws-sdk/client-dynamodb';
+import { DescribeTableCommand, ScanCommand, type TableDescription } from '@aws-sdk/client-dynamodb';
 import { GetTableCommand, GlueClient } from '@aws-sdk/client-glue';
 import type { Template } from '../../../core/template';
 import { classifyError } from '../../../operations/aws-errors';
@@ -62,6 +62,18 @@ export class AccountReader {
 
   public async table(TableName: string): Promise<TableDescription | undefined> {
     return (await this.read((aws) => aws.dynamoDb.send(new DescribeTableCommand({ TableName })))).Table;
+  }
+
+  /** `DescribeTable`'s count is up to six hours old, so this looks for one item. In doubt, a table that exists has some. */
+  public async mayHaveItems(TableName: string): Promise<boolean> {
+    const request = new ScanCommand({ TableName, Select: 'COUNT', Limit: 1, ConsistentRead: true });
+    try {
+      const { Count, LastEvaluatedKey } = await this.read((aws) => aws.dynamoDb.send(request));
+      return Count !== 0 || LastEvaluatedKey !== undefined;
+    } catch (error) {
+      if (classifyError(error) === 'other') throw error;
+      return (error as Error).name !== 'ResourceNotFoundException';
+    }
   }
 
   public tableTtl(name: string): Promise<TableTtlResult> {

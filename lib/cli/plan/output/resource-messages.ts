@@ -11,7 +11,7 @@ const RESTORE_ID = 'give the construct its old id and parent';
 const UNREADABLE = {
   macro: 'A macro rewrites the template during the deployment.',
   nested: "The nested stack's template is not in the app.",
-  enforcer: "The enforcer's targets can't be read from its state machine, so it may start deletions.",
+  enforcer: "The enforcer's targets can't be read from its state machine, so it may start or stop deletions.",
 };
 
 /** The messages that groups, tables and stacks share. */

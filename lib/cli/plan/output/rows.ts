@@ -12,6 +12,7 @@ import {
 import type { PlanEntry } from '../rules/plan-entry';
 import { GROUP_MESSAGES } from './group-messages';
 import { RESOURCE_MESSAGES } from './resource-messages';
+import { STORAGE_MESSAGES } from './storage-messages';
 import { TABLE_MESSAGES } from './table-messages';
 import { TTL_MESSAGES } from './ttl-messages';
 
@@ -20,6 +21,7 @@ const MESSAGES: FindingMessages<PlanRules> = {
   ...GROUP_MESSAGES,
   ...TTL_MESSAGES,
   ...TABLE_MESSAGES,
+  ...STORAGE_MESSAGES,
 };
 
 /** A finding as `--json` prints it. */
@@ -36,7 +38,7 @@ export interface Reason {
   readonly repairedByDeployment?: boolean;
   /** Only for an enforcer's findings. */
   readonly target?: Omit<EnforcedStore, 'ttl'> & { readonly ttl?: TtlJson };
-  /** Only for `deletions-start`: the earliest time of the first deletion, if the app is deployed now. */
+  /** For `deletions-start` and `waiting-period-shortened`: the earliest time of the first deletion, if the app is deployed now. */
   readonly notBefore?: string;
 }
 
@@ -57,10 +59,8 @@ export function toRow(entry: PlanEntry, gate: Gate): Row {
 
 function dataOf({ rule, details }: PlanFinding): Partial<Reason> {
   if (verdictOf(rule) === 'drifted') return { repairedByDeployment: rule === 'ttl-drift-repaired' };
-  if (!('target' in details)) return {};
+  const notBefore = 'notBefore' in details ? details.notBefore.toISOString() : undefined;
+  if (!('target' in details)) return { notBefore };
   const { ttl } = details.target;
-  return {
-    target: { ...details.target, ttl: ttl && ttlJson(ttl) },
-    notBefore: 'notBefore' in details ? details.notBefore.toISOString() : undefined,
-  };
+  return { target: { ...details.target, ttl: ttl && ttlJson(ttl) }, notBefore };
 }

@@ -1,8 +1,9 @@
 import type { FindingMessage } from '../../../core/finding';
 import { show } from '../../../core/problems';
+import { soundsLikePastTime } from '../../../core/table-ttl';
 import { listSome } from '../../terminal';
 import type { PlanRules } from '../rules/findings';
-import { describeEdit, NOT_REPAIRED, showTime, type SomeMessages } from './wording';
+import { describeEdit, NOT_REPAIRED, showTime, showValue, type SomeMessages } from './wording';
 
 const ONE_AN_HOUR = 'DynamoDB accepts one TTL change in an hour';
 
@@ -10,11 +11,21 @@ export const ROLLBACK_LIMIT = `${ONE_AN_HOUR}, so a rollback in that hour would 
 
 /** The messages about a table's TTL and indexes. */
 export const TABLE_MESSAGES = {
-  'table-ttl-enabled': ({ table, attribute }) => ({
-    text: `TTL is turned on ${show(attribute)}. Items in which that attribute is already in the past are deleted too.`,
+  'table-ttl-enabled': ({ table, attribute = '' }) => ({
+    text:
+      `TTL is turned on ${show(attribute)}. Items in which that attribute is already in the past are deleted too, ` +
+      'with no waiting period.' +
+      (soundsLikePastTime(attribute)
+        ? ' Its name sounds like a past time, so EVERY item that has it may be deleted.'
+        : ''),
     fix:
-      `Existing items without that attribute never expire. After deploying, run "feature-ttl backfill ${table} ` +
-      `--ttl 30d" with your own duration to count them, and add --write to give them an expiry. ${ROLLBACK_LIMIT}`,
+      "Check that the attribute holds each item's expiry. Items without it never expire, and may be meant to stay. " +
+      `After deploying, "feature-ttl backfill ${table} --ttl 30d" with your own duration counts them. To give an ` +
+      `expiry to those that should have one, select them with --where ATTRIBUTE=VALUE. ${ROLLBACK_LIMIT}`,
+  }),
+  'replica-removed': ({ region }) => ({
+    text: `The replica in ${showValue(region)} is DELETED with its items. The other regions keep theirs.`,
+    fix: 'Check that nothing reads or writes in that region any more.',
   }),
   'table-ttl-attribute-changed': attributeChanged,
   'table-ttl-too-soon': ({ until }) => ({

@@ -1,4 +1,5 @@
 import type { FindingMessage } from '../../../core/finding';
+import { ttlOfSeconds } from '../../../core/ttl';
 import type { EnforcedStore, LimitEdit, PlanRules, TtlEdit } from '../rules/findings';
 import { ROLLBACK_LIMIT } from './table-messages';
 import { NOT_REPAIRED, showTime, type SomeMessages } from './wording';
@@ -9,6 +10,8 @@ const CONTENTS = {
   table: 'items of the table',
 };
 
+const AT_ONCE = "New writes take it at once, whatever an enforcer's waiting period.";
+
 /** The messages about a group's TTL, and about the enforcer. */
 export const TTL_MESSAGES = {
   'ttl-shortened': (edit) => {
@@ -17,8 +20,20 @@ export const TTL_MESSAGES = {
     const [from, to] = [edit.from.toString(), edit.to.toString()];
     const [verb, stay] = edit.from.isNone ? ['changes', 'never expire'] : ['shortens', `stay for ${from}`];
     return {
-      text: `The TTL ${verb} from ${from} to ${to}, for later writes only. Records written under the old one still ${stay}.`,
-      fix: `After deploying, "feature-ttl sweep ${edit.group}" counts the records that are older than ${to}, and --delete deletes them. A TtlEnforcer deletes such records on a schedule.`,
+      text: `The TTL ${verb} from ${from} to ${to}. ${AT_ONCE} Records written under the old one still ${stay}, unless they are written again.`,
+      fix: `After deploying, "feature-ttl sweep ${edit.group}" counts the records that are older than ${to}, and --delete deletes them. A TtlEnforcer deletes such records on a schedule, after its waiting period.`,
+    };
+  },
+  'ttl-much-shorter': (edit) => {
+    const [from, to] = [edit.from.toString(), edit.to.toString()];
+    const subject = 'target' in edit ? `limit for the ${describeTarget(edit.target)}` : 'TTL';
+    const cut = edit.from.isNone
+      ? `The first ${subject} is only ${to}.`
+      : `The ${subject} is cut from ${from} to ${to}, which is a tenth or less.`;
+    return {
+      text:
+        'target' in edit ? cut : `${cut} Each record that is written from then on is gone ${to} after its event time.`,
+      fix: 'Check the number and its unit. If they are right, pass --allow ttl-much-shorter:CONSTRUCT.',
     };
   },
   'ttl-lengthened': (edit) => ('target' in edit ? limitEdit(edit) : lengthened(edit)),
@@ -49,16 +64,35 @@ export const TTL_MESSAGES = {
   'ttl-group-deleted': noStore,
   'deletions-start': ({ target, earlierLimit, notBefore }) => {
     const limit = target.ttl ? `a limit of ${target.ttl.toString()}` : 'a limit that is known only at deployment';
-    const until = earlierLimit ? `the limit of ${earlierLimit.toString()} applies` : 'the new limit deletes nothing';
+    // The deployed limit may itself be waiting, so this doesn't say that it applies.
+    const until = earlierLimit
+      ? `nothing that the deployed limit of ${earlierLimit.toString()} keeps`
+      : 'nothing by this limit';
+    const writes = target.store === 'online' ? " New writes don't wait: they take the group's TTL at once." : '';
     return {
       text:
         `The enforcer ${target.ttl ? 'starts' : 'may start'} deletions in the ${describeTarget(target)}, with ${limit}. ` +
-        `If you deploy now, they start no sooner than ${showTime(notBefore)}. Until then, ${until}.`,
-      fix: 'Its first run reports what will be deleted, and raises its alarm. To cancel, undo this change before that time.',
+        `If you deploy now, they start no sooner than ${showTime(notBefore)}. Until then, it deletes ${until}.${writes}`,
+      fix: "Before a new limit is used, a run reports what it will delete and raises the alarm. To cancel the enforcer's deletions, undo this change before that time.",
     };
   },
-  'deletions-stop': ({ target }) => ({ text: `The enforcer stops deletions in the ${describeTarget(target)}.` }),
+  'deletions-stop': ({ target, isPartial }) => ({
+    text: `The enforcer stops deletions in ${isPartial ? 'those of ' : ''}the ${describeTarget(target)}${isPartial ? ' that it no longer selects' : ''}.`,
+  }),
+  'deletions-delayed': ({ between, fromSeconds, toSeconds }) => ({
+    text: `The time between ${between} grows from ${showSeconds(fromSeconds)} to ${showSeconds(toSeconds)}, so data can stay for longer past its limit.`,
+  }),
+  'waiting-period-shortened': ({ fromSeconds, toSeconds, notBefore }) => ({
+    text:
+      `The waiting period shortens from ${showSeconds(fromSeconds)} to ${showSeconds(toSeconds)}, also for a limit that ` +
+      `is already waiting. If you deploy now, such a limit may delete from ${showTime(notBefore)}.`,
+    fix: '"feature-ttl report" shows the limits that are waiting, and what they will delete.',
+  }),
 } satisfies SomeMessages;
+
+function showSeconds(seconds: number): string {
+  return seconds === 0 ? '0 seconds' : ttlOfSeconds(seconds).toString();
+}
 
 function limitEdit({ target, from, to }: LimitEdit): FindingMessage {
   return { text: `The limit for the ${describeTarget(target)} changes from ${from.toString()} to ${to.toString()}.` };

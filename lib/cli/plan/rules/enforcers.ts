@@ -1,14 +1,18 @@
 import { compare } from '../../../core/compare';
 import type { EnforcerConfig, EnforcerTarget } from '../../../core/enforcer-config';
 import { exceeds, Ttl } from '../../../core/ttl';
-import { finding, type EnforcedStore, type PlanFinding } from './findings';
+import { unknownsIn } from '../../../core/unknown';
+import { timingFindings } from './enforcer-timing';
+import { finding, valueUnknown, type EnforcedStore, type PlanFinding } from './findings';
 import { readTtl } from './group-ttl';
+import { largeCutFindings } from './large-cut';
 
 type Version = EnforcerConfig | 'unreadable' | undefined;
 
 /** Says for which targets a deployment makes an enforcer delete more than before, and for which it stops deleting. */
 export function enforcerFindings(declared: Version, deployed: Version, now: number): PlanFinding[] {
-  if (declared === 'unreadable') return [finding('template-unreadable', { cause: 'enforcer' })];
+  if (declared === 'unreadable' || (!declared && deployed === 'unreadable'))
+    return [finding('template-unreadable', { cause: 'enforcer' })];
   const [after, before] = [enforcedTargets(declared), enforcedTargets(deployed)];
   const notBefore = new Date(now + (declared?.waitingPeriodSeconds ?? 0) * 1_000);
 
@@ -19,20 +23,45 @@ export function enforcerFindings(declared: Version, deployed: Version, now: numb
       finding('deletions-start', { target: describe(target), earlierLimit: earlier && limitOf(earlier), notBefore }),
     ];
   });
-  const stopped = before
-    .filter(
-      (target) => !after.some((other) => compareStores(target, other) === 'same' || isSameConstruct(target, other)),
-    )
-    .map((target) => finding('deletions-stop', { target: describe(target) }));
-  return [...started, ...after.flatMap((target) => limitEdits(target, before)), ...stopped];
+  const stopped = before.flatMap((target) => {
+    const later = counterpart(target, after);
+    if (later && !selectsLess(later, target)) return [];
+    return [finding('deletions-stop', { target: describe(target), isPartial: later !== undefined })];
+  });
+  const timing = declared && typeof deployed === 'object' ? timingFindings(declared, deployed, now) : [];
+  return [...started, ...after.flatMap((target) => limitEdits(target, before)), ...stopped, ...timing];
+}
+
+/** For a schedule that is turned off, or on again. A limit that was in force doesn't wait again after a pause. */
+export function pauseFindings(declared: Version, isPaused: boolean, now: number): PlanFinding[] {
+  return enforcedTargets(declared)
+    .map(describe)
+    .map((target) =>
+      isPaused
+        ? finding('deletions-stop', { target })
+        : finding('deletions-start', { target, notBefore: new Date(now) }),
+    );
 }
 
 /** The group's own row already shows a change of an online TTL. */
 function limitEdits(target: EnforcerTarget, before: readonly EnforcerTarget[]): PlanFinding[] {
-  const earlier = before.find((other) => compareStores(target, other) === 'same' || isSameConstruct(target, other));
-  const [from, to] = [earlier && limitOf(earlier), limitOf(target)];
-  if (target.store === 'online' || !from || !to || from.toSeconds() === to.toSeconds()) return [];
-  return [finding(exceeds(to, from) ? 'ttl-lengthened' : 'ttl-shortened', { target: describe(target), from, to })];
+  const earlier = counterpart(target, before);
+  if (target.store === 'online' || compare(target.ttl, earlier?.ttl) === 'same') return [];
+  const [from, to] = [earlier ? limitOf(earlier) : Ttl.none(), limitOf(target)];
+  if (!from || !to) return [valueUnknown(`The limit for ${target.path}`, [target.ttl, earlier?.ttl])];
+  const edit = { target: describe(target), from, to, isNew: unknownsIn(target.name).some(({ isNew }) => isNew) };
+  if (exceeds(to, from)) return [finding('ttl-lengthened', edit)];
+  return [...(earlier && exceeds(from, to) ? [finding('ttl-shortened', edit)] : []), ...largeCutFindings(edit)];
+}
+
+function counterpart(target: EnforcerTarget, others: readonly EnforcerTarget[]): EnforcerTarget | undefined {
+  return others.find((other) => compareStores(target, other) === 'same' || isSameConstruct(target, other));
+}
+
+/** Whether some items that `earlier` selects may no longer be selected. */
+function selectsLess({ items = 'all' }: EnforcerTarget, { items: earlier = 'all' }: EnforcerTarget): boolean {
+  if (items === 'all' || earlier === 'all') return items !== 'all';
+  return earlier.some((match) => !items.some((other) => compare(match, other) === 'same'));
 }
 
 function enforcedTargets(config: Version): readonly EnforcerTarget[] {
@@ -50,7 +79,11 @@ function isSameConstruct(a: EnforcerTarget, b: EnforcerTarget): boolean {
 
 /** A limit that is known only at deployment may be shorter, unless nothing that it depends on changes. */
 function mayDeleteMore(target: EnforcerTarget, earlier: EnforcerTarget): boolean {
-  const [now, then] = [target, earlier].map(({ fromAttribute, convert = false }) => [fromAttribute, convert]);
+  const [now, then] = [target, earlier].map(({ fromAttribute, convert = false, items = 'all' }) => [
+    fromAttribute,
+    convert,
+    items,
+  ]);
   if (compare(now, then) !== 'same') return true;
   if (compare(target.ttl, earlier.ttl) === 'same') return false;
   const [limit, earlierLimit] = [limitOf(target), limitOf(earlier)];

@@ -1,25 +1,28 @@
 import { at, compare } from '../../../core/compare';
 import { TTL_RESOURCE_TYPE } from '../../../core/resource-types';
 import { Unknown } from '../../../core/unknown';
-import { readEnforcer, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
+import { isPaused, readEnforcer, SCHEDULE_TYPE, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
 import { referenceTo } from '../evaluate/references';
 import type { Change, Resource } from '../evaluate/resource';
 import { Snapshot } from '../evaluate/snapshot';
 import type { AccountReader } from '../load/account-reader';
 import type { StackPair, Stacks } from '../load/stacks';
-import { enforcerFindings } from './enforcers';
+import { enforcerFindings, pauseFindings } from './enforcers';
 import { finding, valueUnknown, worstVerdict, type ResourceKind } from './findings';
 import { GLUE_TABLE_TYPE, GlueTables } from './glue-tables';
 import { checkGroup, checkTtlResource, GROUPS } from './groups';
+import { withoutEmptyStores } from './large-cut';
 import { removal, retains } from './lifecycle';
 import type { CheckResult, PlanEntry } from './plan-entry';
+import { REPLICA_TYPE } from './replicas';
 import { whyNotCheckable } from './stack-state';
+import { BUCKET_TYPE, checkBucket, checkKey, KEY_TYPE } from './storage';
 import { checkTable, TABLES } from './tables';
 
-/** One row of the plan, which has not been checked yet. */
-export type PendingEntry = () => Promise<PlanEntry>;
+/** One row of the plan, which has not been checked yet. It is undefined if there turns out to be nothing to say. */
+export type PendingEntry = () => Promise<PlanEntry | undefined>;
 
-/** Finds the rows of the plan: the groups, tables and enforcers, and the stacks that can't be checked. */
+/** Finds the rows of the plan: the groups, tables and enforcers, their buckets and keys, and the stacks that can't be checked. */
 export class Entries {
   private readonly deployed: Snapshot;
   private readonly declared: Snapshot;
@@ -38,13 +41,13 @@ export class Entries {
     return [
       ...this.uncheckableStacks(),
       ...this.groups(),
-      ...this.changes(TABLES.types).map((table) =>
-        entry('table', table.declared, (reader) => checkTable(reader, table, this.now)),
-      ),
+      ...this.tables(),
       ...this.removals(GROUPS),
       ...this.removals(TABLES),
       ...this.unmanagedTtls(),
       ...this.enforcers(),
+      ...this.storage('bucket', BUCKET_TYPE, checkBucket),
+      ...this.storage('key', KEY_TYPE, checkKey),
     ];
   }
 
@@ -71,6 +74,13 @@ export class Entries {
         .filter((one) => !paired.has(one))
         .map((one) => entry('group', one.declared, (reader) => checkTtlResource(reader, one))),
     ];
+  }
+
+  private tables(): PendingEntry[] {
+    const removedReplicas = this.removed([REPLICA_TYPE]);
+    return this.changes(TABLES.types).map((table) =>
+      entry('table', table.declared, (reader) => checkTable(reader, table, removedReplicas, this.now)),
+    );
   }
 
   private removals(kind: ResourceKind): PendingEntry[] {
@@ -106,8 +116,29 @@ export class Entries {
       ...this.removed([STATE_MACHINE_TYPE]).map((before) => ({ row: before, declared: undefined, before })),
     ];
     return versions.flatMap(({ row, declared, before }) => {
-      const findings = enforcerFindings(declared && readEnforcer(declared), before && readEnforcer(before), this.now);
-      return findings.length === 0 ? [] : [entry('enforcer', row, () => ({ findings }))];
+      const config = declared && readEnforcer(declared);
+      const findings = enforcerFindings(config, before && readEnforcer(before), this.now);
+      if (config && before) {
+        const willPause = isPaused(declared, this.declared.resources(SCHEDULE_TYPE));
+        const wasPaused = isPaused(before, this.deployed.resources(SCHEDULE_TYPE));
+        if (willPause !== wasPaused) findings.push(...pauseFindings(config, willPause, this.now));
+      }
+      if (findings.length === 0 && !(config && row.unknownCondition)) return [];
+      return [entry('enforcer', row, async (reader) => ({ findings: await withoutEmptyStores(reader, findings) }))];
+    });
+  }
+
+  /** A deployed bucket or key has a row only if the deployment changes what becomes of the data that depends on it. */
+  private storage(kind: 'bucket' | 'key', type: string, check: typeof checkBucket): PendingEntry[] {
+    const users = this.deployed.resources(...GROUPS.types, ...TABLES.types, STATE_MACHINE_TYPE);
+    return this.checkableIn(this.deployed, [type]).map((before) => {
+      const declared = this.declared.resource(before.stack, before.logicalId);
+      const change = { before, declared, isStackRetained: this.isRetainedWithStack(before.stack) };
+      const pending = entry(kind, before, async (reader) => ({
+        name: before.physicalId,
+        findings: await check(reader, change, users),
+      }));
+      return () => pending().then((row) => (row?.findings.length === 0 ? undefined : row));
     });
   }
 

@@ -3,6 +3,7 @@ import type { FindingLevel, FindingOf } from '../../../core/finding';
 import type { StoreKind } from '../../../core/report';
 import type { Ttl } from '../../../core/ttl';
 import { unknownsIn } from '../../../core/unknown';
+import type { Expiry } from './bucket-expiries';
 
 /** What a deployment would do, most severe first. */
 export const VERDICTS = [
@@ -17,6 +18,7 @@ export const VERDICTS = [
 ] as const;
 
 export type Verdict = (typeof VERDICTS)[number];
+type PassingVerdict = 'in-place' | 'create' | 'unchanged';
 
 /** The differences between groups and tables that the shared rules and their messages need. */
 export interface ResourceKind {
@@ -50,14 +52,32 @@ type OfKind<Details = object> = Details & { readonly kind: ResourceKind };
 type Features = { readonly features: readonly string[] };
 /** `compared` says whether `from` is the live TTL or the one in the deployed template. */
 export type TtlEdit = { group: string; from: Ttl; to: Ttl; compared: 'live' | 'template' };
-/** Of an offline store or a table, whose limit only an enforcer has. */
-export type LimitEdit = { target: EnforcedStore; from: Ttl; to: Ttl };
+/** Of an offline store or a table, whose limit only an enforcer has. `isNew` if the deployment generates its name. */
+export type LimitEdit = { target: EnforcedStore; from: Ttl; to: Ttl; isNew: boolean };
 type TtlDrift = { live: Ttl; deployed: Ttl; declared: Ttl };
+type Period = { fromSeconds: number; toSeconds: number };
+/** What a bucket holds, in words. */
+type Contents = { contents: readonly string[] };
 type MissingStore = { missing: 'group' | 'online store' };
 
+/** What a change does to the life of stored data. The manual's pipelines stop at every effect other than `none`. */
+export type Effect = 'deletes-sooner' | 'keeps-longer' | 'none';
+
 /** `details` exists only as a type. */
-function rule<Details = object>(verdict: Verdict): { verdict: Verdict; details?: Details } {
+interface RuleDefinition<Details> {
+  readonly verdict: Verdict;
+  readonly effect?: Effect;
+  readonly details?: Details;
+}
+
+/** A rule that exits with 2 unless it is allowed. */
+function rule<Details = object>(verdict: Exclude<Verdict, PassingVerdict>): RuleDefinition<Details> {
   return { verdict };
+}
+
+/** A rule that can pass by default, and so has to say whether a pipeline needs to name it. */
+function note<Details = object>(verdict: PassingVerdict, effect: Effect): RuleDefinition<Details> {
+  return { verdict, effect };
 }
 
 /** Every rule of `plan`, with its verdict and the type of its details. Users' pipelines name these ids. */
@@ -99,6 +119,9 @@ const RULES = {
 
   'resource-replaced': rule<OfKind<{ edit: Edit; old: OldResource }>>('replace'),
   'resource-removed': rule<OfKind<{ old: OldResource; nameTakenBy?: string; movedTo: readonly string[] }>>('remove'),
+  'replica-removed': rule<{ region: unknown }>('remove'),
+  'bucket-deleted': rule<Contents>('remove'),
+  'key-deleted': rule<{ users: readonly string[] }>('remove'),
 
   'ttl-drift': rule<TtlDrift>('drifted'),
   'ttl-drift-repaired': rule<TtlDrift>('drifted'),
@@ -110,24 +133,30 @@ const RULES = {
   'deleted-outside-stack': rule<OfKind>('drifted'),
   'ttl-group-deleted': rule<MissingStore>('drifted'),
 
-  'ttl-shortened': rule<TtlEdit | LimitEdit>('in-place'),
-  'ttl-lengthened': rule<TtlEdit | LimitEdit>('in-place'),
-  'ttl-removed': rule<TtlEdit | { table: string }>('in-place'),
-  'table-ttl-enabled': rule<{ table: string; attribute?: string }>('in-place'),
-  'deletions-start': rule<{ target: EnforcedStore; earlierLimit?: Ttl; notBefore: Date }>('in-place'),
-  'deletions-stop': rule<{ target: EnforcedStore }>('in-place'),
-  'features-added': rule<Features & { areLive: boolean }>('in-place'),
-  'feature-metadata-changed': rule('in-place'),
-  'tags-changed': rule('in-place'),
-  'throughput-changed': rule<{ from: string; to: string }>('in-place'),
-  'deletion-policy-changed': rule<OfKind<{ from: unknown; to: unknown }>>('in-place'),
-  'other-properties-changed': rule<{ properties: readonly string[] }>('in-place'),
+  'ttl-shortened': note<TtlEdit | LimitEdit>('in-place', 'deletes-sooner'),
+  'ttl-much-shorter': note<TtlEdit | LimitEdit>('in-place', 'deletes-sooner'),
+  'ttl-lengthened': note<TtlEdit | LimitEdit>('in-place', 'keeps-longer'),
+  'ttl-removed': note<TtlEdit | { table: string }>('in-place', 'keeps-longer'),
+  'table-ttl-enabled': note<{ table: string; attribute?: string }>('in-place', 'deletes-sooner'),
+  'deletions-start': note<{ target: EnforcedStore; earlierLimit?: Ttl; notBefore: Date }>('in-place', 'deletes-sooner'),
+  'deletions-stop': note<{ target: EnforcedStore; isPartial?: boolean }>('in-place', 'keeps-longer'),
+  'deletions-delayed': note<Period & { between: 'runs' | 'full scans' }>('in-place', 'keeps-longer'),
+  'waiting-period-shortened': note<Period & { notBefore: Date }>('in-place', 'deletes-sooner'),
+  'lifecycle-shortened': note<Contents & { expiry: Expiry }>('in-place', 'deletes-sooner'),
+  'bucket-keeps-longer': note<Contents & { setting?: string }>('in-place', 'keeps-longer'),
+  'features-added': note<Features & { areLive: boolean }>('in-place', 'none'),
+  'feature-metadata-changed': note('in-place', 'none'),
+  'tags-changed': note('in-place', 'none'),
+  'throughput-changed': note<{ from: string; to: string }>('in-place', 'none'),
+  // No plan sees a stack being deleted, so this is the last chance to stop what that would delete.
+  'deletion-policy-changed': note<OfKind<{ from: unknown; to: unknown }>>('in-place', 'deletes-sooner'),
+  'other-properties-changed': note<{ properties: readonly string[] }>('in-place', 'none'),
 
-  'resource-created': rule<OfKind>('create'),
-  'glue-table-not-checked': rule<{ table: string }>('create'),
+  'resource-created': note<OfKind>('create', 'none'),
+  'glue-table-not-checked': note<{ table: string }>('create', 'none'),
 
-  'needs-import': rule<OfKind<{ isRetainedOnRollback: boolean }>>('unchanged'),
-  'ttl-unmanaged': rule('unchanged'),
+  'needs-import': note<OfKind<{ isRetainedOnRollback: boolean }>>('unchanged', 'none'),
+  'ttl-unmanaged': note('unchanged', 'keeps-longer'),
 };
 
 export type RuleId = keyof typeof RULES;
@@ -151,6 +180,11 @@ export function finding<Rule extends RuleId>(id: Rule, details: PlanRules[Rule])
   return { rule: id, level: LEVELS[verdictOf(id)], details } as PlanFinding;
 }
 
+/** Makes a finding whose verdict passes exit with 2 all the same, because it can lose data at once. */
+export function stopsIf(isDangerous: boolean, found: PlanFinding): PlanFinding {
+  return isDangerous ? { ...found, level: 'problem' } : found;
+}
+
 /** The finding for a subject, such as "The TTL", whose value holds an `Unknown`. */
 export function valueUnknown(subject: string, value: unknown): PlanFinding {
   return finding('value-unknown', { subject, source: unknownsIn(value)[0]?.source ?? 'a value' });
@@ -158,6 +192,11 @@ export function valueUnknown(subject: string, value: unknown): PlanFinding {
 
 export function verdictOf(id: RuleId): Verdict {
   return RULES[id].verdict;
+}
+
+/** Undefined for a rule whose verdict exits with 2. */
+export function effectOf(id: RuleId): Effect | undefined {
+  return RULES[id].effect;
 }
 
 export function worstVerdict(findings: readonly PlanFinding[]): Verdict {

@@ -4,6 +4,7 @@ import { fromTtlDuration, type ReceivedTtlDuration } from '../../../core/ttl-dur
 import { unknownsIn } from '../../../core/unknown';
 import type { DescribedGroup } from '../../../operations/describe-group';
 import { finding, valueUnknown, type PlanFinding, type TtlEdit } from './findings';
+import { largeCutFindings } from './large-cut';
 
 /** The TTL that the app declares, and how the deployment treats it. */
 export interface TtlChange {
@@ -42,12 +43,12 @@ export function ttlFindings({ declared, deployed, handlerRuns }: TtlChange, grou
     ...(isVerified ? [] : [finding('ttl-removal-unverified', {})]),
     ...ofLive,
     // Drift must not hide from a gate that the app itself changes the TTL in the other direction.
-    ...ofTemplate.filter(({ rule }) => rule !== ofLive[0]?.rule),
+    ...ofTemplate.filter(({ rule }) => !ofLive.some((other) => other.rule === rule)),
   ];
 }
 
 function editFindings(edit: TtlEdit): PlanFinding[] {
   const { from, to } = edit;
-  if (exceeds(from, to)) return [finding('ttl-shortened', edit)];
+  if (exceeds(from, to)) return [finding('ttl-shortened', edit), ...largeCutFindings(edit)];
   return exceeds(to, from) ? [finding(to.isNone ? 'ttl-removed' : 'ttl-lengthened', edit)] : [];
 }

@@ -19,7 +19,7 @@ export interface CheckResult {
 
 /** One row of the plan. */
 export interface PlanEntry extends CheckResult {
-  readonly kind: 'group' | 'table' | 'stack' | 'enforcer';
+  readonly kind: 'group' | 'table' | 'stack' | 'enforcer' | 'bucket' | 'key';
   readonly path: string;
   readonly account: string;
   readonly region: string;

@@ -3,7 +3,8 @@ import { at } from '../../../core/compare';
 import { isTrue } from '../../../core/group-state';
 import { show } from '../../../core/problems';
 import { hasGuessedText, type Change, type Resource } from '../evaluate/resource';
-import { finding, type PlanFinding } from './findings';
+import type { AccountReader } from '../load/account-reader';
+import { finding, stopsIf, type PlanFinding } from './findings';
 import type { TableTtlJson } from './plan-entry';
 
 export const TTL_SPECIFICATION = 'TimeToLiveSpecification';
@@ -37,12 +38,13 @@ export function tableTtlJson({ isOn, attribute = '' }: TableTtl): TableTtlJson {
 }
 
 /** Compares the declared TTL with the one in the deployed template, and with the live one. */
-export function tableTtlFindings(
+export async function tableTtlFindings(
+  reader: AccountReader,
   table: string,
   { declared, before }: Change,
   live: TableTtl,
   now: number,
-): PlanFinding[] {
+): Promise<PlanFinding[]> {
   const wanted = declaredTableTtl(declared);
   let deployed = declaredTableTtl(before ?? declared);
   if (before && live.isOn && hasGuessedText(before, deployed.attribute))
@@ -67,7 +69,8 @@ export function tableTtlFindings(
       }),
     ];
   }
-  return [...timingFindings(before, deployed, live, now), change];
+  const mayDelete = wanted.isOn && (await reader.mayHaveItems(table));
+  return [...timingFindings(before, deployed, live, now), stopsIf(mayDelete, change)];
 }
 
 /**

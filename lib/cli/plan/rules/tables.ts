@@ -13,6 +13,7 @@ import {
   replacement,
 } from './lifecycle';
 import type { CheckResult } from './plan-entry';
+import { replicaFindings } from './replicas';
 import { attributeTypeEdits, globalIndexFindings } from './table-keys';
 import { declaredTableTtl, liveTableTtl, tableTtlFindings, tableTtlJson, TTL_SPECIFICATION } from './table-ttl';
 
@@ -27,7 +28,12 @@ export const TABLES: ResourceKind = {
 const CREATE_ONLY = ['KeySchema', 'LocalSecondaryIndexes', 'ImportSourceSpecification'];
 
 /** Checks a table's TTL, and whether the table survives the deployment. */
-export async function checkTable(reader: AccountReader, change: Change, now: number): Promise<CheckResult> {
+export async function checkTable(
+  reader: AccountReader,
+  change: Change,
+  removedReplicas: readonly Resource[],
+  now: number,
+): Promise<CheckResult> {
   const { declared, before } = change;
   const ownName = at(declared.properties, 'TableName') as string | Unknown | undefined;
   const nameComparison = before && compare(ownName, at(before.properties, 'TableName'));
@@ -48,7 +54,8 @@ export async function checkTable(reader: AccountReader, change: Change, now: num
   if (found?.state === 'busy')
     return result(finding('resource-busy', { noun: 'table', state: 'being created or deleted' }));
   const exists = name !== undefined && live !== undefined;
-  const ttlFindings = exists && unknownTtl.length === 0 ? tableTtlFindings(name, change, live, now) : unknownTtl;
+  const ttlFindings =
+    exists && unknownTtl.length === 0 ? await tableTtlFindings(reader, name, change, live, now) : unknownTtl;
 
   if (!before) {
     if (!exists) return result(finding('resource-created', { kind: TABLES }), ...unknownTtl);
@@ -78,6 +85,7 @@ export async function checkTable(reader: AccountReader, change: Change, now: num
     ...edits.map((edit) => createOnlyEdit(TABLES, edit)),
     ...globalIndexFindings(before.properties, declared.properties),
     ...ttlFindings,
+    ...replicaFindings(change, removedReplicas),
     ...otherChanges(declared, before),
     ...deletionPolicyChange(TABLES, declared, before),
   );
