@@ -28,9 +28,10 @@ export function icebergLifecycleProblems(groups: readonly RenderedGroup[], const
       const properties = tryRender<BucketProperties>(bucket)?.Properties;
       if (!properties?.LifecycleConfiguration) return [];
       return stores
-        .filter((store) => isInBucket(store, bucket, properties))
-        .flatMap(({ owner, folder }) =>
-          harmfulRules(properties, folder).flatMap((rule) =>
+        .map((store) => ({ store, rules: harmfulRules(properties, store.folder) }))
+        .filter(({ store, rules }) => rules.length > 0 && isInBucket(store, bucket, properties))
+        .flatMap(({ store: { owner }, rules }) =>
+          rules.flatMap((rule) =>
             unlessAcknowledged(
               owner,
               'lifecycleRuleBreaksIceberg',
