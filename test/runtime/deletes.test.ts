@@ -49,6 +49,14 @@ describe.each([
     await expect(client.delete('a')).rejects.toThrow(NOT_DELETED);
   });
 
+  test('leaves the online record alone if it is only for the offline store', async () => {
+    const { client } = await startClient({ intercept });
+    await client.put({ id: 'a', at: T0 - 60 });
+    await client.delete('a', { targetStores: ['OfflineStore'] });
+    await client.delete('a', { targetStores: ['OfflineStore'], eventTime: T0 - 120 });
+    expect(await all(client.ids())).toEqual(['a']);
+  });
+
   test('keeps to its targetStores', async () => {
     const { client, calls } = await startClient({ intercept });
     await client.delete('a', { targetStores: ['OnlineStore'] });
