@@ -24,8 +24,8 @@ export class TemplateNames extends TemplateResolver {
     return attribute === undefined ? (this.givenText(logicalId) ?? super.resourceValue(logicalId)) : undefined;
   }
 
-  protected nestedOutput(_logicalId: string, _name: string): unknown {
-    return undefined;
+  protected nestedOutput(logicalId: string, name: string): unknown {
+    return this.givenText(`${logicalId}.Outputs.${name}`);
   }
 
   protected exportOfOtherStack(name: string): unknown {
