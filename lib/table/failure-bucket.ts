@@ -17,14 +17,18 @@ const RETENTION_DAYS = 14;
  * A queue or topic gets only a batch's position in the stream, which keeps it for only a day. A bucket gets the items.
  */
 export function createFailureBucket(scope: Construct, encryptionKey: kms.IKey | undefined): s3.Bucket {
-  return new s3.Bucket(scope, 'Failures', {
+  const bucket = new s3.Bucket(scope, 'Failures', {
     blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL,
     encryption: encryptionKey ? s3.BucketEncryption.KMS : s3.BucketEncryption.S3_MANAGED,
     encryptionKey,
     enforceSSL: true,
     lifecycleRules: [{ expiration: Duration.days(RETENTION_DAYS) }],
-    removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+    // Also in a rollback of the first deployment, which would fail if a batch has already landed here.
+    removalPolicy: RemovalPolicy.RETAIN,
   });
+  // Without its policy, the retained bucket would stop requiring TLS.
+  bucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
+  return bucket;
 }
 
 /** Unlike the CDK's `S3OnFailureDestination`, this doesn't let the function read or delete the failed batches. */

@@ -10,9 +10,11 @@ const current = deployedState();
 const released = Object.entries<any>(baseline);
 
 test.each(released)('%s is as it was released', (id, state) => {
-  // Keeping a bucket in a rollback too changes nothing that is deployed.
+  // Keeping a bucket or its policy in more cases changes nothing that is deployed.
   const keepsMore = state.Type.startsWith('AWS::S3::') && current[id]?.DeletionPolicy === 'Retain';
-  expect(current[id]).toEqual(keepsMore ? { ...state, DeletionPolicy: 'Retain' } : state);
+  expect(current[id]).toEqual(
+    keepsMore ? { ...state, DeletionPolicy: 'Retain', UpdateReplacePolicy: 'Retain' } : state,
+  );
 });
 
 test('the baseline covers every resource, or `npm run api:record` adds the new ones', () => {

@@ -38,7 +38,7 @@ test('by default retries are bounded, and what fails lands whole in a bucket tha
     DestinationConfig: { OnFailure: { Destination: stack.resolve(source.failureBucket!.bucketArn) } },
   });
   Template.fromStack(stack).hasResource('AWS::S3::Bucket', {
-    DeletionPolicy: 'RetainExceptOnCreate',
+    DeletionPolicy: 'Retain',
     Properties: { LifecycleConfiguration: { Rules: [{ ExpirationInDays: 14, Status: 'Enabled' }] } },
   });
   expect(actions().filter((action: string) => action.startsWith('s3:'))).toEqual(['s3:ListBucket', 's3:PutObject']);
