@@ -33,6 +33,7 @@ export const DECLARED: Record<string, object> = {
   'root-slash': offline('s3://history/', { DisableGlueTableCreation: true }),
   keys: { ...online(7, { SecurityConfig: { KmsKeyId: KEY_ID } }), ...offline('s3://history/a', {}, KEY_ARN) },
   alias: online(7, { SecurityConfig: { KmsKeyId: 'alias/online' }, StorageType: 'Standard' }),
+  'offline-alias': offline('s3://history/é', {}, 'alias/offline'),
   memory: online(1, { StorageType: 'InMemory' }),
   provisioned: {
     ThroughputConfig: {

@@ -1,5 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
+import { FeatureStoreService } from '../../lib/testing/service';
+import { errorsOf, newStack, only, templateOf, TTL_RESOURCE } from '../support/stacks';
 import {
   AWKWARD,
   DECLARED,
@@ -14,6 +16,7 @@ import { eachWorld, type World } from './world';
 
 let world: World;
 eachWorld((next) => (world = next));
+afterEach(() => jest.restoreAllMocks());
 
 /** A module's one function. */
 const load = (source: string) => Object.values<any>(exportsOf(source)).find((one) => typeof one === 'function');
@@ -90,6 +93,58 @@ test('each obstacle is a finding with a rule id', async () => {
     'text-looks-like-reference',
   ]);
 });
+
+const provisioned = (ProvisionedReadCapacityUnits?: number, ProvisionedWriteCapacityUnits?: number) => ({
+  ThroughputConfig: { ThroughputMode: 'Provisioned', ProvisionedReadCapacityUnits, ProvisionedWriteCapacityUnits },
+});
+
+// The local store can't create some of these, so each is put into the answer that describes the group.
+test.each<[string, object, boolean?]>([
+  ['readCapacity is 0', provisioned(0, 5)],
+  ['writeCapacity is 40001', provisioned(5, 40_001)],
+  ['writeCapacity is undefined', provisioned(5)],
+  ['description', { Description: 'x'.repeat(129) }],
+  ['offlineStore.prefix', offline('s3://history/履歴'), true],
+  ['offlineStore.prefix', offline(`s3://history/${'x'.repeat(1_000)}`), true],
+  ['offlineStore.prefix', offline('s3://history/s3://history'), true],
+  [
+    'dataCatalog.database',
+    offline('s3://history', { DataCatalogConfig: { ...OLDER_GLUE_NAMES, Database: '履歴' } }),
+    true,
+  ],
+  ['bucket name', offline('s3://old..history/a'), true],
+  ['bucket name', offline(`s3://${'x'.repeat(64)}`), true],
+  ['is not in us-east-1', offline('s3://history', {}, 'arn:aws:kms:eu-west-1:123456789012:key/1')],
+  ['InMemory', { ...DECLARED.memory, ...offline('s3://history') }],
+  ['Iceberg', offline('s3://history', { TableFormat: 'Iceberg', DisableGlueTableCreation: true })],
+])(
+  'a value that the construct refuses is a finding, and the module manages the TTL: %s (%#)',
+  async (said, values, isLeftOut = false) => {
+    await world.createGroup('odd');
+    const { call } = FeatureStoreService.prototype;
+    jest.spyOn(FeatureStoreService.prototype, 'call').mockImplementation(async function (this: any, request) {
+      return { ...(await call.call(this, request)), ...(request.operation === 'DescribeFeatureGroup' && values) };
+    });
+    for (const [flags, code] of [
+      [[], 2],
+      [['--ttl-only'], 0],
+    ] as const) {
+      const outcome = await world.run(['adopt', 'odd', '--json', ...flags]);
+      const json = JSON.parse(outcome.stdout);
+      expect([outcome.code, json.form]).toEqual([code, 'ttl']);
+      if (code === 2)
+        expect(json.findings).toContainEqual({
+          rule: 'value-refused',
+          level: 'problem',
+          text: expect.stringContaining(said),
+        });
+      expect(json.notes.some((note: string) => note.includes('is left out'))).toBe(isLeftOut);
+      const stack = newStack({ env: { account: '123456789012', region: 'us-east-1' } });
+      load(json.code)(stack);
+      expect([only(templateOf(stack), TTL_RESOURCE).Properties.FeatureGroupName, errorsOf(stack)]).toEqual(['odd', []]);
+    }
+  },
+);
 
 test('the JSON for one group has the members of the first release', async () => {
   await world.createGroup('user-sessions');

@@ -6,6 +6,7 @@ import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import { StorageType, TableFormat } from '../../core/store-rules';
 import type { DescribedGroup } from '../../operations/describe-group';
 import { looksLikeReference } from './obstacles';
+import { locationOf, locationProblems } from './refused-values';
 import { call, Code, member, SPREAD, Struct, type Statement } from './source';
 
 const SCOPE = new Code('scope');
@@ -99,18 +100,18 @@ export class GroupCode {
 
   private offlineAttributes(): Struct | undefined {
     const { OfflineStoreConfig: offline } = this.group;
-    if (!looksLikeReference(offline))
-      return offline && new Struct('OfflineStoreAttributes', this.offlineLocation(offline));
-    this.notes.push(
-      'The offline store is left out, because its location has text that CloudFormation or the CDK would replace.',
-    );
+    if (!offline) return undefined;
+    const [problem] = looksLikeReference(offline)
+      ? ['its location has text that CloudFormation or the CDK would replace.']
+      : locationProblems(offline);
+    if (problem === undefined) return new Struct('OfflineStoreAttributes', this.offlineLocation(offline));
+    this.notes.push(`The offline store is left out, because ${problem}`);
     return undefined;
   }
 
-  private offlineLocation({ S3StorageConfig: s3, DataCatalogConfig: catalog }: OfflineStoreConfig): object {
-    const uri = s3?.S3Uri ?? '';
-    const [bucket = '', ...folders] = uri.replace(/^\w+:\/\//, '').split('/');
-    const prefix = folders.join('/').replace(/^[\s/]+|[\s/]+$/g, '');
+  private offlineLocation(offline: OfflineStoreConfig): object {
+    const { S3StorageConfig: s3, DataCatalogConfig: catalog } = offline;
+    const { uri, bucket, prefix } = locationOf(offline);
     if (uri !== `s3://${bucket}${prefix && `/${prefix}`}`) {
       this.overrides.set('OfflineStoreConfig.S3StorageConfig.S3Uri', uri);
     }

@@ -4,10 +4,12 @@ import { schemaProblems } from '../../core/schema-rules';
 import { StorageType } from '../../core/store-rules';
 import type { DescribedGroup } from '../../operations/describe-group';
 import { listSome } from '../terminal';
+import { refusedValues } from './refused-values';
 
 interface AdoptRules {
   'not-created': { status: string | undefined };
   'schema-refused': { problem: string };
+  'value-refused': { problem: string };
   'no-online-store': object;
   'collection-features': { features: readonly string[] };
   'storage-type-unsupported': { storageType: string };
@@ -20,6 +22,7 @@ export type Obstacle = FindingOf<AdoptRules>;
 const MESSAGES: FindingMessages<AdoptRules> = {
   'not-created': ({ status }) => ({ text: `Its status is ${status}, and only a Created group can be adopted.` }),
   'schema-refused': ({ problem }) => ({ text: `The construct would refuse its schema: ${problem}` }),
+  'value-refused': ({ problem }) => ({ text: `The construct would refuse one of its values: ${problem}` }),
   'no-online-store': () => ({ text: 'It has no online store, and a TTL applies only there.' }),
   'collection-features': ({ features }) => ({
     text: `CloudFormation can't declare collection features: ${listSome(features)}.`,
@@ -58,6 +61,7 @@ export function obstaclesOf(group: DescribedGroup): Obstacle[] {
   if (looksLikeReference([group.Description, group.OfflineStoreConfig, group.RoleArn])) {
     obstacles.push({ rule: 'text-looks-like-reference', level, details: {} });
   }
+  for (const problem of refusedValues(group)) obstacles.push({ rule: 'value-refused', level, details: { problem } });
   return obstacles;
 }
 
