@@ -1,7 +1,7 @@
 import { Aws, aws_dynamodb as dynamodb, CfnParameter, CfnResource, aws_ssm as ssm, type Stack } from 'aws-cdk-lib';
 import { EnforcementMode, Ttl, TtlEnforcer } from '../../lib';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
-import { deploy, plan, sessions } from './apps';
+import { deploy, loseNonAscii, plan, sessions } from './apps';
 import { eachWorld, type World } from './world';
 
 let world: World;
@@ -85,6 +85,8 @@ test.each<[string, any, any, string[]]>([
   ['all items', table({ items: [SESSIONS] }), table({ items: 'all' }), ['deletions-start']],
   ['a first selection', table(), table({ items: [SESSIONS] }), ['deletions-start', 'deletions-stop']],
   ['another selection', table({ items: [CARTS] }), table({ items: [SESSIONS] }), ['deletions-start', 'deletions-stop']],
+  ['allowGlobalTable', table(), table({ allowGlobalTable: true }), ['deletions-start']],
+  ['no allowGlobalTable', table({ allowGlobalTable: true }), table(), ['deletions-stop']],
   ['a longer waiting period', timed({}), timed({ waitingPeriodSeconds: 7 * 86_400 }), []],
   ['a shorter waiting period', timed({}), timed({ waitingPeriodSeconds: 86_400 }), ['waiting-period-shortened']],
   ['fewer runs', timed({ intervalSeconds: 3_600 }), timed({ intervalSeconds: 7_200 }), ['deletions-delayed']],
@@ -144,6 +146,19 @@ test('a schedule that is turned off stops deletions, and they start at once when
   stack.body = stack.body.replace(/"State": "ENABLED"/, '"State": "DISABLED"');
   const [reason] = (await plan(world, build('ENABLED'))).entries[0].reasons;
   expect([reason.rule, Date.parse(reason.notBefore) <= Date.now()]).toEqual(['deletions-start', true]);
+});
+
+test('a selection outside ASCII is compared with the live state machine', async () => {
+  const items = (value: string) => [{ attribute: 'type', value }];
+  await deploy(world, table({ items: items('会话') }));
+  loseNonAscii(world);
+  const Result = { targets: [{ items: items('会话') }] };
+  const definition = JSON.stringify({ States: { [CONFIG_STATE]: { Result } } });
+  (world.services as any).operations.DescribeStateMachine = () => ({ definition });
+  expect(rulesOf(await plan(world, table({ items: items('会话') })))).toEqual([]);
+  expect(rulesOf(await plan(world, table({ items: items('用户') })))).toContain('deletions-start');
+  world.services.denied.add('DescribeStateMachine');
+  expect(await plan(world, table({ items: items('用户') }))).toMatchObject({ code: 2, only: { verdict: 'unknown' } });
 });
 
 test('a verdict in place of a rule is explained', async () => {

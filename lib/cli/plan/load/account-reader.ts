@@ -1,5 +1,7 @@
 import { DescribeTableCommand, ScanCommand, type TableDescription } from '@aws-sdk/client-dynamodb';
 import { GetTableCommand, GlueClient } from '@aws-sdk/client-glue';
+import { DescribeStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
+import { configIn, type EnforcerConfig } from '../../../core/enforcer-config';
 import type { Template } from '../../../core/template';
 import { classifyError } from '../../../operations/aws-errors';
 import { mapConcurrently } from '../../../operations/concurrency';
@@ -90,6 +92,18 @@ export class AccountReader {
     } catch (error) {
       if (classifyError(error) === 'other') throw error;
       return (error as Error).name === 'EntityNotFoundException' ? false : undefined;
+    }
+  }
+
+  /** Undefined if Step Functions did not say. */
+  public async enforcer(stateMachineArn: string): Promise<EnforcerConfig | undefined> {
+    const request = new DescribeStateMachineCommand({ stateMachineArn });
+    try {
+      const { definition = '{}' } = await this.read((aws) => aws.client(SFNClient).send(request));
+      return configIn(JSON.parse(definition));
+    } catch (error) {
+      if (classifyError(error) === 'other') throw error;
+      return undefined;
     }
   }
 

@@ -12,6 +12,8 @@ const UNREADABLE = {
   macro: 'A macro rewrites the template during the deployment.',
   nested: "The nested stack's template is not in the app.",
   enforcer: "The enforcer's targets can't be read from its state machine, so it may start or stop deletions.",
+  selection:
+    "A table's items or fromAttribute has text outside ASCII, and states:DescribeStateMachine did not give the deployed text.",
 };
 
 /** The messages that groups, tables and stacks share. */

@@ -29,18 +29,32 @@ export function enforcerFindings(declared: Version, deployed: Version, now: numb
     return [finding('deletions-stop', { target: describe(target), isPartial: later !== undefined })];
   });
   const timing = declared && typeof deployed === 'object' ? timingFindings(declared, deployed, now) : [];
-  return [...started, ...after.flatMap((target) => limitEdits(target, before)), ...stopped, ...timing];
+  return [
+    ...started,
+    ...after.flatMap((target) => [...globalTableEdits(target, before, now), ...limitEdits(target, before)]),
+    ...stopped,
+    ...timing,
+  ];
 }
 
 /** For a schedule that is turned off, or on again. A limit that was in force doesn't wait again after a pause. */
 export function pauseFindings(declared: Version, isPaused: boolean, now: number): PlanFinding[] {
-  return enforcedTargets(declared)
-    .map(describe)
-    .map((target) =>
-      isPaused
-        ? finding('deletions-stop', { target })
-        : finding('deletions-start', { target, notBefore: new Date(now) }),
-    );
+  return enforcedTargets(declared).map((target) =>
+    isPaused ? finding('deletions-stop', { target: describe(target) }) : startsAtOnce(target, now),
+  );
+}
+
+/** `allowGlobalTable` has no waiting period of its own. */
+function globalTableEdits(target: EnforcerTarget, before: readonly EnforcerTarget[], now: number): PlanFinding[] {
+  const earlier = counterpart(target, before);
+  if (!earlier || !earlier.allowGlobalTable === !target.allowGlobalTable) return [];
+  return [
+    target.allowGlobalTable ? startsAtOnce(target, now) : finding('deletions-stop', { target: describe(target) }),
+  ];
+}
+
+function startsAtOnce(target: EnforcerTarget, now: number): PlanFinding {
+  return finding('deletions-start', { target: describe(target), notBefore: new Date(now) });
 }
 
 /** The group's own row already shows a change of an online TTL. */

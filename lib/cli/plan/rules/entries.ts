@@ -1,17 +1,16 @@
 import { at, compare } from '../../../core/compare';
 import { TTL_RESOURCE_TYPE } from '../../../core/resource-types';
 import { Unknown } from '../../../core/unknown';
-import { isPaused, readEnforcer, SCHEDULE_TYPE, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
+import { readEnforcer, SCHEDULE_TYPE, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
 import { referenceTo } from '../evaluate/references';
 import type { Change, Resource } from '../evaluate/resource';
 import { Snapshot } from '../evaluate/snapshot';
 import type { AccountReader } from '../load/account-reader';
 import type { StackPair, Stacks } from '../load/stacks';
-import { enforcerFindings, pauseFindings } from './enforcers';
+import { checkEnforcer } from './enforcer-row';
 import { finding, valueUnknown, worstVerdict, type ResourceKind } from './findings';
 import { GLUE_TABLE_TYPE, GlueTables } from './glue-tables';
 import { checkGroup, checkTtlResource, GROUPS } from './groups';
-import { withoutEmptyStores } from './large-cut';
 import { removal, retains } from './lifecycle';
 import type { CheckResult, PlanEntry } from './plan-entry';
 import { REPLICA_TYPE } from './replicas';
@@ -115,17 +114,22 @@ export class Entries {
       ...this.changes([STATE_MACHINE_TYPE]).map(({ declared, before }) => ({ row: declared, declared, before })),
       ...this.removed([STATE_MACHINE_TYPE]).map((before) => ({ row: before, declared: undefined, before })),
     ];
-    return versions.flatMap(({ row, declared, before }) => {
-      const config = declared && readEnforcer(declared);
-      const findings = enforcerFindings(config, before && readEnforcer(before), this.now);
-      if (config && before) {
-        const willPause = isPaused(declared, this.declared.resources(SCHEDULE_TYPE));
-        const wasPaused = isPaused(before, this.deployed.resources(SCHEDULE_TYPE));
-        if (willPause !== wasPaused) findings.push(...pauseFindings(config, willPause, this.now));
-      }
-      if (findings.length === 0 && !(config && row.unknownCondition)) return [];
-      return [entry('enforcer', row, async (reader) => ({ findings: await withoutEmptyStores(reader, findings) }))];
-    });
+    const [schedules, earlier] = [this.declared.resources(SCHEDULE_TYPE), this.deployed.resources(SCHEDULE_TYPE)];
+    const isEnforcer = (machine?: Resource): boolean => machine !== undefined && readEnforcer(machine) !== undefined;
+    return versions
+      .filter(({ declared, before }) => isEnforcer(declared) || isEnforcer(before))
+      .map(({ row, declared, before }) =>
+        unlessEmpty(
+          entry('enforcer', row, async (reader) => ({
+            findings: await checkEnforcer(
+              reader,
+              { machine: declared, schedules },
+              { machine: before, schedules: earlier },
+              this.now,
+            ),
+          })),
+        ),
+      );
   }
 
   /** A deployed bucket or key has a row only if the deployment changes what becomes of the data that depends on it. */
@@ -138,7 +142,7 @@ export class Entries {
         name: before.physicalId,
         findings: await check(reader, change, users),
       }));
-      return () => pending().then((row) => (row?.findings.length === 0 ? undefined : row));
+      return unlessEmpty(pending);
     });
   }
 
@@ -190,6 +194,10 @@ function entry(
     const conditional = unknownCondition ? [valueUnknown('Whether the stack has it', unknownCondition)] : [];
     return toEntry(kind, path, stack, { ...result, findings: [...conditional, ...result.findings] });
   };
+}
+
+function unlessEmpty(pending: PendingEntry): PendingEntry {
+  return () => pending().then((row) => (row?.findings.length === 0 ? undefined : row));
 }
 
 function toEntry(kind: PlanEntry['kind'], path: string, { environment }: StackPair, result: CheckResult): PlanEntry {

@@ -115,7 +115,7 @@ const RULES = {
   'resource-busy': rule<{ noun: string; state: string }>('unknown'),
   'stack-failed': rule<{ status: string }>('unknown'),
   'account-unreachable': rule<{ account: string }>('unknown'),
-  'template-unreadable': rule<{ cause: 'macro' | 'nested' | 'enforcer' }>('unknown'),
+  'template-unreadable': rule<{ cause: 'macro' | 'nested' | 'enforcer' | 'selection' }>('unknown'),
 
   'resource-replaced': rule<OfKind<{ edit: Edit; old: OldResource }>>('replace'),
   'resource-removed': rule<OfKind<{ old: OldResource; nameTakenBy?: string; movedTo: readonly string[] }>>('remove'),
