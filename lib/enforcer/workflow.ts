@@ -10,7 +10,7 @@ import {
 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
-import { RolePolicies, type Permission } from '../cdk/role-policies';
+import { RolePolicies } from '../cdk/role-policies';
 import type { EnforcerConfig } from '../core/enforcer-config';
 import { runDefinition, targetDefinition } from './definitions';
 import { whenEncrypted } from './state-machine-key';
