@@ -115,7 +115,18 @@ async function measure(size: number, args: string[]): Promise<{ megabytes: numbe
 }
 
 report(async (): Promise<Figure[]> => {
-  const command = [BIN, 'backfill', 'carts', '--ttl=30d', '--from=at', '--write', '--yes', '--rate=100000000'];
+  const command = [
+    BIN,
+    'backfill',
+    'carts',
+    '--ttl=30d',
+    '--from=at',
+    '--all-items',
+    '--writers-set-expiry',
+    '--write',
+    '--yes',
+    '--rate=100000000',
+  ];
   const small = await measure(SIZE / 10, command);
   const large = await measure(SIZE, command);
   const bare = await measure(SIZE, ['bare.cjs', 'count', 'repair', 'verify']);

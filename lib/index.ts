@@ -6,6 +6,7 @@ export { Ttl, TtlUnit } from './core/ttl';
 export { StorageType, TableFormat } from './core/store-rules';
 export { EnforcementMode, type TtlEnforcerProps } from './enforcer/props';
 export type { EnforcedFeatureGroupOptions } from './enforcer/offline-target';
+export { TableItems } from './enforcer/table-items';
 export type { EnforcedTableOptions } from './enforcer/table-options';
 export { TtlEnforcer } from './enforcer/ttl-enforcer';
 export { FeatureGroupBase, type IFeatureGroup } from './feature-group/feature-group-base';

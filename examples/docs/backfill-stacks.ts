@@ -1,13 +1,17 @@
 import type { Stack } from 'aws-cdk-lib';
 import { AttributeType, Table } from 'aws-cdk-lib/aws-dynamodb';
-import { EnforcementMode, Ttl, TtlEnforcer } from 'cdk-feature-store-ttl';
+import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from 'cdk-feature-store-ttl';
 
 export function enforcedTable(stack: Stack): void {
   const carts = new Table(stack, 'Carts', {
-    partitionKey: { name: 'cart_id', type: AttributeType.STRING },
+    partitionKey: { name: 'id', type: AttributeType.STRING },
     timeToLiveAttribute: 'expires_at',
   });
 
   const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
-  enforcer.addTable(carts, { ttl: Ttl.days(30), fromAttribute: 'updated_at' });
+  enforcer.addTable(carts, {
+    ttl: Ttl.days(30),
+    fromAttribute: 'updated_at',
+    items: TableItems.withPrefix('id', 'CART#'),
+  });
 }

@@ -9,6 +9,7 @@ from cdk_feature_store_ttl import (
     FeatureGroupTtl,
     FeatureGroupWithTtl,
     FeatureType,
+    TableItems,
     TableWithTtl,
     Ttl,
     TtlEnforcer,
@@ -48,7 +49,12 @@ carts = TableWithTtl(
 enforcer = TtlEnforcer(stack, "Enforcer", mode=EnforcementMode.ENFORCE)
 enforcer.add_feature_group(sessions)
 enforcer.add_feature_group(customers)
-enforcer.add_table(carts, ttl=Ttl.days(30), from_attribute="updated_at")
+enforcer.add_table(
+    carts,
+    ttl=Ttl.days(30),
+    from_attribute="updated_at",
+    items=TableItems.any_of(TableItems.with_value("type", "cart"), TableItems.with_prefix("type", "draft-")),
+)
 enforcer.alarm.add_alarm_action(actions.SnsAction(sns.Topic(stack, "OnCall")))
 
 Aspects.of(app).add(TtlPolicy(maximum=Ttl.days(90), include_tables=True))

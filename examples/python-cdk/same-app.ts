@@ -5,6 +5,7 @@ import {
   EnforcementMode,
   FeatureGroupTtl,
   FeatureGroupWithTtl,
+  TableItems,
   TableWithTtl,
   Ttl,
   TtlEnforcer,
@@ -31,7 +32,11 @@ const carts = new TableWithTtl(stack, 'Carts', {
 const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
 enforcer.addFeatureGroup(sessions);
 enforcer.addFeatureGroup(customers);
-enforcer.addTable(carts, { ttl: Ttl.days(30), fromAttribute: 'updated_at' });
+enforcer.addTable(carts, {
+  ttl: Ttl.days(30),
+  fromAttribute: 'updated_at',
+  items: TableItems.anyOf(TableItems.withValue('type', 'cart'), TableItems.withPrefix('type', 'draft-')),
+});
 enforcer.alarm.addAlarmAction(new SnsAction(new sns.Topic(stack, 'OnCall')));
 
 Aspects.of(app).add(new TtlPolicy({ maximum: Ttl.days(90), includeTables: true }));

@@ -1,6 +1,6 @@
 import { Stack, type StackProps } from 'aws-cdk-lib';
 import { AttributeType, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
-import { EnforcementMode, FeatureGroupWithTtl, TtlEnforcer, type Ttl } from 'cdk-feature-store-ttl';
+import { EnforcementMode, FeatureGroupWithTtl, TableItems, TtlEnforcer, type Ttl } from 'cdk-feature-store-ttl';
 import type { Construct } from 'constructs';
 import { sessionsSchema } from '../shop/schema';
 
@@ -11,7 +11,7 @@ export interface RetentionStackProps extends StackProps {
   readonly names?: { readonly group: string; readonly table: string };
 }
 
-/** One limit for a feature group's records, for its history, and for the items of a table. */
+/** One limit for a feature group's records, for its history, and for the carts in a table. */
 export class RetentionStack extends Stack {
   public constructor(scope: Construct, id: string, { ttl, hasEnforcer, names, ...props }: RetentionStackProps) {
     super(scope, id, props);
@@ -33,7 +33,8 @@ export class RetentionStack extends Stack {
     if (hasEnforcer) {
       const enforcer = new TtlEnforcer(this, 'Enforcer', { mode: EnforcementMode.ENFORCE });
       enforcer.addFeatureGroup(sessions);
-      enforcer.addTable(carts, { ttl, fromAttribute: 'updated_at' });
+      // The table also holds customers, which stay.
+      enforcer.addTable(carts, { ttl, fromAttribute: 'updated_at', items: TableItems.withPrefix('id', 'CART#') });
     }
   }
 }

@@ -1,15 +1,23 @@
 import type { Ttl } from '../core/ttl';
+import type { TableItems } from './table-items';
 
-/** How long the items of a DynamoDB table may live. */
+/** Which items of a DynamoDB table expire, and how long they may live. */
 export interface EnforcedTableOptions {
   /** The limit. An item with no expiry or a later one gets this one. An expiry that is sooner is never extended. */
   readonly ttl: Ttl;
 
   /**
-   * The top-level attribute with the time from which `ttl` counts: epoch seconds, epoch milliseconds, or ISO 8601 with
-   * a time zone. An item with no readable time there is reported, and left as it is.
+   * The items that expire. The others are never written, and are no finding. `ENFORCE` mode needs it.
    *
-   * @default - `ttl` counts from the time at which the enforcer finds the item
+   * @default - in `REPORT_ONLY` mode, every item is judged
+   */
+  readonly items?: TableItems;
+
+  /**
+   * The top-level attribute with the time from which `ttl` counts: an epoch time, or ISO 8601. The enforcer makes an
+   * item expire only when that time is over `ttl` ago. An item with no readable time there is reported, and left.
+   *
+   * @default - `ttl` counts from the time at which the enforcer finds the item, even if it is updated later
    */
   readonly fromAttribute?: string;
 
@@ -19,4 +27,13 @@ export interface EnforcedTableOptions {
    * @default false
    */
   readonly convert?: boolean;
+
+  /**
+   * Whether the enforcer may write to a global table. The last writer wins between regions, so a repair can undo a
+   * write that another region makes to the same item at the same moment. Set it if the enforcer's region takes the
+   * writes, or if you accept that risk.
+   *
+   * @default false
+   */
+  readonly allowGlobalTable?: boolean;
 }

@@ -2,12 +2,14 @@ import { Aws, Stack, Token, TokenComparison, type aws_dynamodb as dynamodb } fro
 import type { IConstruct } from 'constructs';
 import { isToken } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
-import { isObject, show, textProblems } from '../core/problems';
+import { isObject, refuseProblems, show, textProblems } from '../core/problems';
 import { isTtl } from '../core/ttl';
 import { ttlProblems } from '../core/ttl-rules';
 import { primaryOf } from '../table/replica-stream';
 import { isTtlOff, listed, regionsOf, templateOf, type TableTemplate } from '../table/table-template';
+import { checkTtlAttribute } from '../table/ttl-attribute-check';
 import { fixedNameOf } from './table-identity';
+import { selectionOf } from './table-items';
 import type { EnforcedTableOptions } from './table-options';
 import type { TableTarget } from './table-target';
 import { environmentProblems } from './target';
@@ -30,8 +32,10 @@ export function addTableProblems(stack: Stack, table: dynamodb.ITable, options: 
   return [...tableProblems, ...optionProblems(isObject(options) && !isTtl(options) ? options : {})];
 }
 
-/** Checks the target against the table's final template, and against the app's other enforcers, at synthesis. */
+/** Checks the target's selection now and, at synthesis, the table's final template and the app's other enforcers. */
 export function validateTable(enforcer: IConstruct, target: TableTarget): void {
+  refuseProblems(enforcer.node.path, selectionProblems(target));
+  if (target.cfnResource) checkTtlAttribute(target.cfnResource);
   const app = enforcer.node.root as { [TABLE_TARGETS]?: Map<string, Registration[]> };
   const byName = (app[TABLE_TARGETS] ??= new Map<string, Registration[]>());
   const sameName = byName.get(target.nameKey) ?? [];
@@ -42,17 +46,28 @@ export function validateTable(enforcer: IConstruct, target: TableTarget): void {
       const { cfnResource } = target;
       if (!cfnResource) return [];
       const template = templateOf(cfnResource);
+      const regions = regionsOf(cfnResource, template);
       const others = sameName.filter((other) => other.target !== target);
       return [
         ...templateProblems(target, template),
-        ...others.flatMap((other) => replicaProblems(enforcer, target, regionsOf(cfnResource, template), other)),
+        ...globalTableProblems(target, regions),
+        ...others.flatMap((other) => replicaProblems(enforcer, target, regions, other)),
       ];
     },
   });
 }
 
+function selectionProblems({ resource, items, isEnforcing }: TableTarget): string[] {
+  if (items !== undefined || !isEnforcing) return [];
+  return [
+    `in ENFORCE mode, addTable() needs to know which items of ${resource.node.path} expire, because others may be ` +
+      "meant to stay. Add items: TableItems.withPrefix('pk', 'SESSION#'), with your own attribute and prefix. If no " +
+      'item should stay, add items: TableItems.all().',
+  ];
+}
+
 function optionProblems(options: Partial<EnforcedTableOptions>): string[] {
-  const { ttl, fromAttribute, convert } = options;
+  const { ttl, fromAttribute, convert, items, allowGlobalTable } = options;
   // Ignoring the command's name for it would count every item's age from now.
   const { from } = options as { from?: unknown };
   return [
@@ -64,13 +79,16 @@ function optionProblems(options: Partial<EnforcedTableOptions>): string[] {
     ...(typeof fromAttribute === 'string' && fromAttribute.trim() === ''
       ? ['fromAttribute is empty. Name the attribute that says when an item was written, or leave it out.']
       : textProblems('fromAttribute', fromAttribute, MAX_ATTRIBUTE_NAME_LENGTH, isToken)),
-    ...(convert === undefined || typeof convert === 'boolean'
+    ...Object.entries({ convert, allowGlobalTable })
+      .filter(([, value]) => value !== undefined && typeof value !== 'boolean')
+      .map(([name, value]) => `${name} is ${show(value)}. Pass true or false.`),
+    ...(items === undefined || selectionOf(items)
       ? []
-      : [`convert is ${show(convert)}. Pass true or false.`]),
+      : [`items is ${show(items)}, but must be a TableItems, such as TableItems.withPrefix('pk', 'SESSION#').`]),
     ...(from !== undefined && fromAttribute === undefined
       ? ['addTable() has no option named from. Did you mean fromAttribute?']
       : []),
-    ...misspeltPropProblems('', options, ['ttl', 'fromAttribute', 'convert']),
+    ...misspeltPropProblems('', options, ['ttl', 'fromAttribute', 'convert', 'items', 'allowGlobalTable']),
   ];
 }
 
@@ -125,6 +143,15 @@ function templateProblems({ resource, fromAttribute, attributes }: TableTarget, 
     ];
   }
   return [];
+}
+
+function globalTableProblems({ resource, isEnforcing, allowGlobalTable }: TableTarget, regions: string[]): string[] {
+  if (!isEnforcing || allowGlobalTable || regions.length < 2) return [];
+  return [
+    `${resource.node.path} is a global table, in which a repair can undo a write that another region makes to the same ` +
+      "item at the same moment. If the enforcer's region takes the writes, or you accept that risk, add " +
+      'allowGlobalTable: true to addTable().',
+  ];
 }
 
 /** DynamoDB replicates each write, so two enforcers would scan and write every item twice. */

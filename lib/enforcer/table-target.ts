@@ -1,8 +1,11 @@
 import { Stack, type aws_dynamodb as dynamodb } from 'aws-cdk-lib';
 import type { Permission } from '../cdk/role-policies';
 import { isToken, nameKey } from '../cdk/tokens';
+import { matchesOf } from '../core/item-selection';
+import { SIGNATURE_ATTRIBUTES } from '../core/item-signatures';
 import { primaryOf } from '../table/replica-stream';
 import { declaredAttributesOf, findCfnTable, fixedNameOf } from './table-identity';
+import { selectionOf } from './table-items';
 import type { EnforcedTableOptions } from './table-options';
 import type { Target } from './target';
 
@@ -10,7 +13,11 @@ export interface TableTarget extends Target {
   readonly resource: dynamodb.ITable;
   /** The only attributes that the enforcer may read or write. Absent if synthesis doesn't know them all. */
   readonly attributes?: readonly string[];
+  readonly isEnforcing: boolean;
 }
+
+/** The characters that an IAM policy may contain, without those for white space. */
+const POLICY_TEXT = /^[\u0020-\u00ff]*$/;
 
 const DESCRIBE_ACTIONS = [
   'dynamodb:DescribeTable',
@@ -21,9 +28,10 @@ const DESCRIBE_ACTIONS = [
 export function tableTarget(
   stack: Stack,
   table: dynamodb.ITable,
-  { ttl, fromAttribute, convert }: EnforcedTableOptions,
+  options: EnforcedTableOptions,
   isEnforcing: boolean,
 ): TableTarget {
+  const { ttl, fromAttribute, convert, allowGlobalTable } = options;
   const cfnResource = findCfnTable(table);
   const fixedName = fixedNameOf(table);
   // A replica's attributes refer to a stack in another region, which CloudFormation can't do.
@@ -33,7 +41,9 @@ export function tableTarget(
     ? stack.formatArn({ service: 'dynamodb', resource: 'table', resourceName: name })
     : table.tableArn;
   const declared = isToken(fromAttribute) ? undefined : declaredAttributesOf(table);
-  const attributes = declared && [...new Set([...declared, ...(fromAttribute ? [fromAttribute] : [])])];
+  const items = selectionOf(options.items);
+  const judgedBy = [...(fromAttribute ? [fromAttribute] : []), ...matchesOf(items).map(({ attribute }) => attribute)];
+  const attributes = declared && [...new Set([...declared, ...judgedBy, ...SIGNATURE_ATTRIBUTES])];
   return {
     store: 'table',
     name,
@@ -44,7 +54,10 @@ export function tableTarget(
     ttl,
     fromAttribute,
     convert,
+    items,
+    allowGlobalTable,
     attributes,
+    isEnforcing,
     permissions: [
       { actions: DESCRIBE_ACTIONS, resources: [arn] },
       {
@@ -66,7 +79,8 @@ function onlyAttributes(attributes: readonly string[]): Permission['conditions']
   // IAM would read "${...}" in a name as a policy variable.
   const names = attributes.map((name) => name.replaceAll('${', '${$$}{'));
   return {
-    'ForAllValues:StringEquals': { 'dynamodb:Attributes': names },
+    // The condition must name every attribute, so it is left out if a policy can't hold one of the names.
+    ...(POLICY_TEXT.test(names.join('')) && { 'ForAllValues:StringEquals': { 'dynamodb:Attributes': names } }),
     StringEqualsIfExists: { 'dynamodb:Select': 'SPECIFIC_ATTRIBUTES', 'dynamodb:ReturnValues': 'NONE' },
   };
 }

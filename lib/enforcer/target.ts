@@ -9,7 +9,10 @@ import type { Ttl } from '../core/ttl';
 const CLAIMS = Symbol.for('cdk-feature-store-ttl.enforcerTargets');
 
 /** One store that an enforcer is asked to look after. */
-export interface Target extends Pick<EnforcerTarget, 'store' | 'name' | 'fromAttribute' | 'convert' | 'items'> {
+export interface Target extends Pick<
+  EnforcerTarget,
+  'store' | 'name' | 'fromAttribute' | 'convert' | 'items' | 'allowGlobalTable'
+> {
   /** The group or the table. */
   readonly resource: IConstruct & { readonly env: ResourceEnvironment };
   /** Its L1, if this app has it. */

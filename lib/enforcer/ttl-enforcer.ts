@@ -56,7 +56,7 @@ const FUNCTIONS: Readonly<Record<StoreKind, { id: string; description: string }>
  *
  * const enforcer = new TtlEnforcer(this, 'Enforcer', { mode: EnforcementMode.REPORT_ONLY });
  * enforcer.addFeatureGroup(sessions);
- * enforcer.addTable(carts, { ttl: Ttl.days(30), fromAttribute: 'updated_at' });
+ * enforcer.addTable(carts, { ttl: Ttl.days(30), fromAttribute: 'updated_at', items: TableItems.all() });
  * enforcer.alarm.addAlarmAction(new SnsAction(onCall));
  */
 export class TtlEnforcer extends Construct {
@@ -134,8 +134,8 @@ export class TtlEnforcer extends Construct {
   /**
    * Looks after a DynamoDB table whose TTL is on: a `Table`, a `TableV2` or an import.
    *
-   * It finds the items that will not expire within the limit. In `ENFORCE` mode it sets or shortens their expiry, and
-   * DynamoDB then deletes them. Add a global table to one enforcer only.
+   * It finds the selected items that will not expire within the limit. In `ENFORCE` mode, which needs `items`, it sets or
+   * shortens their expiry, and DynamoDB then deletes them. Add a global table to one enforcer only.
    */
   public addTable(table: dynamodb.ITable, options: EnforcedTableOptions): void {
     const stack = Stack.of(this);
@@ -231,8 +231,18 @@ export class TtlEnforcer extends Construct {
   }
 }
 
-function deployedTarget({ store, name, resource, ttl, fromAttribute, convert, items }: Target): EnforcerTarget {
+function deployedTarget(target: Target): EnforcerTarget {
+  const { store, name, resource, ttl, fromAttribute, convert, items, allowGlobalTable } = target;
   // A token goes inside a JSON string, so that the definition is JSON whatever value the parameter gets.
   const Value = isToken(ttl.amount) ? Token.asString(ttl.amount) : ttl.amount;
-  return { store, name, path: resource.node.path, ttl: { Unit: ttl.unit, Value }, fromAttribute, convert, items };
+  return {
+    store,
+    name,
+    path: resource.node.path,
+    ttl: { Unit: ttl.unit, Value },
+    fromAttribute,
+    convert,
+    items,
+    allowGlobalTable,
+  };
 }

@@ -11,7 +11,8 @@ import { eachWorld, type World } from './world';
 
 const NOW = Math.floor(Date.now() / 1_000);
 const COUNT = ['backfill', 'carts', '--ttl', '30d', '--from', 'at', '--rate', '1000000'];
-const WRITE = [...COUNT, '--write', '--yes'];
+const ASK = [...COUNT, '--all-items', '--write'];
+const WRITE = [...ASK, '--yes'];
 const CHECKPOINT = 'feature-ttl-backfill.123456789012.us-east-1.carts.jsonl';
 
 let world: World;
@@ -34,7 +35,7 @@ afterAll(() => server.close().closeAllConnections());
 beforeEach(() => {
   const at = N(NOW - 10 * DAY);
   table = new FakeTable(SYSTEM_CLOCK).put({
-    secret1: { at, ttl: N(NOW + DAY) },
+    secret1: { at: N(NOW), ttl: N(NOW + DAY) },
     secret2: { at },
     secret3: { at: N(NOW - 40 * DAY) },
     secret4: { at, ttl: N(NOW + 90 * DAY) },
@@ -100,7 +101,7 @@ test.each([
   ['yes\n', 0, /this run changed nothing/],
   ['', 0, /this run changed nothing/],
 ])('the answer %j to the question leads to %d writes', async (typed, writes, printed) => {
-  const { code, stdout, stderr } = await run([...COUNT, '--write'], typed);
+  const { code, stdout, stderr } = await run(ASK, typed);
 
   expect(stderr).toContain('About to set the expiry of 3 items, of which 1 will expire at once.');
   expect([code, stdout, files()]).toEqual([2, expect.stringMatching(printed), []]);
@@ -110,7 +111,7 @@ test.each([
 test.each([
   [['backfill', 'carts'], /required option '--ttl/],
   [['backfill', 'carts', '--ttl', '30'], /no unit/],
-  [[...COUNT, '--write'], /no terminal. Add --yes/],
+  [ASK, /no terminal. Add --yes/],
   [[...COUNT, '--yes'], /--yes has no effect on a count. Add --write/],
   [[...WRITE, '--rate', '1,000'], /Write a whole number/],
   [[...WRITE, '--from', ' '], /--from is empty/],
@@ -158,7 +159,7 @@ describe('resuming', () => {
   /** Leaves a checkpoint, by an interruption during a call of `operation`. */
   async function interrupt(operation: string, args = WRITE) {
     table.items.clear();
-    table.fill(80, () => ({ at: N(NOW) }));
+    table.fill(80, () => ({ at: N(NOW - 40 * DAY) }));
     const at = operation === 'Scan' ? 3 : 20;
     table.before = (call) => call === operation && table.callsOf(call).length === at && process.emit('SIGINT');
     const result = await runJson(args);
@@ -192,7 +193,7 @@ describe('resuming', () => {
     await interrupt('UpdateItem');
     const writes = table.callsOf('UpdateItem').length;
 
-    const { stderr } = await run([...COUNT, '--write'], 'no\n');
+    const { stderr } = await run(ASK, 'no\n');
 
     expect(stderr).toContain(`An earlier run has already written ${writes} of them.`);
     expect(table.callsOf('UpdateItem')).toHaveLength(writes);

@@ -103,7 +103,9 @@ export function releasedStacks(): Stack[] {
   enforcer.addFeatureGroup(
     new FeatureGroupWithTtl(enforced, 'Sessions', { ...schema, ttl: Ttl.days(30), offlineStore }),
   );
-  enforcer.addTable(dynamodb.Table.fromTableName(enforced, 'Carts', 'carts'), { ttl: Ttl.days(30) });
+  // `items` is the one line that an upgrade asks for.
+  const items = ttl.TableItems.all();
+  enforcer.addTable(dynamodb.Table.fromTableName(enforced, 'Carts', 'carts'), { ttl: Ttl.days(30), items });
 
   return [shop, nested, tables, ireland, enforced];
 }

@@ -15,7 +15,7 @@ test('npm start tells its story, agrees with any excerpt in the README, and writ
 
     const html = readFileSync(file, 'utf8');
     for (const text of ['sessions', 'carts', '<svg']) expect(html).toContain(text);
-    expect(html).not.toMatch(/(user|cart)-\d/);
+    expect(html).not.toMatch(/(user-|CART#|CUSTOMER#)\d/);
 
     const excerpts = [...readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/```text\n(\d\/\d [^`]+)```/g)];
     const parts = excerpts.flatMap(([, excerpt]) => withoutTimes(excerpt).split('...\n'));

@@ -1,6 +1,6 @@
 import { AttributeType, Table, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
-import { EnforcementMode, Ttl, TtlEnforcer } from '../../lib';
-import { DAY as DAY_SECONDS, daysAgo, FakeTable, inDays, N, NOW } from '../operations/backfill-table';
+import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
+import { DAY as DAY_SECONDS, daysAgo, FakeTable, inDays, N, NOW, S } from '../operations/backfill-table';
 import { newStack } from '../support/stacks';
 import { DAY, TestAccount, type AccountOptions } from './account';
 import { rulesOf } from './scene';
@@ -28,6 +28,7 @@ function stackWith({ days = 30, mode = EnforcementMode.ENFORCE, options, kind = 
   new TtlEnforcer(stack, 'Enforcer', { mode, rate }).addTable(table, {
     ttl: Ttl.days(days),
     fromAttribute: 'at',
+    items: TableItems.all(),
     ...options,
   });
   return stack;
@@ -89,13 +90,14 @@ test('while a shorter limit waits, the earlier one is written', async () => {
   const { table, declare, runAfter, settle } = await sceneWith({ days: 90 });
   await settle();
   await declare({ days: 30 });
-  table.put({ a: { at: daysAgo(0) } });
+  table.put({ young: { at: daysAgo(0) }, middle: { at: daysAgo(40) }, old: { at: daysAgo(100) }, timeless: {} });
+  const expiries = () => ['young', 'middle', 'old'].map((id) => (table.expiryOf(id) - NOW) / DAY_SECONDS);
 
-  await runAfter(0);
-  expect(table.expiryOf('a')).toBe(NOW + 90 * DAY_SECONDS);
+  const { figures } = await runAfter(0);
+  expect([expiries(), figures?.backlog]).toEqual([[NaN, NaN, -10], 1]);
 
-  await runAfter(4);
-  expect(table.expiryOf('a')).toBe(NOW + 30 * DAY_SECONDS);
+  expect((await runAfter(4)).figures?.repaired).toBe(1);
+  expect(expiries()).toEqual([NaN, -10, -10]);
 });
 
 test.each([
@@ -107,12 +109,81 @@ test.each([
   await settle();
   await declare({ options });
   table.ttl = { TimeToLiveStatus: 'ENABLED', AttributeName };
-  table.put({ a: { at: daysAgo(0), created: daysAgo(400) }, b: { at: daysAgo(0), ttl: N(NOW * 1_000) } });
+  table.put({ a: { at: daysAgo(40), created: daysAgo(400) }, b: { at: daysAgo(0), ttl: N(NOW * 1_000) } });
 
   await runAfter(1);
   expect(table.callsOf('UpdateItem')).toEqual([]);
 
   expect((await runAfter(4)).figures?.repaired).toBeGreaterThan(0);
+});
+
+test('a table whose writers never set the expiry is kept within its limit, and items in use stay', async () => {
+  const { account, table, runAfter, settle } = await sceneWith({ days: 10 });
+  await settle();
+  const now = () => N(Math.floor(account.clock.now() / 1_000));
+  await runAfter(7);
+  table.put({ idle: { at: now() }, busy: { at: now() } });
+  const expiredOn: Record<string, number> = {};
+
+  for (let day = 1; day <= 12; day++) {
+    const report = await runAfter(1);
+    expect([report.result, report.figures?.backlog ?? 0]).toEqual(['pass', 0]);
+    for (const [id, item] of table.items) if (item.ttl) expiredOn[id] ??= day;
+    if (day % 3 === 0) table.items.get('busy').at = now();
+    if (day === 9) expect(report.findings).toMatchObject([{ rule: 'items-outliving', level: 'note' }]);
+  }
+
+  expect(expiredOn).toEqual({ idle: 10 });
+});
+
+test('items outside the selection are never written, and the policy allows every call', async () => {
+  const items = TableItems.anyOf(TableItems.withPrefix('id', 'S#'), TableItems.withValue('type', 'token'));
+  const { account, table, runAfter } = await sceneWith({ options: { items } });
+  const old = { at: daysAgo(400) };
+  table.put({ 'S#1': old, t: { ...old, type: S('token') }, user: old, setting: { type: S('setting'), ttl: N(0) } });
+  table.put({ 'S#signed': { at: daysAgo(0), aws_dbe_foot: { B: 'AA==' } } });
+
+  expect((await runAfter(0)).figures).toMatchObject({ backlog: 2, counts: { notSelected: 2 } });
+  const report = await runAfter(4);
+
+  expect(
+    table
+      .callsOf('UpdateItem')
+      .map(({ input }) => input.Key.id.S)
+      .sort(),
+  ).toEqual(['S#1', 't']);
+  expect([report.result, account.runtime.denied]).toEqual(['pass', []]);
+  expect(rulesOf(report)).toEqual(['items-not-selected', 'items-signed', 'items-awaiting-deletion', 'items-repaired']);
+});
+
+test.each([
+  [{}, 0],
+  [{ allowGlobalTable: true }, 1],
+])('an imported global table with %j gets %d writes', async (options, writes) => {
+  const { table, runAfter, settle } = await sceneWith({ kind: 'import', options });
+  table.description.Replicas = [{ RegionName: 'eu-west-1' }];
+  table.put({ a: { at: daysAgo(40) } });
+  await settle();
+
+  expect(rulesOf(await runAfter(1)).includes('global-table-not-allowed')).toBe(writes === 0);
+  expect(table.callsOf('UpdateItem')).toHaveLength(writes);
+});
+
+test('the warning counts the valid expiries that will be cut', async () => {
+  const { table, runAfter } = await sceneWith();
+  table.put({
+    renewed: { at: daysAgo(40), ttl: inDays(30) },
+    old: { at: daysAgo(40) },
+    young: { at: daysAgo(1), ttl: inDays(90) },
+  });
+
+  const { findings, figures } = await runAfter(0);
+
+  expect(figures?.backlog).toBe(2);
+  expect(JSON.stringify(findings)).not.toContain('--write');
+  expect(findings).toContainEqual(
+    expect.objectContaining({ rule: 'items-expiry-cut', details: { count: 1, expireAtOnce: 1 } }),
+  );
 });
 
 test('TTL that was turned off by hand is a finding', async () => {
@@ -128,7 +199,7 @@ test('TTL that was turned off by hand is a finding', async () => {
 test('TTL that is turned off during a repair stops the writes within a step', async () => {
   const { table, runAfter, settle } = await sceneWith({ rate: 1 });
   await settle();
-  table.fill(300, () => ({ at: daysAgo(0) }));
+  table.fill(300, () => ({ at: daysAgo(40) }));
   table.before = (operation) => operation === 'UpdateItem' && (table.ttl = { TimeToLiveStatus: 'DISABLED' });
 
   const report = await runAfter(8);
@@ -142,7 +213,7 @@ test('TTL that is turned off during a repair stops the writes within a step', as
 test('a function that crashes during the writes loses no item, and writes none twice', async () => {
   const { account, table, runAfter, settle } = await sceneWith();
   await settle();
-  table.fill(100, () => ({ at: daysAgo(0) }));
+  table.fill(100, () => ({ at: daysAgo(40) }));
   let writes = 0;
   account.runtime.beforeCall = ({ operation, crash }) => operation === 'UpdateItem' && ++writes === 30 && crash(true);
 

@@ -2,7 +2,7 @@ import { App, Aws, CfnParameter, Duration, Stack, type CfnResource } from 'aws-c
 import { AttributeType, Table, TableEncryptionV2, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
 import { Alias, Key } from 'aws-cdk-lib/aws-kms';
 import { enforcedTable } from '../../examples/docs/backfill-stacks';
-import { EnforcementMode, Ttl, TtlEnforcer } from '../../lib';
+import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
 import { enforcementOf } from '../../lib/cdk/enforcement';
 import { configIn } from '../../lib/core/enforcer-config';
 import { Iam } from '../rehearsal/iam';
@@ -10,7 +10,7 @@ import { ACCOUNT, REGION } from '../rehearsal/types';
 import { newStack, resourcesOf, templateOf } from '../support/stacks';
 import { resolveResources } from './account';
 
-const LIMIT = { ttl: Ttl.days(30), fromAttribute: 'at' };
+const LIMIT = { ttl: Ttl.days(30), fromAttribute: 'at', items: TableItems.all() };
 const PROPS = { partitionKey: { name: 'id', type: AttributeType.STRING }, timeToLiveAttribute: 'ttl' };
 const arnOf = (name: string, region = REGION) => `arn:aws:dynamodb:${region}:${ACCOUNT}:table/${name}`;
 const ENV = { account: ACCOUNT, region: REGION };
@@ -78,6 +78,33 @@ describe('permissions', () => {
     expect((await deployed(stack)).targets[0].fromAttribute).toBe('${aws:userid}"');
   });
 
+  test("cover the selection's attributes and the signatures, which the Scan names", async () => {
+    const stack = newStack();
+    const items = TableItems.anyOf(TableItems.withValue('type', 'a'), TableItems.withPrefix('sk', 'b'));
+    enforcerIn(stack).addTable(tableIn(stack, { tableName: 'carts' }), { ...LIMIT, items });
+
+    const { may } = await deployed(stack);
+
+    const names = [['type', 'sk', '*amzn-ddb-map-sig*', 'aws_dbe_foot'], ['email'], ['x-amzn-ddb-map-sig-x']];
+    expect(names.map((one) => may('dynamodb:Scan', arnOf('carts'), naming(...one)))).toEqual([true, false, false]);
+  });
+
+  test.each([
+    [{}, { fromAttribute: '更新日時' }],
+    [{}, { items: TableItems.withValue('тип', 'сессия') }],
+    [{ timeToLiveAttribute: '有効期限' }, {}],
+    [{ partitionKey: { name: '🔑', type: AttributeType.STRING } }, {}],
+  ])('hold only characters that IAM accepts (%#)', async (props, options) => {
+    const stack = newStack();
+    enforcerIn(stack).addTable(tableIn(stack, { tableName: 'carts', ...props }), { ...LIMIT, ...options });
+
+    const { may } = await deployed(stack);
+
+    expect(JSON.stringify(resourcesOf(templateOf(stack), 'AWS::IAM::Policy'))).toMatch(/^[ -\u00ff]*$/);
+    expect(may('dynamodb:UpdateItem', arnOf('carts'), naming('更新日時', 'тип', '有効期限', '🔑'))).toBe(true);
+    expect(may('dynamodb:Scan', arnOf('carts'), { 'dynamodb:Select': 'ALL_ATTRIBUTES' })).toBe(false);
+  });
+
   test('for 100 tables, each with its own attributes and key, fit in IAM and in 40 resources', async () => {
     const stack = newStack({ env: ENV });
     const enforcer = enforcerIn(stack);
@@ -101,7 +128,7 @@ test('the limit and the attribute may be parameters', async () => {
   const stack = newStack();
   const ttl = Ttl.days(new CfnParameter(stack, 'Days', { type: 'Number' }).valueAsNumber);
   const fromAttribute = new CfnParameter(stack, 'From').valueAsString;
-  enforcerIn(stack).addTable(tableIn(stack, { tableName: 'carts' }), { ttl, fromAttribute, convert: true });
+  enforcerIn(stack).addTable(tableIn(stack, { tableName: 'carts' }), { ...LIMIT, ttl, fromAttribute, convert: true });
 
   const { targets, may } = await deployed(stack, { Days: '7', From: 'at' });
 
@@ -109,6 +136,49 @@ test('the limit and the attribute may be parameters', async () => {
     { name: 'carts', ttl: { Unit: 'Days', Value: '7' }, fromAttribute: 'at', convert: true },
   ]);
   expect(may('dynamodb:Scan', arnOf('carts'), { 'dynamodb:Attributes': ['at'] })).toBe(true);
+});
+
+describe('the selection', () => {
+  const [carts, tokens] = [TableItems.withPrefix('id', 'CART#'), TableItems.withValue('type', '"${a}"')];
+
+  async function deployedItems(items: TableItems | undefined, mode?: EnforcementMode) {
+    const stack = newStack();
+    enforcerIn(stack, mode).addTable(tableIn(stack), { ...LIMIT, items });
+    return (await deployed(stack)).targets[0].items;
+  }
+
+  test('is deployed flat, sorted and without repeats', async () => {
+    const expected = [
+      { attribute: 'id', prefix: 'CART#' },
+      { attribute: 'type', value: '"${a}"' },
+    ];
+
+    expect(await deployedItems(TableItems.anyOf(tokens, TableItems.anyOf(carts, tokens)))).toEqual(expected);
+    expect(await deployedItems(TableItems.anyOf(carts, TableItems.all()))).toBe('all');
+    expect([carts.isAll, TableItems.anyOf(carts, TableItems.all()).isAll]).toEqual([false, true]);
+  });
+
+  test('may come from another copy of the package', async () => {
+    let other: typeof TableItems;
+    jest.isolateModules(() => (other = jest.requireActual('../../lib/enforcer/table-items').TableItems));
+
+    expect(other!).not.toBe(TableItems);
+    expect(await deployedItems(TableItems.anyOf(other!.withPrefix('id', 'CART#'), carts))).toHaveLength(1);
+  });
+
+  test('is needed only in ENFORCE mode', async () => {
+    expect(await deployedItems(undefined, EnforcementMode.REPORT_ONLY)).toBeUndefined();
+    await expect(deployedItems(undefined)).rejects.toThrow(/meant to stay. Add items: TableItems.withPrefix/);
+  });
+
+  test.each<[() => unknown, RegExp]>([
+    [() => TableItems.withPrefix('id', ''), /prefix is empty/],
+    [() => TableItems.withValue(' ', 'a'), /attribute is empty/],
+    [() => TableItems.withValue('deleted', true as any), /value is true, but must be text/],
+    [() => TableItems.withPrefix('id', `${Aws.STACK_NAME}#`), /known only at deployment/],
+    [() => TableItems.anyOf(), /one or more TableItems/],
+    [() => TableItems.anyOf(carts, undefined as any), /one or more TableItems/],
+  ])('refuses what could select too much or nothing (%#)', (make, message) => expect(make).toThrow(message));
 });
 
 test('a table may be in another stack of the same account and region', () => {
@@ -127,6 +197,8 @@ test("the manual's example synthesizes", async () => {
 });
 
 describe('a global table', () => {
+  const ALLOWED = { ...LIMIT, allowGlobalTable: true };
+
   function twoRegions(props: object = { tableName: 'carts' }) {
     const app = new App();
     const [home, away] = ['eu-west-1', REGION].map((region) => new Stack(app, region, { env: { ...ENV, region } }));
@@ -135,11 +207,11 @@ describe('a global table', () => {
 
   test("can be looked after in a replica's region", async () => {
     const { away, table } = twoRegions();
-    enforcerIn(away).addTable(table.replica(REGION), LIMIT);
+    enforcerIn(away).addTable(table.replica(REGION), ALLOWED);
 
     const { targets, may } = await deployed(away);
 
-    expect(targets).toMatchObject([{ name: 'carts' }]);
+    expect(targets).toMatchObject([{ name: 'carts', allowGlobalTable: true }]);
     expect([may('dynamodb:UpdateItem'), may('dynamodb:UpdateItem', arnOf('carts', 'eu-west-1'))]).toEqual([
       true,
       false,
@@ -150,25 +222,37 @@ describe('a global table', () => {
     const { home, away, table } = twoRegions();
     enforcerIn(away).addTable(
       kind === 'import' ? Table.fromTableName(away, 'T', 'carts') : table.replica(REGION),
-      LIMIT,
+      ALLOWED,
     );
-    enforcerIn(home).addTable(table, LIMIT);
+    enforcerIn(home).addTable(table, ALLOWED);
 
     expect(() => templateOf(home)).toThrow(/is a global table, and us-east-1\/Enforcer also looks after it/);
   });
 
   test('is not confused with a separate table of the same name', () => {
     const { home, away, table } = twoRegions({ tableName: 'carts', replicas: [] });
-    enforcerIn(home).addTable(table, LIMIT);
-    enforcerIn(away).addTable(tableIn(away, { tableName: 'carts' }), LIMIT);
+    enforcerIn(home).addTable(table, ALLOWED);
+    enforcerIn(away).addTable(tableIn(away, { tableName: 'carts' }), ALLOWED);
 
     expect(() => templateOf(home)).not.toThrow();
+  });
+
+  test.each([
+    ['TableV2', (stack: Stack) => tableIn(stack, { replicas: [{ region: 'eu-west-1' }] })],
+    ['Table', (stack: Stack) => new Table(stack, 'Carts', { ...PROPS, replicationRegions: ['eu-west-1'] })],
+  ])('that is a %s is written only if the risk is accepted', (_, tableOf) => {
+    const [enforcing, reporting] = [newStack({ env: ENV }), newStack({ env: ENV })];
+    enforcerIn(enforcing).addTable(tableOf(enforcing), LIMIT);
+    enforcerIn(reporting, EnforcementMode.REPORT_ONLY).addTable(tableOf(reporting), LIMIT);
+
+    expect(() => templateOf(enforcing)).toThrow(/can undo a write.*add allowGlobalTable: true/);
+    expect(() => templateOf(reporting)).not.toThrow();
   });
 
   test('needs a fixed name to be reached from another region', () => {
     const { away, table } = twoRegions({});
 
-    expect(() => enforcerIn(away).addTable(table.replica(REGION), LIMIT)).toThrow(/no fixed tableName/);
+    expect(() => enforcerIn(away).addTable(table.replica(REGION), ALLOWED)).toThrow(/no fixed tableName/);
   });
 });
 
@@ -181,6 +265,8 @@ describe('refused', () => {
     [{ ...LIMIT, fromAttribute: ' ' }, /fromAttribute is empty/],
     [{ ...LIMIT, fromAttribute: 5 }, /must be text/],
     [{ ...LIMIT, convert: 'false' }, /Pass true or false/],
+    [{ ...LIMIT, allowGlobalTable: 'false' }, /Pass true or false/],
+    [{ ...LIMIT, items: 'all' }, /must be a TableItems/],
     [{ ttl: LIMIT.ttl, from: 'at' }, /Did you mean fromAttribute/],
     [{ ttl: LIMIT.ttl, fromAtribute: 'at' }, /Did you mean fromAttribute/],
     [{ ...LIMIT, fromAttribute: 'ttl' }, /is the TTL attribute/],
@@ -205,6 +291,15 @@ describe('refused', () => {
     [() => 'carts', /must be a table/],
     [(stack) => tableIn(stack, { timeToLiveAttribute: undefined }), /has TTL off/],
     [(stack) => tableIn(stack, { sortKey: { name: 'ttl', type: AttributeType.NUMBER } }), /is a key/],
+    [
+      (stack) => new Table(stack, 'T', { ...PROPS, timeToLiveAttribute: 'created_at' }),
+      /sounds like a time in the past/,
+    ],
+    [
+      (stack) => new Table(stack, 'T', { ...PROPS, timeToLiveAttribute: 'last_login' }),
+      /sounds like a time in the past/,
+    ],
+    [(stack) => new Table(stack, 'T', { ...PROPS, timeToLiveAttribute: 'expires_at ' }), /ends with a space/],
     [overridden, /were overridden/],
     [withAlias, /is an alias/],
     [(stack) => Table.fromTableName(stack, 'T', arnOf('carts')), /use fromTableArn/],

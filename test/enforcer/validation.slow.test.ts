@@ -12,7 +12,7 @@ import {
 } from 'aws-cdk-lib';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { RestrictedEnforcerStack } from '../../examples/docs/restricted-enforcer-stack';
-import { EnforcementMode, TableFormat, Ttl, TtlEnforcer } from '../../lib';
+import { EnforcementMode, TableFormat, TableItems, Ttl, TtlEnforcer } from '../../lib';
 import { ROOT } from '../support/run';
 import { addGroup } from '../support/stacks';
 import { violationsOf } from '../support/violations';
@@ -32,7 +32,7 @@ function withEveryKindOfTarget(stack: Stack): void {
     timeToLiveAttribute: 'expires_at',
     encryptionKey,
   });
-  enforcer.addTable(table, { ttl, fromAttribute: 'updated_at' });
+  enforcer.addTable(table, { ttl, fromAttribute: 'updated_at', items: TableItems.withPrefix('id', 'CART#') });
 }
 
 function twoEnforcers(): App {

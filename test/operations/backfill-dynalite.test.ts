@@ -10,9 +10,14 @@ type Table = Awaited<ReturnType<typeof createTable>>;
 function backfill({ client, TableName }: Table, target: Partial<TableTarget>, job = {}, stepMs?: number) {
   let time = NOW * 1_000;
   const clock = { now: () => time, sleep: async (ms: number) => void (time += ms) };
-  return runStore(tableStore(client, { name: TableName, ...target }, clock), clock, jobOf({ rate: 1e6, ...job }), {
-    stepMs,
-  });
+  return runStore(
+    tableStore(client, { name: TableName, items: 'all', ...target }, clock),
+    clock,
+    jobOf({ rate: 1e6, ...job }),
+    {
+      stepMs,
+    },
+  );
 }
 
 const byId = (items: any[]) => Object.fromEntries(items.map(({ id, ...attributes }) => [id.S, attributes]));
@@ -25,15 +30,20 @@ test('each kind of item is repaired or left, and no other attribute is read or c
   const scans: any[] = [];
   table.before = (operation, input) => operation === 'Scan' && scans.push(input);
   const withExpiries = (values: object[]) => byId(items.map((item, index) => ({ ...item, TTL: values[index] })));
-  const repaired = [inDays(20), inDays(20), inDays(20), inDays(1), inDays(20)];
+  const repaired = [inDays(20), inDays(20), inDays(20), inDays(1), N(0)];
 
   const first = await backfill(table, { fromAttribute: 'meta.at' });
   expect(byId(await table.items())).toEqual(withExpiries([...repaired, expiries[5]!, expiries[6]!]));
-  expect(first.rules).toEqual(['items-expiry-in-milliseconds', 'items-expiry-as-text', 'items-repaired']);
+  expect(first.rules).toEqual([
+    'items-expiry-ignored',
+    'items-expiry-in-milliseconds',
+    'items-expiry-as-text',
+    'items-repaired',
+  ]);
 
   const second = await backfill(table, { fromAttribute: 'meta.at', convert: true });
   expect(byId(await table.items())).toEqual(withExpiries([...repaired, N(NOW + 5), N(NOW + 9)]));
-  expect(second.rules).toEqual(['items-repaired']);
+  expect(second.rules).toEqual(['items-expiry-ignored', 'items-repaired']);
 
   const { Items } = await table.client.scan({ ...scans[0], Segment: 0, TotalSegments: 1 });
   expect(Object.keys(Items![0]).sort()).toEqual(['TTL', 'id', 'meta.at']);
@@ -100,4 +110,69 @@ test.each([['at'], [undefined]])('a racing writer loses nothing, counting from %
 
   expect(byId(await table.items())).toEqual(Object.fromEntries(ids.map((id) => [id, races(id)[1]])));
   expect(figures).toMatchObject(fromAttribute ? { repaired: 24, backlog: 24 } : { repaired: 36, backlog: 0 });
+});
+
+describe('with a selection', () => {
+  const old = { at: daysAgo(40) };
+  const expired = { ...old, ttl: daysAgo(10) };
+
+  test('only the selected items are written, whatever the names and the values hold', async () => {
+    const others = {
+      'USER#1': old,
+      'USER#2': { ...old, '種類.#a0': S('other'), _deleted: { BOOL: false }, ttl: inDays(900) },
+    };
+    const selected = {
+      'SESSION#1': {},
+      a: { '種類.#a0': S(':a0 OR "x"') },
+      b: { _deleted: { BOOL: true } },
+      c: { size: N(7) },
+    };
+    const withEach = (attributes: object) =>
+      Object.entries(selected).map(([id, own]) => [id, { ...own, ...attributes }] as const);
+    const stored = [...Object.entries(others), ...withEach(old)].map(([id, own]) => ({ id: S(id), ...own }));
+    const table = await createTable({ id: 'S' }, 'ttl', stored);
+    const items = [
+      { attribute: 'id', prefix: 'SESSION#' },
+      { attribute: '種類.#a0', value: ':a0 OR "x"' },
+      { attribute: '_deleted', value: 'true' },
+      { attribute: 'size', value: '7' },
+    ];
+
+    const { figures, findings } = await backfill(table, { fromAttribute: 'at', items });
+
+    expect(byId(await table.items())).toEqual({ ...others, ...Object.fromEntries(withEach(expired)) });
+    expect(figures).toMatchObject({ counts: { notSelected: 2, noExpiry: 4 }, repaired: 4, backlog: 0 });
+    expect(findings.filter(({ level }) => level !== 'note')).toEqual([]);
+  });
+
+  test.each([
+    ['leaves the selection', { ...old, type: S('user') }],
+    ['loses the selecting attribute', old],
+    ['is signed', { ...old, type: S('guest'), aws_dbe_foot: { B: Uint8Array.of(1) } }],
+  ])('an item that %s between the read and the write is left', async (_, after) => {
+    const table = await createTable({ id: 'S' }, 'ttl', [{ id: S('a'), ...old, type: S('guest') }]);
+    const { client, TableName } = table;
+    table.before = (operation, { Key }) =>
+      operation === 'UpdateItem' && client.putItem({ TableName, Item: { ...Key, ...after } });
+
+    const { rules } = await backfill(table, { fromAttribute: 'at', items: [{ attribute: 'type', value: 'guest' }] });
+
+    expect(byId(await table.items())).toEqual({ a: after });
+    expect(rules).toContain('items-changed-meanwhile');
+  });
+});
+
+test('a signed item is written only once it is past its limit', async () => {
+  const signed = { '*amzn-ddb-map-sig*': { B: Uint8Array.of(1, 2) } };
+  const young = { ...signed, at: daysAgo(29) };
+  const old = { ...signed, at: daysAgo(31) };
+  const table = await createTable({ id: 'S' }, 'ttl', [
+    { id: S('young'), ...young },
+    { id: S('old'), ...old },
+  ]);
+
+  const { rules } = await backfill(table, { fromAttribute: 'at' });
+
+  expect(byId(await table.items())).toEqual({ young, old: { ...old, ttl: daysAgo(1) } });
+  expect(rules).toContain('items-signed');
 });

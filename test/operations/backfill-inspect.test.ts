@@ -25,7 +25,7 @@ test('a table with TTL on is described with the name of its TTL attribute', asyn
     mustScan: false,
     table: {
       ...{ name: 'carts', arn: TABLE_ARN, keyNames: ['id'], itemCount: 7, replicaRegions: ['eu-west-1'] },
-      ...{ ttlAttribute: 'ttl', fromAttribute: 'at', convert: false, recoveryDays: 0 },
+      ...{ ttlAttribute: 'ttl', fromAttribute: 'at', convert: false, items: 'all', recoveryDays: 0 },
     },
   });
   expect(table.calls.map(({ input }) => input)).toEqual(Array(3).fill({ TableName: TABLE_ARN }));

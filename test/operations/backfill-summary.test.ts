@@ -22,6 +22,7 @@ const oneOfEach = () =>
     h: { at: daysAgo(70), ttl: { BOOL: true } },
     i: { at: S('yesterday') },
     j: { at: inDays(10), ttl: inDays(40) },
+    k: { at: daysAgo(1), aws_dbe_foot: { B: 'AA==' } },
   });
 
 test('a count reports each state, with its fix', async () => {
@@ -33,9 +34,10 @@ test('a count reports each state, with its fix', async () => {
   expect(
     findings.map((one) => ({ ...messageOf(TABLE_MESSAGES, one), rule: `${one.level} ${one.rule}` })),
   ).toMatchSnapshot();
-  expect(Object.values(figures!.counts)).toEqual(Array(10).fill(1));
-  expect(figures).toMatchObject({ unit: 'item', backlog: 8, deleted: 0, repaired: 0, oldestGoneBy: undefined });
-  expect(figures?.ages?.map(({ count }) => count)).toEqual([2, 1, 2, 1, 1, 1, 1]);
+  const { notSelected, outliving, ...others } = figures!.counts;
+  expect([notSelected, outliving, Object.values(others)]).toEqual([0, 0, Array(11).fill(1)]);
+  expect(figures).toMatchObject({ unit: 'item', backlog: 9, deleted: 0, repaired: 0, oldestGoneBy: undefined });
+  expect(figures?.ages?.map(({ count }) => count)).toEqual([3, 1, 2, 1, 1, 1, 1]);
   expect(figures?.ages?.at(0)).toMatchObject({ overSeconds: null, upToSeconds: LIMIT / 4 });
   expect(figures?.ages?.at(-1)).toMatchObject({ overSeconds: 4 * LIMIT, upToSeconds: null });
   expect([isScanned, needsRescan]).toEqual([true, true]);
@@ -45,11 +47,17 @@ test('items that a repair has to leave are still a finding', async () => {
   const { rules, figures } = await backfill(oneOfEach(), FROM);
 
   expect(rules).toEqual([
-    ...['items-expiry-in-milliseconds', 'items-expiry-as-text', 'items-expiry-of-other-type'],
-    ...['items-without-from-time', 'items-dated-in-future', 'items-awaiting-deletion', 'items-repaired'],
+    ...['items-expiry-ignored', 'items-expiry-in-milliseconds', 'items-expiry-as-text', 'items-expiry-of-other-type'],
+    ...[
+      'items-without-from-time',
+      'items-dated-in-future',
+      'items-signed',
+      'items-awaiting-deletion',
+      'items-repaired',
+    ],
   ]);
-  expect(figures).toMatchObject({ counts: { noExpiry: 1 }, backlog: 5, repaired: 3 });
-  expect(figures).toMatchObject({ oldestEventTime: '2026-06-15T00:00:00Z', oldestGoneBy: '2027-01-03T00:00:00Z' });
+  expect(figures).toMatchObject({ counts: { noExpiry: 1 }, backlog: 7, repaired: 2 });
+  expect(figures).toMatchObject({ oldestEventTime: '2026-06-15T00:00:00Z', oldestGoneBy: undefined });
 });
 
 test('a complete repair is a pass, and the next run scans again', async () => {
@@ -89,9 +97,72 @@ test('a run with no phase, or with one segment left to count, is not checked', a
   }
 });
 
+describe('a selection', () => {
+  const [session, token] = [
+    { attribute: 'id', prefix: 'S#' },
+    { attribute: 'meta.type', value: 'token' },
+  ];
+  const table = () => new FakeTable().put({ 'S#1': { at: daysAgo(1), ttl: inDays(1) }, user: { at: daysAgo(400) } });
+
+  test('leaves the other items out of the findings, the ages and the rescans', async () => {
+    const { findings, figures, needsRescan } = await backfill(table(), { ...FROM, items: [session] });
+
+    expect(findings).toEqual([
+      { rule: 'items-not-selected', level: 'note', details: { count: 1, selection: '"id" starts with "S#"' } },
+    ]);
+    expect(figures).toMatchObject({ counts: { notSelected: 1 }, backlog: 0, oldestEventTime: '2026-12-31T00:00:00Z' });
+    expect(needsRescan).toBe(false);
+  });
+
+  test.each([
+    ['matches nothing', [token], {}, 'not-checked'],
+    ['matches nothing for an enforcer', [token], schedule(true), 'not-checked'],
+    ['has a part that matches nothing', [session, token], {}, 'not-checked'],
+    ['has a part that matches nothing for an enforcer', [session, token], schedule(true), 'note'],
+  ])('that %s is reported', async (_, items, job, level) => {
+    const [finding] = (await backfill(table(), { items }, job)).findings;
+
+    expect(finding).toMatchObject({ rule: 'selection-unmatched', level });
+    expect(messageOf(TABLE_MESSAGES, finding)).toEqual({
+      text: 'The table has items, but none in which "meta.type" is "token".',
+      fix: expect.stringContaining('a nested attribute'),
+    });
+  });
+
+  test('is not blamed for an empty table', async () => {
+    expect((await backfill(new FakeTable(), { items: [token] })).findings).toEqual([]);
+  });
+});
+
+test.each([
+  ['items-selection-missing', { items: undefined }, []],
+  ['global-table-not-allowed', {}, [{ RegionName: 'eu-west-1' }]],
+])('with %s an enforcer writes nothing, even in a repair that has begun', async (rule, target, Replicas) => {
+  const table = new FakeTable().put({ a: { at: daysAgo(40) } });
+  const { progress: begun } = await backfill(table, FROM, { workers: 1 }, { stopAt: 'repair' });
+  table.description.Replicas = Replicas;
+
+  const { findings, progress } = await backfill(table, { ...FROM, ...target }, schedule(true));
+  const context = { clock: table.clock, deadline: Infinity };
+  await table.store().step(begun.phases[1].parts[0], { ...begun, inspection: progress.inspection }, context);
+
+  expect(findings).toContainEqual({ rule, level: 'problem', details: {} });
+  expect([progress.phases.length, table.callsOf('UpdateItem')]).toEqual([1, []]);
+});
+
+test('the counts of a run that began before an upgrade still add up', async () => {
+  const table = new FakeTable().fill(2);
+  const { progress } = await backfill(table, {}, { ...REPORT_ONLY, workers: 1 });
+  const { tally } = progress.phases[0].parts[0] as any;
+  for (const name of ['cut', 'cutAtOnce', 'usedMatches', 'newestMs', 'uncertaintyMs']) delete tally[name];
+  for (const name of ['notSelected', 'outliving', 'signed']) delete tally.states[name];
+
+  expect(table.store().summarize(progress).figures).toMatchObject({ backlog: 2, counts: { notSelected: 0 } });
+});
+
 describe('the worst case', () => {
   const clean = () => new FakeTable().put({ a: { at: daysAgo(1), ttl: inDays(1) } });
-  const repairable = () => new FakeTable().put({ a: { at: daysAgo(1) } });
+  const repairable = () => new FakeTable().put({ a: { at: daysAgo(31) } });
   const withRecovery = () => Object.assign(clean(), { recovery: { PointInTimeRecoveryStatus: 'ENABLED' } });
   const rejecting = () =>
     Object.assign(repairable(), {
@@ -101,30 +172,46 @@ describe('the worst case', () => {
   test.each([
     ['of an audit', clean(), FROM, {}, 32],
     ['of an enforcer that only reports', clean(), {}, schedule(false), 32],
-    ['with point-in-time recovery', withRecovery(), FROM, schedule(true), 67],
+    ['with point-in-time recovery', withRecovery(), FROM, schedule(true), 75],
     [
       'with a limit shorter than the time between scans',
       clean(),
       FROM,
       { ...schedule(true), limitSeconds: 2 * DAY },
-      10,
+      12,
     ],
+    [
+      'with a time that has no zone',
+      new FakeTable().put({ a: { at: S('2026-12-30') } }),
+      FROM,
+      schedule(true),
+      40 + 50 / 24,
+    ],
+    ['with a selection', clean(), { items: [{ attribute: 'id', value: 'a' }] }, {}, 32],
+    ['with no selection', repairable(), { ...FROM, items: undefined }, schedule(true), null],
     ['when ages are not known', clean(), {}, schedule(true), 40],
-    ['during a waiting period', repairable(), FROM, { ...schedule(true), ...REPORT_ONLY }, 32],
+    ['during a waiting period', repairable(), FROM, { ...schedule(true), ...REPORT_ONLY }, 40],
     ['when nothing repairs the items', repairable(), FROM, { ...schedule(false), ...REPORT_ONLY }, null],
     ['when items have to be left', oneOfEach(), FROM, schedule(true), null],
     ['when writes are rejected', rejecting(), FROM, schedule(true), null],
   ])('%s', async (_, table, target, job, days) => {
     const { worstCase } = await backfill(table, target, job);
 
-    expect(worstCase?.seconds).toBe(days && days * DAY);
+    expect(worstCase?.seconds).toBe(days && Math.round(days * DAY));
     expect(worstCase?.text).toMatchSnapshot();
   });
 });
 
 test('every rule has a message in whole sentences', () => {
   const details = { count: 1_200, limitSeconds: LIMIT, regions: ['a'], days: 1, expireAtOnce: 0 };
-  const names = { ttlAttribute: 'ttl', fromAttribute: 'at', attribute: 'id', status: 'CREATING' };
+  const names = {
+    ttlAttribute: 'ttl',
+    fromAttribute: 'at',
+    attribute: 'id',
+    status: 'CREATING',
+    selection: 'a',
+    attributes: ['a'],
+  };
 
   for (const message of Object.values(TABLE_MESSAGES)) {
     const { text, fix = 'None.' } = message({ ...details, ...names });

@@ -57,7 +57,8 @@ export class FakeTable {
 
   expiryOf = (id: string): number => Number(this.items.get(id).ttl?.N);
   callsOf = (operation: string) => this.calls.filter((call) => call.operation === operation);
-  store = (target: Partial<TableTarget> = {}) => tableStore(this.client, { name: 'carts', ...target }, this.clock);
+  store = (target: Partial<TableTarget> = {}) =>
+    tableStore(this.client, { name: 'carts', items: 'all', ...target }, this.clock);
 
   async call(operation: string, input: any): Promise<object> {
     const call = { operation, input, at: this.clock.now(), units: 0 };

@@ -1,6 +1,14 @@
 import { App, Aspects, aws_dynamodb as dynamodb, aws_s3 as s3, CfnParameter, Stack, Stage } from 'aws-cdk-lib';
 import { Annotations, Match } from 'aws-cdk-lib/assertions';
-import { EnforcementMode, FeatureGroupTtl, FeatureGroupWithTtl, Ttl, TtlEnforcer, TtlPolicy } from '../../lib';
+import {
+  EnforcementMode,
+  FeatureGroupTtl,
+  FeatureGroupWithTtl,
+  TableItems,
+  Ttl,
+  TtlEnforcer,
+  TtlPolicy,
+} from '../../lib';
 import { addGroup, addRawGroup, errorsOf, newStack, warningsOf } from '../support/stacks';
 
 type Build = (stack: Stack) => unknown;
@@ -108,7 +116,11 @@ test.each<[string, Build, string[]]>([
     (stack) => enforcer(stack).addFeatureGroup(withTtl(stack, addRawGroup(stack) as any)),
     [],
   ],
-  ['an enforced table', (stack) => enforcer(stack).addTable(table(stack), { ttl: maximum }), []],
+  [
+    'an enforced table',
+    (stack) => enforcer(stack).addTable(table(stack), { ttl: maximum, items: TableItems.all() }),
+    [],
+  ],
   ['no online store', (stack) => addRawGroup(stack, { EnableOnlineStore: false }), []],
   ['an exempt group', (stack) => TtlPolicy.exempt(addGroup(stack), 'Nothing personal'), []],
   ['a group', addGroup, ['error Sessions no-enforcer']],

@@ -1,5 +1,13 @@
 import { App, Aspects, aws_dynamodb as dynamodb, CfnParameter, Stack, Stage } from 'aws-cdk-lib';
-import { EnforcementMode, FeatureGroupTtl, FeatureGroupWithTtl, Ttl, TtlEnforcer, TtlPolicy } from '../../lib';
+import {
+  EnforcementMode,
+  FeatureGroupTtl,
+  FeatureGroupWithTtl,
+  TableItems,
+  Ttl,
+  TtlEnforcer,
+  TtlPolicy,
+} from '../../lib';
 import { addGroup, addRawGroup, errorsOf, newStack, warningsOf } from '../support/stacks';
 import { partitionKey, tableIn } from '../table/support';
 
@@ -37,17 +45,22 @@ describe.each<[string, string, Add, object?]>([
     'offline-ttl',
     (stack, offlineTtl) => enforcer(stack).addFeatureGroup(imported(stack), { offlineTtl }),
   ],
-  ['a table', 'table-limit', (stack, ttl) => enforcer(stack).addTable(classic(stack), { ttl })],
+  [
+    'a table',
+    'table-limit',
+    (stack, ttl) => enforcer(stack).addTable(classic(stack), { ttl, items: TableItems.all() }),
+  ],
   [
     'a table, with includeTables',
     'table-limit',
-    (stack, ttl) => enforcer(stack).addTable(tableIn(stack), { ttl }),
+    (stack, ttl) => enforcer(stack).addTable(tableIn(stack), { ttl, items: TableItems.all() }),
     { includeTables: true },
   ],
   [
     'an imported table',
     'table-limit',
-    (stack, ttl) => enforcer(stack).addTable(dynamodb.Table.fromTableName(stack, 'Carts', 'carts'), { ttl }),
+    (stack, ttl) =>
+      enforcer(stack).addTable(dynamodb.Table.fromTableName(stack, 'Carts', 'carts'), { ttl, items: TableItems.all() }),
   ],
 ])('%s', (...[, rule, add, props]) => {
   test('is refused once below the minimum', () => {
@@ -78,7 +91,7 @@ test('a short limit in a stage below the policy is thrown', () => {
   const app = new App();
   Aspects.of(app).add(new TtlPolicy(LIMITS));
   const stack = new Stack(new Stage(app, 'Prod'), 'Shop');
-  enforcer(stack).addTable(classic(stack), { ttl: Ttl.minutes(14) });
+  enforcer(stack).addTable(classic(stack), { ttl: Ttl.minutes(14), items: TableItems.all() });
   addGroup(stack, { ttl: Ttl.minutes(14) });
   expect(() => app.synth()).toThrow(/table-limit-under-minimum[^]*ttl-under-minimum/);
 });

@@ -7,6 +7,7 @@ import { DAY } from './skipping-clock';
 export const DEMO_GROUP = 'sessions';
 const RECORDS_A_DAY = 4;
 const ITEMS_A_DAY = 2;
+const CUSTOMERS = 12;
 
 /** The data in examples/retention: what its writers add each day, and what is there now. */
 export class DemoData {
@@ -19,6 +20,17 @@ export class DemoData {
     private readonly clock: StepClock,
   ) {}
 
+  /** They share the carts' table, are over a year old, and have no expiry. */
+  writeCustomers(): void {
+    const updated_at = N(Math.floor((this.clock.now() - 400 * DAY) / 1_000));
+    for (let count = 0; count < CUSTOMERS; count++) this.table.put({ [`CUSTOMER#${count}`]: { updated_at } });
+  }
+
+  customers(): { count: number; withExpiry: number } {
+    const customers = this.itemsOf('CUSTOMER#');
+    return { count: customers.length, withExpiry: customers.filter((item) => item.expires_at).length };
+  }
+
   /** Records take the group's default TTL. */
   async writeDay(daysAgo: number): Promise<void> {
     const time = this.clock.now() - daysAgo * DAY - DAY / 2;
@@ -30,7 +42,7 @@ export class DemoData {
     }
     for (let count = 0; count < ITEMS_A_DAY; count++) {
       this.table.put({
-        [`cart-${this.nextId++}`]: { updated_at: N(seconds), expires_at: N(seconds + this.itemTtlDays * 86_400) },
+        [`CART#${this.nextId++}`]: { updated_at: N(seconds), expires_at: N(seconds + this.itemTtlDays * 86_400) },
       });
     }
     // SageMaker would write this file. The enforcer reads only its key.
@@ -55,8 +67,12 @@ export class DemoData {
           .filter((key) => bucket.current(key))
           .map(endOfHour),
       ),
-      'table items': toAges([...this.table.items.values()].map((item) => item.updated_at.N * 1_000)),
+      'table carts': toAges(this.itemsOf('CART#').map((item) => item.updated_at.N * 1_000)),
     };
+  }
+
+  private itemsOf(prefix: string) {
+    return [...this.table.items.values()].filter(({ id }) => id.S.startsWith(prefix));
   }
 
   private get table() {

@@ -33,6 +33,7 @@ class Demo {
     return {
       'Deploy with a limit of 90 days, and write 80 days of data: cdk deploy': async () => {
         await this.deploy();
+        this.data.writeCustomers();
         for (let daysAgo = HISTORY_DAYS - 1; daysAgo >= 0; daysAgo--) await this.data.writeDay(daysAgo);
         await this.run();
         await this.runDays(4);
@@ -129,7 +130,7 @@ class Demo {
 
   private showChanges([online, offline, table]: TargetReport[]): void {
     const [records, files, items] = [online.figures?.deleted, offline.figures?.deleted, table.figures?.repaired];
-    const changes = `deleted ${records} records and ${files} offline files, shortened the expiry of ${items} items`;
+    const changes = `deleted ${records} records and ${files} offline files, made ${items} carts expire`;
     say(`day ${this.day}`, records || files || items ? changes : 'waiting');
   }
 
@@ -142,6 +143,11 @@ class Demo {
       const old = ages.filter((age) => age > limitDays).length;
       say(store, `${String(ages.length).padStart(3)}, of which ${old} are over ${limitDays} days old`);
     }
+    const { count, withExpiry } = this.data.customers();
+    say(
+      'table customers',
+      `${String(count).padStart(3)}, of which ${withExpiry} have an expiry: they are not selected`,
+    );
   }
 }
 

@@ -1,7 +1,7 @@
 import { GlueClient } from '@aws-sdk/client-glue';
 import { S3Client } from '@aws-sdk/client-s3';
 import type { Ttl } from '../../core/ttl';
-import { checkTargets, type AuditPlan, type FromAttribute } from '../../operations/audit/audit';
+import { checkTargets, type AuditPlan, type FromAttribute, type TableMatch } from '../../operations/audit/audit';
 import { describeResources, listResources } from '../../operations/audit/find-targets';
 import { tagText, type TagCondition } from '../../operations/audit/tag-filter';
 import { SYSTEM_CLOCK } from '../../operations/step';
@@ -23,6 +23,7 @@ export interface AuditOptions extends SharedOptions {
   readonly offlineMax?: Ttl;
   readonly tag?: readonly TagCondition[];
   readonly from?: readonly FromAttribute[];
+  readonly where?: readonly TableMatch[];
   readonly settingsOnly?: boolean;
   readonly app?: string;
   readonly rate?: number;
@@ -30,7 +31,7 @@ export interface AuditOptions extends SharedOptions {
 
 /** Checks every group and table now, and changes nothing. */
 export async function audit(options: AuditOptions): Promise<Outcome> {
-  const { name: names, tag: tags, settingsOnly, from, rate = DEFAULT_RATE } = options;
+  const { name: names, tag: tags, settingsOnly, from, where, rate = DEFAULT_RATE } = options;
   const app = options.app === undefined ? { declared: [], resources: [] } : readExemptions(options.app);
   const accounts = await openAccounts(options);
   const { caller, connections } = accounts;
@@ -58,7 +59,16 @@ export async function audit(options: AuditOptions): Promise<Outcome> {
     settingsOnly,
   };
   const findings = [...accounts.findings, ...aboutListings, ...aboutTags, ...aboutExemptions];
-  const plan: AuditPlan = { ...limits, regions: accounts.scope.regions, rate, from, targets, exemptions, findings };
+  const plan: AuditPlan = {
+    ...limits,
+    regions: accounts.scope.regions,
+    rate,
+    from,
+    where,
+    targets,
+    exemptions,
+    findings,
+  };
   for (const line of estimateLines(plan)) process.stderr.write(`${line}\n`);
   const results = await withInterruption((signal) =>
     withProgress('Checking targets', targets.length, (setDone) =>

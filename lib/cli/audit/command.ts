@@ -1,5 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { FromAttribute } from '../../operations/audit/audit';
+import type { FromAttribute, TableMatch } from '../../operations/audit/audit';
+import { parseWhere } from '../backfill/where-option';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
 import { addSharedOptions, parsePattern } from '../report/options';
@@ -18,6 +19,11 @@ export function addAuditCommand(program: Command): void {
     .option('--tag <key[=value]>', 'only groups and tables with this tag; repeat it for several', addTag)
     .option('--from <table=attribute>', "the attribute from which the ages of a table's items count", addFrom)
     .option(
+      '--where <table:attribute=value>',
+      "only these items of a table have to expire; a * at the value's end makes it a prefix; repeat it for several",
+      addWhere,
+    )
+    .option(
       '--rate <number>',
       `records or read units a second for each target (default: ${DEFAULT_RATE})`,
       asArgument(parseRate),
@@ -28,10 +34,20 @@ export function addAuditCommand(program: Command): void {
       examples(
         'audit --max 30d --offline-max 90d --app cdk.out --html audit.html',
         'audit --max 30d --tag data=personal --regions us-east-1,eu-west-1',
+        'audit --max 30d --from app=updated_at --where "app:pk=SESSION#*"',
         'audit --max 30d --settings-only --role arn:aws:iam::123456789012:role/Auditor',
       ),
     )
     .action(() => run(command, (options: AuditOptions) => audit(options)));
+}
+
+function addWhere(typed: string, earlier: readonly TableMatch[] = []): TableMatch[] {
+  // An ARN has five colons of its own, and an attribute or a value may have more.
+  const [, tables, match] = /^\s*(arn(?::[^:=]*){5}|[^:=]+):(.*)$/s.exec(typed) ?? [];
+  if (tables === undefined || match === undefined) {
+    throw new InvalidArgumentError('Write TABLE:ATTRIBUTE=VALUE, as in app:type=session or "app:pk=SESSION#*".');
+  }
+  return [...earlier, { tables: asArgument(parsePattern)(tables.trim()), match: asArgument(parseWhere)(match) }];
 }
 
 function addFrom(typed: string, earlier: readonly FromAttribute[] = []): FromAttribute[] {

@@ -1,7 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
+import { describeSelection, type ItemSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { UsableTable } from '../../operations/backfill/inspect-table';
 import type { TableProgress } from '../../operations/backfill/phases';
+import { totalsOf } from '../../operations/backfill/summary';
 import type { Checkpoint } from '../resumable/checkpoint';
 
 /** Which run a checkpoint belongs to. */
@@ -9,8 +12,21 @@ interface Header {
   readonly arn: string;
   /** The options that decide what is counted and written, as a user would type them. */
   readonly options: string;
+  /** Null for a count with no selection. Absent if a version that had no selections wrote the file. */
+  readonly items?: ItemSelection | null;
+  readonly repairedWithoutSelection?: number;
   readonly identity: string | undefined;
   readonly startedAt: number;
+}
+
+/** A run, and what is known about it besides its progress. */
+export interface BackfillRun {
+  readonly progress: TableProgress;
+  readonly isResumed: boolean;
+  /** The writes of a version that had no selections. Absent unless the run began with such a version. */
+  readonly repairedWithoutSelection?: number;
+  /** Set if an enforcer's limit for this table is still waiting. */
+  readonly waitingNote?: string;
 }
 
 export type BackfillCheckpoint = Checkpoint<Header, TableProgress['phases']>;
@@ -26,35 +42,53 @@ export function restore(
   checkpoint: BackfillCheckpoint,
   table: UsableTable,
   fresh: TableProgress,
-): TableProgress | undefined {
+): BackfillRun | undefined {
   const saved = checkpoint.readHeader();
   if (!saved) return undefined;
-  const wanted = headerOf(table, fresh);
+  const wanted = headerOf(table, { progress: fresh, isResumed: false });
   if (saved.arn !== wanted.arn) throw checkpoint.error(`is the checkpoint of ${saved.arn}`);
   if (saved.options !== wanted.options) throw checkpoint.error(`belongs to a backfill with ${saved.options}`);
+  if (saved.items !== undefined && !isDeepStrictEqual(saved.items, wanted.items)) {
+    throw checkpoint.error(
+      `belongs to a backfill with another selection (${saved.items ? describeSelection(saved.items) : 'none'})`,
+    );
+  }
   if (saved.identity !== wanted.identity) {
     throw checkpoint.error('belongs to a deleted table with the same name, or to another TTL attribute');
   }
   const phases = checkpoint.resume();
   // `save` writes the header and the state in one step, so a crash can't separate them.
   if (!phases) throw checkpoint.error('was edited or is damaged');
-  return { ...fresh, job: { ...fresh.job, startedAt: saved.startedAt }, phases };
+  const progress = { ...fresh, job: { ...fresh.job, startedAt: saved.startedAt }, phases };
+  const { items, repairedWithoutSelection } = saved;
+  if (items !== undefined) return { progress, isResumed: true, repairedWithoutSelection };
+  // That version judged items by other rules, so only its number of writes still holds.
+  const { repaired } = totalsOf(progress).writes;
+  return { progress: { ...progress, phases: [] }, isResumed: true, repairedWithoutSelection: repaired };
 }
 
 /** Writes the whole file again, so that it stays small however long the run is. */
-export function save(checkpoint: BackfillCheckpoint, table: UsableTable, progress: TableProgress): void {
+export function save(checkpoint: BackfillCheckpoint, table: UsableTable, run: BackfillRun): void {
   checkpoint.replace((copy) => {
-    copy.start(headerOf(table, progress));
-    copy.save(progress.phases);
+    copy.start(headerOf(table, run));
+    copy.save(run.progress.phases);
   });
 }
 
-function headerOf({ arn, fromAttribute, convert }: UsableTable, { job, inspection }: TableProgress): Header {
+function headerOf({ arn, fromAttribute, convert, items }: UsableTable, run: BackfillRun): Header {
+  const { job, inspection } = run.progress;
   const options = [
     `--ttl ${show(ttlOfSeconds(job.limitSeconds).toString())}`,
     fromAttribute !== undefined && `--from ${show(fromAttribute)}`,
     convert && '--convert',
     job.enforcedSeconds !== undefined && '--write',
   ];
-  return { arn, options: options.filter(Boolean).join(' '), identity: inspection.identity, startedAt: job.startedAt };
+  return {
+    arn,
+    options: options.filter(Boolean).join(' '),
+    items: items ?? null,
+    repairedWithoutSelection: run.repairedWithoutSelection,
+    identity: inspection.identity,
+    startedAt: job.startedAt,
+  };
 }

@@ -10,12 +10,14 @@ import { withInterruption } from '../resumable/interruption';
 import { withCheckpoint } from '../resumable/lock';
 import { checkChangeOptions } from '../resumable/options';
 import { toText } from '../terminal';
-import { defaultCheckpointPath, restore, save, type BackfillCheckpoint } from './backfill-checkpoint';
+import { findWaitingLimit } from '../waiting-limit';
+import { defaultCheckpointPath, restore, save, type BackfillCheckpoint, type BackfillRun } from './backfill-checkpoint';
 import { openTable, type OpenTable, type TableOptions } from './open-table';
-import { backfillJson, findingsOf, question, reportLines } from './report';
+import { backfillJson, countOf, findingsOf, question, reportLines } from './report';
 import { SegmentRunner, SEGMENTS, TableChangedError } from './segments';
+import { checkCount, checkGlobalTable, limitWrites, WriteRefusedError, type GuardOptions } from './write-guards';
 
-export interface BackfillOptions extends TableOptions {
+export interface BackfillOptions extends TableOptions, GuardOptions {
   readonly ttl: Ttl;
   readonly write?: boolean;
   readonly yes?: boolean;
@@ -27,17 +29,37 @@ export const DEFAULT_RATE = 1_000;
 
 /** Counts a table's items by what TTL will do with them, and if asked repairs those that will not expire in time. */
 export async function backfill(nameOrArn: string, options: BackfillOptions): Promise<Outcome> {
-  checkChangeOptions('--write', options.write === true, { '--yes': options.yes });
-  if (options.from?.trim() === '') {
-    throw new Error('--from is empty. Name the attribute that says when an item was written, such as updated_at.');
-  }
+  checkOptions(options);
   const opened = await openTable(nameOrArn, options.ttl.toSeconds(), options);
-  if (options.write) await opened.aws.announceDeletion(opened.table.arn);
+  if (options.write) {
+    checkGlobalTable(opened.table);
+    await opened.aws.announceDeletion(opened.table.arn);
+  }
 
   const run = (checkpoint?: BackfillCheckpoint): Promise<Outcome> =>
     withInterruption((signal) => runBackfill(opened, options, checkpoint, signal));
   const path = options.checkpoint ?? (options.write ? defaultCheckpointPath(opened.table) : undefined);
   return path === undefined ? run() : withCheckpoint(path, 'backfill', run);
+}
+
+function checkOptions(options: BackfillOptions): void {
+  const { write, where, allItems, from } = options;
+  if (where && allItems) throw new Error('--where selects some items, and --all-items all. Leave out one of them.');
+  if (write && !where && !allItems) {
+    throw new Error(
+      '--write needs to know which items expire, because others may be meant to stay. Add --where "pk=SESSION#*", ' +
+        'with your own attribute and value. If no item should stay, add --all-items.',
+    );
+  }
+  checkChangeOptions('--write', write === true, {
+    '--yes': options.yes,
+    '--max-write': options.maxWrite,
+    '--writers-set-expiry': options.writersSetExpiry,
+    '--allow-global-table': options.allowGlobalTable,
+  });
+  if (from?.trim() === '') {
+    throw new Error('--from is empty. Name the attribute that says when an item was written, such as updated_at.');
+  }
 }
 
 async function runBackfill(
@@ -46,29 +68,35 @@ async function runBackfill(
   checkpoint: BackfillCheckpoint | undefined,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const { store, table } = opened;
+  const { aws, store, table } = opened;
   const fresh = newProgress(opened, options);
   const restored = checkpoint && restore(checkpoint, table, fresh);
+  const waiting = options.write ? await findWaitingLimit(aws, 'table', table.name, table.arn) : undefined;
+  const waitingNote = waiting?.note && `${waiting.note} This backfill does not wait for it.`;
+  const start: BackfillRun = { progress: fresh, isResumed: false, ...restored, waitingNote };
   const runner = new SegmentRunner(
     store,
-    restored ?? fresh,
-    (progress) => checkpoint && save(checkpoint, table, progress),
+    start.progress,
+    (progress) => checkpoint && save(checkpoint, table, { ...start, progress }),
   );
-  const outcome = (complete: boolean, progress = runner.progress): Outcome => ({
-    exit: resultOf(findingsOf(progress)) === 'pass' ? Exit.FINE : Exit.FINDINGS,
-    json: { complete, resumed: restored !== undefined, ...backfillJson(table, progress) },
-    text: toText(reportLines(table, progress, restored !== undefined)),
+  const outcome = (complete: boolean, run = { ...start, progress: runner.progress }): Outcome => ({
+    exit: resultOf(findingsOf(run.progress)) === 'pass' ? Exit.FINE : Exit.FINDINGS,
+    json: { complete, ...backfillJson(table, run) },
+    text: toText(reportLines(table, run)),
   });
+  if (options.maxWrite !== undefined) {
+    limitWrites(aws.dynamoDb, options.maxWrite, totalsOf(start.progress).writes.repaired);
+  }
 
   try {
     for (let phase = runner.openPhase(); phase; phase = runner.openPhase()) {
-      if (
-        phase === 'repair' &&
-        !options.yes &&
-        !(await confirm(question(table, runner.progress), table.name, signal))
-      ) {
-        checkpoint?.remove();
-        return { ...outcome(false), text: "That is not the table's name, so this run changed nothing." };
+      if (phase === 'repair') {
+        const { progress } = runner;
+        checkCount(table, totalsOf(progress).found, options);
+        if (!options.yes && !(await confirm(question(table, { ...start, progress }), table.name, signal))) {
+          checkpoint?.remove();
+          return { ...outcome(false), text: "That is not the table's name, so this run changed nothing." };
+        }
       }
       await runner.run(phase, signal);
     }
@@ -79,9 +107,15 @@ async function runBackfill(
       checkpoint?.remove();
       throw error;
     }
-    const canResume = checkpoint?.exists && !(error instanceof TableChangedError);
+    const canResume = checkpoint?.exists && !(error instanceof TableChangedError || error instanceof WriteRefusedError);
     if (!canResume) checkpoint?.remove();
-    return { ...outcome(false), error: explain(error) + (canResume ? howToResume(checkpoint) : '') };
+    // A repair that was refused before it began is not an unfinished one.
+    const run = { ...start, progress: runner.progress };
+    const wasRefused = error instanceof WriteRefusedError && totalsOf(run.progress).writes.repaired === 0;
+    return {
+      ...outcome(false, wasRefused ? countOf(run) : run),
+      error: explain(error) + (canResume ? howToResume(checkpoint) : ''),
+    };
   }
 }
 

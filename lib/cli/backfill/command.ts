@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
+import type { ItemMatch } from '../../core/item-selection';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
-import { parseRate } from '../resumable/options';
+import { parseMaximum, parseRate } from '../resumable/options';
 import { backfill, DEFAULT_RATE, type BackfillOptions } from './backfill';
+import { parseWhere } from './where-option';
 
 export function addBackfillCommand(program: Command): void {
   program
@@ -10,10 +12,19 @@ export function addBackfillCommand(program: Command): void {
     .description("count a DynamoDB table's items that will not expire in time, and with --write repair them")
     .argument('<table>', "the table's name or ARN")
     .requiredOption('--ttl <duration>', 'how long an item may live', asArgument(parseDuration))
+    .option(
+      '--where <attribute=value>',
+      'only items with this value expire; a * at its end makes it a prefix; repeat it for several kinds of item',
+      (typed: string, earlier: readonly ItemMatch[] = []) => [...earlier, asArgument(parseWhere)(typed)],
+    )
+    .option('--all-items', 'every item expires, and none is meant to stay')
     .option('--from <attribute>', 'the attribute with the time from which the TTL counts (default: count from now)')
     .option('--convert', 'also rewrite an expiry that is in milliseconds or is text')
-    .option('--write', 'set or shorten the expiry of those items, after a confirmation')
+    .option('--write', 'set or shorten the expiry of those items, after a confirmation (needs --where or --all-items)')
     .option('--yes', 'write without asking')
+    .option('--max-write <items>', 'write nothing if more items than this need a repair', asArgument(parseMaximum))
+    .option('--writers-set-expiry', 'write although the newest items have no expiry, because the writers are fixed')
+    .option('--allow-global-table', "write to a global table, although that can undo another region's write")
     .option(
       '--rate <units>',
       `capacity units a second (default: ${DEFAULT_RATE}), and never more than half of a provisioned capacity`,
@@ -24,8 +35,8 @@ export function addBackfillCommand(program: Command): void {
       'after',
       examples(
         'backfill carts --ttl 30d --from updated_at',
-        'backfill carts --ttl 30d --from updated_at --write',
-        'backfill carts --ttl 30d --convert --write --yes --json',
+        'backfill app --ttl 30d --from updated_at --where "pk=SESSION#*" --write',
+        'backfill carts --ttl 30d --all-items --convert --write --yes --max-write 50000 --json',
       ),
     )
     .action((table: string, _, command: Command) =>

@@ -1,6 +1,7 @@
 import { messageOf, type FindingOf } from '../../core/finding';
+import { unionOf, type ItemMatch } from '../../core/item-selection';
 import { show } from '../../core/problems';
-import type { TableInspection, UsableTable } from '../../operations/backfill/inspect-table';
+import type { TableInspection, TableTarget, UsableTable } from '../../operations/backfill/inspect-table';
 import type { TableRules } from '../../operations/backfill/messages';
 import { tableStore, type TableStore } from '../../operations/backfill/table-store';
 import { SYSTEM_CLOCK } from '../../operations/step';
@@ -9,6 +10,9 @@ import { Aws, type AwsOptions } from '../aws';
 export interface TableOptions extends AwsOptions {
   readonly from?: string;
   readonly convert?: boolean;
+  readonly where?: readonly ItemMatch[];
+  readonly allItems?: boolean;
+  readonly allowGlobalTable?: boolean;
 }
 
 export interface OpenTable {
@@ -34,7 +38,9 @@ export async function openTable(typed: string, limitSeconds: number, options: Ta
     throw new Error(`The table's ARN is in ${region}, but --region is ${options.region}. Leave out --region.`);
   }
   const aws = await Aws.connect({ ...options, region });
-  const target = { name, fromAttribute: options.from, convert: options.convert };
+  const { from: fromAttribute, convert, where, allItems, allowGlobalTable } = options;
+  const items = allItems ? 'all' : where && unionOf([where]);
+  const target: TableTarget = { name, fromAttribute, convert, items, allowGlobalTable };
   const store = tableStore(aws.dynamoDb, target, SYSTEM_CLOCK);
   const inspection = await store.inspect(limitSeconds);
   const { table, obstacle } = inspection;

@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/finding';
 import { show } from '../../core/problems';
-import { reportTime, type ReportFinding } from '../../core/report';
+import { reportTime, resultOf, type ReportFinding } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { UsableTable } from '../../operations/backfill/inspect-table';
 import { ITEM_STATES, type ItemState } from '../../operations/backfill/item-rules';
@@ -10,10 +10,13 @@ import { summarize, totalsOf } from '../../operations/backfill/summary';
 import { backlogOf, totalOf } from '../../operations/backfill/tally';
 import { count, formatNumber, table as columns, toText } from '../terminal';
 import { ttlJson } from '../outcome';
+import type { BackfillRun } from './backfill-checkpoint';
 
 const LABELS: Readonly<Record<ItemState, string>> = {
   inTime: 'will expire in time',
   expired: 'expired, waiting for deletion',
+  notSelected: 'outside the selection',
+  outliving: 'left for the enforcer',
   noExpiry: 'no expiry',
   expiresLate: 'expiry later than the limit',
   ignoredExpiry: 'expiry over five years past',
@@ -22,37 +25,48 @@ const LABELS: Readonly<Record<ItemState, string>> = {
   otherType: 'expiry of another type',
   noFromTime: 'no readable --from time',
   futureDated: '--from time in the future',
+  signed: 'signed, with no expiry in time',
 };
 
 export function findingsOf(progress: TableProgress): ReportFinding[] {
   return summarize(progress).findings.map((finding) => ({ ...finding, ...messageOf(TABLE_MESSAGES, finding) }));
 }
 
-export function backfillJson(table: UsableTable, progress: TableProgress): object {
+export function backfillJson(
+  table: UsableTable,
+  { progress, isResumed, repairedWithoutSelection, waitingNote }: BackfillRun,
+): object {
   const { limitSeconds, enforcedSeconds, startedAt } = progress.job;
   const { found, remaining, writes } = totalsOf(progress);
   return {
+    resumed: isResumed,
     mode: enforcedSeconds === undefined ? 'count' : 'write',
     name: table.name,
     arn: table.arn,
     ttl: ttlJson(ttlOfSeconds(limitSeconds)),
     ttlAttribute: table.ttlAttribute,
     fromAttribute: table.fromAttribute ?? null,
+    items: table.items ?? null,
     startedAt: reportTime(startedAt),
     scanned: totalOf(found),
     states: found.states,
     repairable: found.repairable,
     expireAtOnce: found.expireAtOnce,
+    cut: found.cut,
+    cutAtOnce: found.cutAtOnce,
     ...writes,
+    repairedWithoutSelection,
     remaining: backlogOf(remaining),
     findings: findingsOf(progress),
+    notes: waitingNote ? [waitingNote] : [],
   };
 }
 
-/** The items by state, and then each finding with its fix. */
 const AGES_UNKNOWN = ' That counts from now, however old an item is. To count from its age, pass --from.';
 
-export function reportLines(table: UsableTable, progress: TableProgress, isResumed = false): string[] {
+/** The items by state, and then each finding with its fix. */
+export function reportLines(table: UsableTable, run: BackfillRun): string[] {
+  const { progress } = run;
   const { found, remaining, isCounted, isVerified } = totalsOf(progress);
   const hasRepaired = progress.phases.length > 1 && isVerified;
   const tallies = hasRepaired ? [found, remaining] : [found];
@@ -64,34 +78,61 @@ export function reportLines(table: UsableTable, progress: TableProgress, isResum
   const origin = table.fromAttribute === undefined ? 'now' : show(table.fromAttribute);
   const limit = `${ttlOfSeconds(progress.job.limitSeconds).toString()} from ${origin}`;
   const backlog = backlogOf(remaining);
-  const verdict =
-    backlog > 0
-      ? `${count(backlog, 'item')} may not expire in time.`
-      : `Every item will expire in time.${table.fromAttribute === undefined ? AGES_UNKNOWN : ''}`;
+  const findings = findingsOf(progress);
+  const item = Array.isArray(table.items) ? 'selected item' : 'item';
+  const verdicts = [
+    ...(backlog > 0 && isCounted && isVerified ? [`${count(backlog, item)} may not expire in time.`] : []),
+    ...(resultOf(findings) === 'pass'
+      ? [`Every ${item} will expire in time.${table.fromAttribute === undefined ? AGES_UNKNOWN : ''}`]
+      : []),
+  ];
   return [
     `${table.name}: ${count(totalOf(found), 'item')}. The TTL attribute is ${show(table.ttlAttribute)}, and the limit is ${limit}.`,
-    ...(isResumed ? [`This continues the run that started at ${reportTime(progress.job.startedAt)}.`] : []),
+    ...resumptionLines(run),
     ...paragraph(rows.length > 0 ? columns(head, rows, ['left', 'right', 'right']) : []),
-    ...paragraph(findingLines(findingsOf(progress))),
-    ...paragraph(isCounted && isVerified ? [verdict] : []),
+    ...paragraph([...findingLines(findings), ...(run.waitingNote ? [`Note: ${run.waitingNote}`] : [])]),
+    ...paragraph(verdicts),
   ];
 }
 
+/** The run as it was before its repair. */
+export function countOf(run: BackfillRun): BackfillRun {
+  return { ...run, progress: { ...run.progress, phases: run.progress.phases.slice(0, 1) } };
+}
+
 /** What the user has to know before agreeing to the writes. */
-export function question(table: UsableTable, progress: TableProgress): string {
-  const counted = { ...progress, phases: progress.phases.slice(0, 1) };
-  const { repaired } = totalsOf(progress).writes;
-  const { repairable, expireAtOnce } = totalsOf(counted).found;
+export function question(table: UsableTable, run: BackfillRun): string {
+  const {
+    found,
+    writes: { repaired },
+  } = totalsOf(run.progress);
+  const { repairable, expireAtOnce, cut, cutAtOnce } = found;
   const earlier = repaired > 0 ? ` An earlier run has already written ${formatNumber(repaired)} of them.` : '';
   return toText([
-    ...reportLines(table, counted),
+    ...reportLines(table, countOf(run)),
     '',
     `About to set the expiry of ${count(repairable, 'item')}, of which ${formatNumber(expireAtOnce)} will expire at ` +
       `once. DynamoDB then deletes them, and that can't be undone.${earlier}`,
+    ...(cut > 0
+      ? [
+          `That cuts the valid expiry of ${count(cut, 'item')}, of which ${formatNumber(cutAtOnce)} will expire at once.`,
+        ]
+      : []),
     `An expiry is never extended. If your application updates an item and not its ${show(table.ttlAttribute)}, ` +
       'the item still expires at the time that is set now.',
     "Type the table's name to write them: ",
   ]);
+}
+
+function resumptionLines({ progress, isResumed, repairedWithoutSelection: repaired }: BackfillRun): string[] {
+  if (!isResumed) return [];
+  const continues = `This continues the run that started at ${reportTime(progress.job.startedAt)}.`;
+  if (repaired === undefined) return [continues];
+  const check = repaired > 0 ? ' Check that those were meant to expire.' : '';
+  return [
+    `${continues} An earlier version began it, so the items were counted again. That version wrote ` +
+      `${count(repaired, 'item')}, with no selection.${check}`,
+  ];
 }
 
 /** Findings that follow each other and have the same fix give it once. */

@@ -1,3 +1,4 @@
+import { unionOf, type ItemMatch } from '../../core/item-selection';
 import type { ScopeFinding, TargetReport } from '../../core/report';
 import type { StepContext } from '../step';
 import { checkTarget, headingOf, type CheckOptions } from './check-target';
@@ -17,13 +18,21 @@ export interface FromAttribute {
   readonly attribute: string;
 }
 
-export interface AuditPlan extends Omit<CheckOptions, 'fromAttribute'> {
+/** One kind of item that has to expire, in the tables whose names match. */
+export interface TableMatch {
+  readonly tables: string;
+  readonly match: ItemMatch;
+}
+
+export interface AuditPlan extends Omit<CheckOptions, 'fromAttribute' | 'items'> {
   readonly targets: readonly AuditTarget[];
   /** What went wrong while the targets were found. */
   readonly findings: readonly ScopeFinding[];
   readonly exemptions?: ReadonlyMap<AuditTarget, Exemption>;
   /** The last one that matches a table applies. */
   readonly from?: readonly FromAttribute[];
+  /** All that match a table apply. */
+  readonly where?: readonly TableMatch[];
 }
 
 /** Checks every target that is not exempt. */
@@ -33,11 +42,14 @@ export async function checkTargets(
   setDone: (done: number) => void = () => {},
 ): Promise<Results> {
   const from = (plan.from ?? []).map((one) => ({ ...one, matches: matcherOf(one.tables) }));
+  const where = (plan.where ?? []).map((one) => ({ ...one, matches: matcherOf(one.tables) }));
   const check = async (target: AuditTarget): Promise<TargetReport> => {
     const exemption = plan.exemptions?.get(target);
     if (!exemption) {
       const fromAttribute = from.findLast(({ matches }) => matches(target.name))?.attribute;
-      return checkTarget(target, { ...plan, fromAttribute }, context);
+      const selected = where.filter(({ matches }) => matches(target.name)).map(({ match }) => match);
+      const items = selected.length > 0 ? unionOf([selected]) : undefined;
+      return checkTarget(target, { ...plan, fromAttribute, items }, context);
     }
     return {
       ...headingOf(target, plan),
@@ -50,10 +62,10 @@ export async function checkTargets(
   let done = 0;
   const targets = await mapByService(plan.targets, (target) => check(target).finally(() => setDone(++done)));
 
-  const unusedFrom = from.filter(
+  const unused = [...from, ...where].filter(
     ({ matches }) => !targets.some(({ store, name }) => store === 'table' && matches(name)),
   );
-  const findings = [...plan.findings, ...unusedFrom.map(({ tables }) => filterUnmatched(tables))];
+  const findings = [...plan.findings, ...[...new Set(unused.map(({ tables }) => tables))].map(filterUnmatched)];
   if (targets.length === 0 && findings.every(({ level }) => level === 'note')) {
     findings.push(auditFinding('nothing-found', 'not-checked', {}));
   }

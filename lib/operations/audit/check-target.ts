@@ -1,3 +1,4 @@
+import type { ItemSelection } from '../../core/item-selection';
 import { resultOf, type ReportFinding, type TargetReport } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import { tableStore } from '../backfill/table-store';
@@ -29,6 +30,8 @@ export interface CheckOptions {
   readonly regions: readonly string[];
   /** For a table: the attribute from which an item's age counts. */
   readonly fromAttribute?: string;
+  /** For a table: the items that have to expire. Without it, every item is judged. */
+  readonly items?: ItemSelection;
 }
 
 /** The most work that is done again after a failed call. */
@@ -122,8 +125,8 @@ function openStore(
   options: CheckOptions,
   { clock }: StepContext,
 ): AnyStore {
-  if (store === 'table')
-    return anyStore(tableStore(clients.dynamoDb, { name, fromAttribute: options.fromAttribute }, clock));
+  const { fromAttribute, items } = options;
+  if (store === 'table') return anyStore(tableStore(clients.dynamoDb, { name, fromAttribute, items }, clock));
   if (store === 'offline') return anyStore(new OfflineRetention(clients, name));
   return anyStore(new OnlineStore({ ...clients, name, ttl: ttlOfSeconds(options.maxSeconds) }));
 }

@@ -7,6 +7,7 @@ import {
   type TableDescription,
   type TimeToLiveDescription,
 } from '@aws-sdk/client-dynamodb';
+import type { ItemSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
 import { classifyError } from '../aws-errors';
 import type { Inspection } from '../retention/store';
@@ -19,6 +20,8 @@ export interface TableTarget {
   readonly name: string;
   readonly fromAttribute?: string;
   readonly convert?: boolean;
+  readonly items?: ItemSelection;
+  readonly allowGlobalTable?: boolean;
 }
 
 /** A table whose items can be checked and repaired. */
@@ -33,6 +36,8 @@ export interface UsableTable extends ItemRules {
   readonly itemCount: number;
   /** The other regions of a global table. */
   readonly replicaRegions: readonly string[];
+  /** Whether the user accepts that a repair can undo a write in one of those regions. */
+  readonly allowGlobalTable?: boolean;
   /** The days for which point-in-time recovery keeps data: 0 if it is off, and absent if that couldn't be read. */
   readonly recoveryDays?: number;
 }
@@ -78,12 +83,14 @@ export async function inspectTable(
       return blocked({ rule: 'from-is-ttl-attribute', details: { attribute } }, liveTtl);
     }
     const rules = { ttlAttribute: attribute, fromAttribute: target.fromAttribute, convert: target.convert === true };
+    const { items, allowGlobalTable } = target;
+    const recoveryDays = await recoveryDaysOf(client, target.name);
     return {
       // A change of these attributes changes the expiries, so it stops a run, as a new table does.
       identity: JSON.stringify([table.TableArn, table.TableId, ...Object.values(rules)]),
       liveTtl,
       mustScan: false,
-      table: { ...rules, ...factsOf(table, attribute), recoveryDays: await recoveryDaysOf(client, target.name) },
+      table: { ...rules, items, allowGlobalTable, ...factsOf(table, attribute), recoveryDays },
     };
   } catch (error) {
     if ((error as Error).name === 'ResourceNotFoundException') return blocked({ rule: 'table-missing', details: {} });

@@ -1,13 +1,14 @@
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
+import { matchesOf, type ItemSelection } from '../../core/item-selection';
 import { expiredRange, statusOfValue, type NeverExpiresReason } from '../../runtime/dynamodb/expiry';
-import { readItemTime } from './item-time';
-
-/** An item in DynamoDB JSON, in which numbers are text and so keep every digit. */
-export type Item = Readonly<Record<string, AttributeValue>>;
+import { attributeOf, hasMatch, isSigned, type Item } from './item-attributes';
+import { readItemTime, type ItemTime } from './item-time';
 
 export const ITEM_STATES = [
   'inTime',
   'expired',
+  'notSelected',
+  'outliving',
   'noExpiry',
   'expiresLate',
   'ignoredExpiry',
@@ -16,9 +17,14 @@ export const ITEM_STATES = [
   'otherType',
   'noFromTime',
   'futureDated',
+  'signed',
 ] as const;
 
-/** Only `inTime` and `expired` are fine. An `expired` item is waiting for DynamoDB to delete it. */
+/**
+ * The first three are fine. An `expired` item is waiting for DynamoDB to delete it.
+ *
+ * An `outliving` item is within its limit, and an enforcer will make it expire when it no longer is.
+ */
 export type ItemState = (typeof ITEM_STATES)[number];
 
 export interface ItemRules {
@@ -27,22 +33,29 @@ export interface ItemRules {
   readonly fromAttribute?: string;
   /** Whether an expiry in milliseconds or as text may be rewritten. */
   readonly convert: boolean;
+  /** The items that expire. Without it, every item is judged and none is written. */
+  readonly items?: ItemSelection;
+  /** Whether an item gets its limit as its expiry only once that has passed, because a writer may still update it. */
+  readonly waitsForLimit?: boolean;
 }
 
 export interface Judgement {
   readonly state: ItemState;
-  /** The time in the `fromAttribute`, in epoch milliseconds. */
-  readonly fromMs?: number;
+  /** The time in the `fromAttribute`. Its latest reading counts. */
+  readonly from?: ItemTime;
   /** The expiry on which DynamoDB will act, in epoch seconds. */
   readonly expiry?: number;
   /** The expiry to write, in epoch seconds. Absent if the item is fine, or has to be left as it is. */
   readonly newExpiry?: number;
+  /** Whether `newExpiry` replaces a later one that the application set. */
+  readonly isCut?: boolean;
 }
 
 /** A writer's clock may be ahead, and a writer may read it once for each of the two attributes. */
 const CLOCK_TOLERANCE_SECONDS = 300;
+const DAY_SECONDS = 86_400;
 /** An expiry this close to five years past could become too old before DynamoDB gets to the item. */
-const FIVE_YEAR_MARGIN_SECONDS = 30 * 86_400;
+const FIVE_YEAR_MARGIN_SECONDS = 30 * DAY_SECONDS;
 
 const STATE_BY_REASON: Readonly<Record<NeverExpiresReason, ItemState>> = {
   'no-attribute': 'noExpiry',
@@ -52,11 +65,6 @@ const STATE_BY_REASON: Readonly<Record<NeverExpiresReason, ItemState>> = {
   'not-a-number': 'otherType',
 };
 
-/** An attribute may have a name such as `constructor`. */
-export function attributeOf(item: Item, name: string | undefined): AttributeValue | undefined {
-  return name !== undefined && Object.hasOwn(item, name) ? item[name] : undefined;
-}
-
 /**
  * Says whether an item will expire within the limit, and which expiry would repair it.
  *
@@ -64,32 +72,61 @@ export function attributeOf(item: Item, name: string | undefined): AttributeValu
  * would get less than the limit. A repaired item is judged fine at any later time, so its expiry is written only once.
  */
 export function judgeItem(item: Item, rules: ItemRules, limitSeconds: number, nowMs: number): Judgement {
+  const matches = matchesOf(rules.items);
+  if (Array.isArray(rules.items) && !matches.some((match) => hasMatch(item, match))) return { state: 'notSelected' };
+
   const stored = attributeOf(item, rules.ttlAttribute);
   const status = statusOfValue(documentValueOf(stored), new Date(nowMs));
-  const fromMs = readItemTime(attributeOf(item, rules.fromAttribute));
-  const expiry = status.state === 'never-expires' ? undefined : Number(stored?.N);
-  if (status.state === 'expired') return { state: 'expired', fromMs, expiry };
-  if (rules.fromAttribute !== undefined && fromMs === undefined) return { state: 'noFromTime' };
+  const from = readItemTime(attributeOf(item, rules.fromAttribute));
+  const known = { from, expiry: status.state === 'never-expires' ? undefined : Number(stored?.N) };
+  if (status.state === 'expired') return { state: 'expired', ...known };
+  if (rules.fromAttribute !== undefined && from === undefined) return { state: 'noFromTime' };
 
-  const latest = toSeconds(fromMs ?? nowMs) + limitSeconds;
-  if (status.state !== 'never-expires') {
-    const isAfter = (seconds: number): boolean => Number(expiry) > seconds + CLOCK_TOLERANCE_SECONDS;
-    if (isAfter(latest)) return { state: 'expiresLate', fromMs, expiry, newExpiry: actedOn(latest, nowMs) };
-    return { state: isAfter(toSeconds(nowMs) + limitSeconds) ? 'futureDated' : 'inTime', fromMs, expiry };
+  // A time in the future may be in another unit or format, so no expiry is computed from it.
+  const isFutureDated = from !== undefined && from.earliestMs > nowMs + CLOCK_TOLERANCE_SECONDS * 1_000;
+  const limitMs = (from === undefined || isFutureDated ? nowMs : from.latestMs) + limitSeconds * 1_000;
+  if (Number(known.expiry) <= toSeconds(limitMs) + CLOCK_TOLERANCE_SECONDS) return { state: 'inTime', ...known };
+  if (isFutureDated) return { state: 'futureDated', ...known };
+
+  const state = status.state === 'never-expires' ? STATE_BY_REASON[status.reason] : 'expiresLate';
+  const own = ownExpiryOf(state, stored, rules);
+  if (own === undefined) return { state, ...known };
+
+  const isPastLimit = limitMs <= nowMs;
+  if (isSigned(item) && !isPastLimit) return { state: 'signed', ...known };
+  const newExpiryMs = newExpiryMsOf(own, limitMs, nowMs);
+  const isLimit = own.earliestMs > limitMs;
+  if (from !== undefined && !isPastLimit) {
+    // DynamoDB has been keeping an item with such an old expiry, and it was written recently, so it may be in use.
+    const isInUse = toSeconds(own.earliestMs) < expiredRange(new Date(nowMs)).oldest;
+    const isDeferred = isLimit || isInUse || newExpiryMs === undefined;
+    if (rules.waitsForLimit && isDeferred) return { state: 'outliving', ...known };
+    if (isInUse) return { state, ...known };
   }
-
-  const state = STATE_BY_REASON[status.reason];
-  const needsConversion = state === 'milliseconds' || state === 'text';
-  if (state === 'otherType' || (needsConversion && !rules.convert)) return { state, fromMs };
-  // DynamoDB has been keeping this item, so it may be in use. If its age is known, a very old expiry doesn't count.
-  const intended = toSeconds(readItemTime(stored) ?? Infinity);
-  const isOverruled = fromMs !== undefined && intended < expiredRange(new Date(nowMs)).oldest;
-  return { state, fromMs, newExpiry: actedOn(isOverruled ? latest : Math.min(intended, latest), nowMs) };
+  if (newExpiryMs === undefined) return { state, ...known };
+  const isCut = state !== 'noExpiry' && own.latestMs > Math.max(limitMs, nowMs);
+  return { state, ...known, newExpiry: actedOn(toSeconds(newExpiryMs), nowMs), isCut };
 }
 
-/** DynamoDB ignores an expiry that is over five years past, so such a result becomes the present time. */
+/** When the application means the item to end. Undefined if the value must stay, as 0 for "never" or "revoked" must. */
+function ownExpiryOf(state: ItemState, stored: AttributeValue | undefined, rules: ItemRules): ItemTime | undefined {
+  if (state === 'noExpiry' || state === 'expiresLate') {
+    const epochMs = Number(stored?.N ?? Infinity) * 1_000;
+    return { earliestMs: epochMs, latestMs: epochMs };
+  }
+  return state === 'ignoredExpiry' || rules.convert ? readItemTime(stored) : undefined;
+}
+
+/** The sooner of an item's own expiry and its limit. Undefined while any choice is early or late under some reading. */
+function newExpiryMsOf(own: ItemTime, limitMs: number, nowMs: number): number | undefined {
+  const [earliestMs, latestMs] = [Math.min(own.earliestMs, limitMs), Math.min(own.latestMs, limitMs)];
+  return earliestMs === latestMs || latestMs <= nowMs ? earliestMs : undefined;
+}
+
+/** DynamoDB ignores an expiry that is over five years past. Such a result becomes yesterday, which is past on any clock. */
 function actedOn(expiry: number, nowMs: number): number {
-  return expiry < expiredRange(new Date(nowMs)).oldest + FIVE_YEAR_MARGIN_SECONDS ? toSeconds(nowMs) : expiry;
+  const isTooOld = expiry < expiredRange(new Date(nowMs)).oldest + FIVE_YEAR_MARGIN_SECONDS;
+  return isTooOld ? toSeconds(nowMs) - DAY_SECONDS : expiry;
 }
 
 /** Rounded down, as `TtlAttribute` does. */

@@ -4,6 +4,7 @@ import { ttlOfSeconds } from '../../core/ttl';
 
 /** The rules that count the items in one state. */
 export type ItemRule =
+  | 'items-outliving'
   | 'items-without-expiry'
   | 'items-expire-late'
   | 'items-expiry-ignored'
@@ -11,7 +12,8 @@ export type ItemRule =
   | 'items-expiry-as-text'
   | 'items-expiry-of-other-type'
   | 'items-without-from-time'
-  | 'items-dated-in-future';
+  | 'items-dated-in-future'
+  | 'items-signed';
 
 interface Count {
   readonly count: number;
@@ -21,6 +23,11 @@ interface ItemDetails extends Count {
   readonly limitSeconds: number;
   readonly ttlAttribute: string;
   readonly fromAttribute?: string;
+  readonly convert: boolean;
+  /** Whether the user has said which items expire. */
+  readonly hasSelection: boolean;
+  /** An enforcer's limit may be mistyped and still waiting, so its reports advise no command that writes. */
+  readonly isEnforcer: boolean;
 }
 
 type NoDetails = Record<string, never>;
@@ -32,6 +39,10 @@ export interface TableRules extends Record<ItemRule, ItemDetails> {
   'table-ttl-off': NoDetails;
   'ttl-attribute-is-key': { readonly attribute: string };
   'from-is-ttl-attribute': { readonly attribute: string };
+  'items-selection-missing': NoDetails;
+  'global-table-not-allowed': NoDetails;
+  'selection-unmatched': { readonly selection: string; readonly attributes: readonly string[] };
+  'items-not-selected': Count & { readonly selection: string };
   'table-scan-incomplete': NoDetails;
   'table-repair-incomplete': NoDetails;
   'items-write-rejected': Count;
@@ -39,17 +50,44 @@ export interface TableRules extends Record<ItemRule, ItemDetails> {
   'items-changed-meanwhile': Count;
   'items-awaiting-deletion': Count;
   'items-repairable': Count & { readonly expireAtOnce: number };
+  'items-expiry-cut': Count & { readonly expireAtOnce: number };
   'replicated-writes': Count & { readonly regions: readonly string[] };
   'point-in-time-recovery': { readonly days: number };
   'point-in-time-recovery-unknown': NoDetails;
 }
 
-const REPAIR =
-  'Make every writer set the expiry in epoch seconds. To repair stored items, run "feature-ttl backfill" with ' +
-  '--write, or use an enforcer in ENFORCE mode.';
-const CONVERT =
-  'Make the application write and read a Number in epoch seconds. Then run "feature-ttl backfill" with --convert ' +
-  'and --write, or set convert in addTable().';
+export const REPLICA_RISK =
+  'The last writer wins between regions, so a repair can undo a write that another region makes to the same item at ' +
+  'the same moment.';
+
+const SELECT =
+  'Some items, such as users or settings, may be meant to stay. First say which items expire: with --where, or ' +
+  'with items in addTable(). Use --all-items or TableItems.all() only if no item should stay.';
+const SET_EXPIRY = 'Make every writer set the expiry in epoch seconds.';
+const USE_SECONDS = 'Make the application write and read a Number in epoch seconds.';
+const AFTER_CONVERT =
+  'A repair converts a value that is clearly a time. One with no time zone is left until it has passed in every ' +
+  'zone. Correct other values in the application.';
+
+function repairFix({ hasSelection, isEnforcer }: ItemDetails): string {
+  if (!hasSelection) return SELECT;
+  return isEnforcer
+    ? `${SET_EXPIRY} If the limit and the selection are right, ENFORCE mode repairs these items after its waiting period.`
+    : `${SET_EXPIRY} To repair stored items, run "feature-ttl backfill" with this selection and --write, or use an enforcer.`;
+}
+
+function convertFix({ hasSelection, isEnforcer, convert }: ItemDetails): string {
+  if (!hasSelection) return SELECT;
+  if (convert) return AFTER_CONVERT;
+  return isEnforcer
+    ? `${USE_SECONDS} Then set convert in addTable().`
+    : `${USE_SECONDS} Then run "feature-ttl backfill" with this selection, --convert and --write.`;
+}
+
+const nestedHint = (names: readonly (string | undefined)[]): string =>
+  names.some((name) => /[.[]/.test(name ?? ''))
+    ? ' A name is read as one top-level attribute, so a nested attribute, inside a map or a list, is not found.'
+    : '';
 
 const number = (amount: number): string => amount.toLocaleString('en-US');
 const items = (count: number): string => `${number(count)} ${count === 1 ? 'item' : 'items'}`;
@@ -78,6 +116,21 @@ export const TABLE_MESSAGES: FindingMessages<TableRules> = {
     text: `${show(attribute)} is the table's TTL attribute, so an item's age can't be counted from it.`,
     fix: 'Name the attribute that says when the item was written, such as "updated_at".',
   }),
+  'items-selection-missing': () => ({
+    text: "The enforcer has not been told which of the table's items expire, so it writes none.",
+    fix: "Add items to addTable(), such as items: TableItems.withPrefix('pk', 'SESSION#').",
+  }),
+  'global-table-not-allowed': () => ({
+    text: `This is a global table, so the enforcer writes no item. ${REPLICA_RISK}`,
+    fix: "If the enforcer's region takes the writes, or you accept that risk, add allowGlobalTable: true to addTable().",
+  }),
+  'selection-unmatched': ({ selection, attributes }) => ({
+    text: `The table has items, but none in which ${selection}.`,
+    fix: `Check the spelling and the case of the selection.${nestedHint(attributes)}`,
+  }),
+  'items-not-selected': ({ count, selection }) => ({
+    text: `${items(count)} ${count === 1 ? 'is' : 'are'} outside the selection (${selection}), and left unchanged.`,
+  }),
   'table-scan-incomplete': () => ({
     text: 'The scan did not reach the end of the table, so the counts are incomplete.',
     fix: 'Run it again.',
@@ -86,25 +139,30 @@ export const TABLE_MESSAGES: FindingMessages<TableRules> = {
     text: 'The repair was not finished and checked, so some counts are from before it.',
     fix: 'Run it again. Items that were repaired are not written twice.',
   }),
-  'items-without-expiry': ({ count, ttlAttribute }) => ({
-    text: `${itemsHave(count)} no ${show(ttlAttribute)}, and will never expire.`,
-    fix: REPAIR,
+  'items-outliving': ({ count }) => ({
+    text: `${itemsHave(count)} no expiry within the limit. The enforcer makes each one expire when it is past the limit.`,
   }),
-  'items-expire-late': ({ count, limitSeconds }) => ({
-    text: `${items(count)} will expire later than the limit of ${ttlOfSeconds(limitSeconds).toString()} allows.`,
-    fix: REPAIR,
+  'items-without-expiry': (details) => ({
+    text: `${itemsHave(details.count)} no ${show(details.ttlAttribute)}, and will never expire.`,
+    fix: repairFix(details),
+  }),
+  'items-expire-late': (details) => ({
+    text: `${items(details.count)} will expire later than the limit of ${ttlOfSeconds(details.limitSeconds).toString()} allows.`,
+    fix: repairFix(details),
   }),
   'items-expiry-ignored': ({ count }) => ({
     text: `${itemsHave(count)} an expiry that is over five years past, such as 0 or a duration. DynamoDB ignores it.`,
-    fix: REPAIR,
+    fix:
+      'A value such as 0, 1 or -1 may mean "never" or "revoked", so a repair leaves it. If such an item should ' +
+      'expire, make the application write a real expiry. If it is meant to stay, leave it out of the selection.',
   }),
-  'items-expiry-in-milliseconds': ({ count }) => ({
-    text: `${itemsHave(count)} an expiry in milliseconds or a smaller unit, and will never expire.`,
-    fix: CONVERT,
+  'items-expiry-in-milliseconds': (details) => ({
+    text: `${itemsHave(details.count)} an expiry in milliseconds or a smaller unit, and will never expire.`,
+    fix: convertFix(details),
   }),
-  'items-expiry-as-text': ({ count }) => ({
-    text: `${itemsHave(count)} an expiry that is a String, and will never expire.`,
-    fix: CONVERT,
+  'items-expiry-as-text': (details) => ({
+    text: `${itemsHave(details.count)} an expiry that is a String, and will never expire.`,
+    fix: convertFix(details),
   }),
   'items-expiry-of-other-type': ({ count, ttlAttribute }) => ({
     text: `${itemsHave(count)} a value in ${show(ttlAttribute)} that is not a Number or a String, and will never expire.`,
@@ -113,12 +171,18 @@ export const TABLE_MESSAGES: FindingMessages<TableRules> = {
   'items-without-from-time': ({ count, fromAttribute }) => ({
     text: `${itemsHave(count)} no readable time in ${show(fromAttribute)}, so the right expiry is not known.`,
     fix:
-      "Check the attribute's name. It must hold epoch seconds, epoch milliseconds, or ISO 8601 with a time zone. " +
-      'To count from now instead, leave out --from or fromAttribute.',
+      `Check the attribute's name.${nestedHint([fromAttribute])} It must hold an epoch time or ISO 8601, from the ` +
+      'year 2002 on. If these items are meant to stay, leave them out of the selection.',
   }),
   'items-dated-in-future': ({ count, fromAttribute }) => ({
     text: `${itemsHave(count)} a future time in ${show(fromAttribute)}, and will stay for longer than the limit.`,
     fix: "Check the writer's clock and the unit of that attribute, and correct the items.",
+  }),
+  'items-signed': ({ count }) => ({
+    text: `${itemsHave(count)} no expiry within the limit, and a signature of an AWS encryption client, which a repair would break.`,
+    fix:
+      'Write the expiry through that client. With --from or fromAttribute, a repair makes a signed item expire once ' +
+      'it is past the limit.',
   }),
   'items-write-rejected': ({ count }) => ({
     text: `DynamoDB rejected the new expiry for ${items(count)}.`,
@@ -134,13 +198,17 @@ export const TABLE_MESSAGES: FindingMessages<TableRules> = {
   'items-repairable': ({ count, expireAtOnce }) => ({
     text: `A repair would write ${items(count)}, of which ${number(expireAtOnce)} would expire at once.`,
   }),
+  'items-expiry-cut': ({ count, expireAtOnce }) => ({
+    text: `A repair would cut the valid expiry of ${items(count)}, of which ${number(expireAtOnce)} would expire at once.`,
+    fix:
+      'If the application renews an expiry while an item is in use, make it also update the attribute from which ' +
+      'the limit counts, or choose a longer limit.',
+  }),
   'replicated-writes': ({ count, regions }) => ({
     text:
       `This is a global table. A repair of ${items(count)} is replicated to ${regions.join(', ')}, which costs ` +
       `at least ${number(count * regions.length)} more write units. Each later deletion is also billed there.`,
-    fix:
-      'Repair it in one region only, the one that takes the writes. The last writer wins between regions, so a ' +
-      'repair can undo a write that another region makes to the same item at the same moment.',
+    fix: `Repair it in one region only, the one that takes the writes. ${REPLICA_RISK}`,
   }),
   'point-in-time-recovery': ({ days }) => ({
     text: `Point-in-time recovery is on, so a deleted item can be restored for ${ttlOfSeconds(days * 86_400).toString()}.`,

@@ -2,6 +2,7 @@ import type { Job, Part, Phase, Progress } from '../retention/store';
 import type { TableInspection, UsableTable } from './inspect-table';
 import type { StoredKey } from './requests';
 import { EMPTY_TALLY, type Tally } from './tally';
+import { writeBarrierOf } from './write-rules';
 
 /** A run counts the items, repairs the segments that need it, and then counts those segments again. */
 export type PhaseName = 'count' | 'repair' | 'verify';
@@ -59,6 +60,7 @@ export function nextPhase({ job, inspection: { table }, phases }: TableProgress)
   }
   if (last.name === 'verify' || !last.parts.every(({ isDone }) => isDone)) return undefined;
   if (last.name === 'repair') return phaseOf('verify', last.parts);
+  if (writeBarrierOf(table)) return undefined;
   const toRepair = last.parts.filter(({ tally }) => tally.writable > 0);
   return toRepair.length > 0 ? phaseOf('repair', toRepair) : undefined;
 }

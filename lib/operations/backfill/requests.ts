@@ -1,6 +1,8 @@
 import type { AttributeValue, ScanCommandInput, UpdateItemCommandInput } from '@aws-sdk/client-dynamodb';
+import { matchesOf } from '../../core/item-selection';
+import { SIGNATURE_ATTRIBUTES } from '../../core/item-signatures';
 import type { UsableTable } from './inspect-table';
-import { attributeOf, type Item } from './item-rules';
+import { attributeOf, hasMatch, type Item } from './item-attributes';
 
 /** An item's key as JSON: the name, type and value of each attribute. A binary value is in Base64. */
 export type StoredKey = readonly (readonly [name: string, type: 'S' | 'N' | 'B', value: string])[];
@@ -21,13 +23,12 @@ export function restoreKey(key: StoredKey): Item {
   return Object.fromEntries(key.map(([name, type, value]) => [name, valueOf(type, value)]));
 }
 
-/** A Scan that returns only the keys and the two attributes. */
-export function scanInput(table: UsableTable): ScanCommandInput {
-  // DynamoDB refuses a projection that names an attribute twice, and the `fromAttribute` may be a key.
-  const names = new Set([...table.keyNames, table.ttlAttribute, table.fromAttribute ?? table.ttlAttribute]);
-  const placeholders = Object.fromEntries([...names].map((name, index) => [`#a${index}`, name]));
+/** A Scan that returns only the keys and the attributes by which an item is judged. */
+export function scanInput(table: UsableTable): Omit<ScanCommandInput, 'TableName'> {
+  const selecting = matchesOf(table.items).map(({ attribute }) => attribute);
+  // DynamoDB refuses a projection that names an attribute twice.
+  const placeholders = placeholdersFor([...new Set([...table.keyNames, ...judgedBy(table), ...selecting])]);
   return {
-    TableName: table.name,
     Select: 'SPECIFIC_ATTRIBUTES',
     ProjectionExpression: Object.keys(placeholders).join(', '),
     ExpressionAttributeNames: placeholders,
@@ -35,30 +36,35 @@ export function scanInput(table: UsableTable): ScanCommandInput {
   };
 }
 
-/** An update that sets only the TTL attribute, and only if the item exists with the values that were read. */
-export function updateInput(table: UsableTable, item: Item, expiry: number): UpdateItemCommandInput {
-  const { keyNames, ttlAttribute, fromAttribute } = table;
-  const oldExpiry = attributeOf(item, ttlAttribute);
-  const from = attributeOf(item, fromAttribute);
+/**
+ * An update that sets only the TTL attribute. Its condition is that the item exists, and that the attributes by which it
+ * was selected and judged are as they were read.
+ */
+export function updateInput(table: UsableTable, item: Item, expiry: number): Omit<UpdateItemCommandInput, 'TableName'> {
+  const { keyNames, ttlAttribute } = table;
+  const match = matchesOf(table.items).find((one) => hasMatch(item, one));
+  const names = [...new Set([...judgedBy(table), ...(match ? [match.attribute] : [])])];
+  const values = names.map((name) => attributeOf(item, name));
   return {
-    TableName: table.name,
     Key: Object.fromEntries(keyNames.map((name) => [name, item[name] as AttributeValue])),
     UpdateExpression: 'SET #ttl = :expiry',
     ConditionExpression: [
       'attribute_exists(#key)',
-      oldExpiry ? '#ttl = :oldExpiry' : 'attribute_not_exists(#ttl)',
-      ...(from ? ['#from = :from'] : []),
+      ...values.map((value, index) => (value ? `#a${index} = :a${index}` : `attribute_not_exists(#a${index})`)),
     ].join(' AND '),
-    ExpressionAttributeNames: {
-      '#key': String(keyNames[0]),
-      '#ttl': ttlAttribute,
-      ...(from && { '#from': String(fromAttribute) }),
-    },
+    ExpressionAttributeNames: { '#key': String(keyNames[0]), '#ttl': ttlAttribute, ...placeholdersFor(names) },
     ExpressionAttributeValues: {
       ':expiry': { N: String(expiry) },
-      ...(oldExpiry && { ':oldExpiry': oldExpiry }),
-      ...(from && { ':from': from }),
+      ...Object.fromEntries(values.flatMap((value, index) => (value ? [[`:a${index}`, value]] : []))),
     },
     ReturnConsumedCapacity: 'TOTAL',
   };
+}
+
+function judgedBy({ ttlAttribute, fromAttribute }: UsableTable): string[] {
+  return [ttlAttribute, ...(fromAttribute === undefined ? [] : [fromAttribute]), ...SIGNATURE_ATTRIBUTES];
+}
+
+function placeholdersFor(names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(names.map((name, index) => [`#a${index}`, name]));
 }

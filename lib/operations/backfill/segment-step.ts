@@ -4,10 +4,12 @@ import { mapConcurrently } from '../concurrency';
 import { RateLimiter } from '../rate-limiter';
 import { mustStop, type StepContext } from '../step';
 import type { UsableTable } from './inspect-table';
-import { judgeItem, type Item } from './item-rules';
+import type { Item } from './item-attributes';
+import { judgeItem, type ItemRules } from './item-rules';
 import { addWrites, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
 import { restoreKey, scanInput, storeKey, updateInput } from './requests';
 import { addTallies, tallyItems } from './tally';
+import { itemRulesOf, writeBarrierOf } from './write-rules';
 
 /** The writes that one segment has in progress. */
 export const WRITE_CONCURRENCY = 6;
@@ -27,6 +29,7 @@ export class SegmentStep {
   /** It counts seconds, so that reads and writes share it although their rates differ. */
   private readonly limiter: RateLimiter;
   private readonly table: UsableTable;
+  private readonly rules: ItemRules;
   private readonly phase: string | undefined;
   /** This segment's share of the capacity units a second. */
   private readonly readRate: number;
@@ -34,6 +37,8 @@ export class SegmentStep {
 
   public constructor(
     private readonly client: DynamoDBClient,
+    /** As the table was inspected. Its name alone would mean a table of the caller's own account. */
+    private readonly nameOrArn: string,
     private readonly start: Segment,
     private readonly progress: TableProgress,
     private readonly context: StepContext,
@@ -41,6 +46,7 @@ export class SegmentStep {
     const phase = progress.phases.at(-1);
     this.phase = phase?.name;
     this.table = progress.inspection.table as UsableTable;
+    this.rules = itemRulesOf(this.table, progress.job);
     const { read, write } = ratesOf(this.table, progress.job);
     const shares = Number(phase?.parts.length);
     this.readRate = read / shares;
@@ -76,6 +82,7 @@ export class SegmentStep {
     const page = await this.client.send(
       new ScanCommand({
         ...scanInput(this.table),
+        TableName: this.nameOrArn,
         Segment: index,
         TotalSegments: total,
         ExclusiveStartKey: after && restoreKey(after),
@@ -108,7 +115,7 @@ export class SegmentStep {
   }
 
   private count(items: readonly Item[]): number {
-    const found = tallyItems(items, this.table, this.progress.job, this.now());
+    const found = tallyItems(items, this.rules, this.progress.job, this.now());
     this.segment = { ...this.segment, tally: addTallies(this.segment.tally, found) };
     return items.length;
   }
@@ -148,7 +155,8 @@ export class SegmentStep {
     const expiry = this.newExpiryOf(item);
     if (expiry === undefined) return [];
     try {
-      const { ConsumedCapacity } = await this.client.send(new UpdateItemCommand(updateInput(this.table, item, expiry)));
+      const input = { ...updateInput(this.table, item, expiry), TableName: this.nameOrArn };
+      const { ConsumedCapacity } = await this.client.send(new UpdateItemCommand(input));
       // One unit was booked before the call.
       this.limiter.charge(((ConsumedCapacity?.CapacityUnits ?? 1) - 1) / this.writeRate);
       return ['repaired'];
@@ -161,7 +169,8 @@ export class SegmentStep {
 
   private newExpiryOf(item: Item): number | undefined {
     const { enforcedSeconds } = this.progress.job;
-    return enforcedSeconds && judgeItem(item, this.table, enforcedSeconds, this.now()).newExpiry;
+    if (enforcedSeconds === undefined || writeBarrierOf(this.table)) return undefined;
+    return judgeItem(item, this.rules, enforcedSeconds, this.now()).newExpiry;
   }
 
   /** The SDK measures how far this machine's clock is behind AWS's. A slow clock would make expiries early. */

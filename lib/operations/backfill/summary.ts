@@ -1,12 +1,14 @@
 import type { FindingOf } from '../../core/finding';
+import { describeSelection, matchesOf } from '../../core/item-selection';
 import { reportTime, type StoreFigures, type WorstCase } from '../../core/report';
-import { ttlOfSeconds } from '../../core/ttl';
 import type { Job, Summary } from '../retention/store';
 import type { UsableTable } from './inspect-table';
 import type { ItemState } from './item-rules';
 import type { ItemRule, TableRules } from './messages';
 import { addWrites, NO_WRITES, segmentsOf, type TableProgress, type Writes } from './phases';
-import { addTallies, ageBandsOf, backlogOf, EMPTY_TALLY, type Tally } from './tally';
+import { addTallies, ageBandsOf, backlogOf, EMPTY_TALLY, totalOf, type Tally } from './tally';
+import { NO_BOUND, secondsAfterExpiry, worstCaseOf } from './worst-case';
+import { isEnforced, writeBarrierOf } from './write-rules';
 
 /** The numbers of a run, added up over its segments. */
 export interface Totals {
@@ -22,11 +24,8 @@ export interface Totals {
 
 type TableFinding = FindingOf<TableRules>;
 
-const DAY = 86_400;
-/** AWS's API reference says that deletion typically follows within two days. It promises no time. */
-const DELETION_LAG_SECONDS = 2 * DAY;
-
-const RULE_BY_STATE: Readonly<Record<Exclude<ItemState, 'inTime' | 'expired'>, ItemRule>> = {
+const RULE_BY_STATE: Readonly<Record<Exclude<ItemState, 'inTime' | 'expired' | 'notSelected'>, ItemRule>> = {
+  outliving: 'items-outliving',
   noExpiry: 'items-without-expiry',
   expiresLate: 'items-expire-late',
   ignoredExpiry: 'items-expiry-ignored',
@@ -35,6 +34,7 @@ const RULE_BY_STATE: Readonly<Record<Exclude<ItemState, 'inTime' | 'expired'>, I
   otherType: 'items-expiry-of-other-type',
   noFromTime: 'items-without-from-time',
   futureDated: 'items-dated-in-future',
+  signed: 'items-signed',
 };
 
 export function totalsOf(progress: TableProgress): Totals {
@@ -59,23 +59,74 @@ export function summarize(progress: TableProgress): Summary<TableRules> {
     return { findings: [{ ...obstacle, level } as TableFinding], isScanned: false, needsRescan: true };
   }
   const totals = totalsOf(progress);
-  const worstCase = worstCaseOf(table, job, totals);
-  if (!job.scans) return { findings: backupFindings(table), isScanned: false, needsRescan: false, worstCase };
+  const worstCase = boundOf(table, job, totals);
+  const settings = [...barrierFindings(table, job), ...backupFindings(table)];
+  if (!job.scans) return { findings: settings, isScanned: false, needsRescan: false, worstCase };
   return {
-    findings: [...itemFindings(table, job, totals), ...writeFindings(table, totals), ...backupFindings(table)],
+    findings: [
+      ...selectionFindings(table, job, totals),
+      ...itemFindings(table, job, totals),
+      ...writeFindings(table, totals),
+      ...settings,
+    ],
     isScanned: totals.isCounted,
-    // Items that needed a repair show that some writer may still be making more of them.
+    // Outliving items pass their limit one by one, and repaired ones show that a writer may still be making more.
     needsRescan: !totals.isCounted || backlogOf(totals.found) + backlogOf(totals.remaining) > 0,
     figures: figuresOf(table, job, totals),
     worstCase,
   };
 }
 
-function itemFindings(table: UsableTable, { limitSeconds }: Job, { remaining, isCounted }: Totals): TableFinding[] {
-  const { ttlAttribute, fromAttribute } = table;
+/** The states of the items that are within their limit, and that the enforcer will make expire when they no longer are. */
+function deferredStatesOf(table: UsableTable, job: Job): ItemState[] {
+  return isEnforced(table, job) && table.fromAttribute !== undefined ? ['outliving', 'signed'] : [];
+}
+
+/** The items that are past their limit, or that nothing will make expire in time. */
+function unresolvedOf(table: UsableTable, job: Job, tally: Tally): number {
+  return deferredStatesOf(table, job).reduce((rest, state) => rest - tally.states[state], backlogOf(tally));
+}
+
+function selectionFindings({ items }: UsableTable, { schedule }: Job, { found, isCounted }: Totals): TableFinding[] {
+  const count = found.states.notSelected;
+  const matches = matchesOf(items);
+  const findings: TableFinding[] = [];
+  const unused = matches.filter((_, position) => !found.usedMatches.includes(position));
+  if (isCounted && totalOf(found) > 0 && unused.length > 0) {
+    // A table may hold no item of one kind for days, which must not raise an enforcer's alarm on each of them.
+    const level = schedule && unused.length < matches.length ? 'note' : 'not-checked';
+    const attributes = unused.map(({ attribute }) => attribute);
+    findings.push({
+      rule: 'selection-unmatched',
+      level,
+      details: { selection: describeSelection(unused), attributes },
+    });
+  }
+  if (count > 0) {
+    findings.push({
+      rule: 'items-not-selected',
+      level: 'note',
+      details: { count, selection: describeSelection(matches) },
+    });
+  }
+  return findings;
+}
+
+function itemFindings(table: UsableTable, job: Job, { remaining, isCounted }: Totals): TableFinding[] {
+  const { ttlAttribute, fromAttribute, convert, items } = table;
+  const rules = {
+    limitSeconds: job.limitSeconds,
+    ttlAttribute,
+    fromAttribute,
+    convert,
+    hasSelection: items !== undefined,
+    isEnforcer: job.schedule !== undefined,
+  };
+  const deferred: string[] = deferredStatesOf(table, job);
   const findings = Object.entries(RULE_BY_STATE).flatMap(([state, rule]): TableFinding[] => {
     const count = remaining.states[state as ItemState];
-    return count > 0 ? [{ rule, level: 'problem', details: { count, limitSeconds, ttlAttribute, fromAttribute } }] : [];
+    const level = deferred.includes(state) ? 'note' : 'problem';
+    return count > 0 ? [{ rule, level, details: { count, ...rules } }] : [];
   });
   if (!isCounted) findings.push({ rule: 'table-scan-incomplete', level: 'not-checked', details: {} });
   if (remaining.states.expired > 0) {
@@ -97,6 +148,12 @@ function writeFindings({ replicaRegions: regions }: UsableTable, totals: Totals)
         level: 'note',
         details: { count: remaining.repairable, expireAtOnce: remaining.expireAtOnce },
       },
+    isVerified &&
+      remaining.cut > 0 && {
+        rule: 'items-expiry-cut',
+        level: 'note',
+        details: { count: remaining.cut, expireAtOnce: remaining.cutAtOnce },
+      },
     regions.length > 0 &&
       found.repairable > 0 && {
         rule: 'replicated-writes',
@@ -107,6 +164,11 @@ function writeFindings({ replicaRegions: regions }: UsableTable, totals: Totals)
   return candidates.filter((finding) => finding !== false);
 }
 
+function barrierFindings(table: UsableTable, { schedule }: Job): TableFinding[] {
+  const rule = schedule?.isEnforcing ? writeBarrierOf(table) : undefined;
+  return rule ? [{ rule, level: 'problem', details: {} }] : [];
+}
+
 function backupFindings({ recoveryDays: days }: UsableTable): TableFinding[] {
   if (days === undefined) return [{ rule: 'point-in-time-recovery-unknown', level: 'note', details: {} }];
   return days > 0 ? [{ rule: 'point-in-time-recovery', level: 'note', details: { days } }] : [];
@@ -115,10 +177,12 @@ function backupFindings({ recoveryDays: days }: UsableTable): TableFinding[] {
 function figuresOf(table: UsableTable, job: Job, { found, remaining, writes }: Totals): StoreFigures {
   const { oldest } = remaining;
   const deletedAt = oldest?.expiry && Math.max(oldest.expiry * 1_000, job.startedAt);
+  // The warning of a waiting period gives the backlog as the number of items that the new limit would expire.
+  const isWaiting = job.schedule?.isEnforcing === true && job.enforcedSeconds !== job.limitSeconds;
   return {
     unit: 'item',
     counts: found.states,
-    backlog: backlogOf(remaining),
+    backlog: isWaiting ? remaining.repairable : unresolvedOf(table, job, remaining),
     deleted: 0,
     repaired: writes.repaired,
     ages: table.fromAttribute === undefined ? undefined : ageBandsOf(found, job.limitSeconds),
@@ -127,33 +191,9 @@ function figuresOf(table: UsableTable, job: Job, { found, remaining, writes }: T
   };
 }
 
-function secondsAfterExpiry({ recoveryDays = 0 }: UsableTable): number {
-  return DELETION_LAG_SECONDS + recoveryDays * DAY;
-}
-
-function worstCaseOf(table: UsableTable, { limitSeconds, schedule }: Job, totals: Totals): WorstCase {
-  const { remaining, writes } = totals;
-  const willBeRepaired = schedule?.isEnforcing && writes.rejected === 0 ? remaining.repairable : 0;
-  if (backlogOf(remaining) > willBeRepaired) {
-    return { seconds: null, text: 'Some items will not expire in time, and nothing is set up to repair them.' };
-  }
-  const inWords = (seconds: number): string => ttlOfSeconds(seconds).toString();
-  const limit = `The limit of ${inWords(limitSeconds)}`;
-  let seconds = limitSeconds;
-  let text = `${limit}, if every writer sets an expiry within it`;
-  if (schedule?.isEnforcing) {
-    const untilScan = schedule.fullScanIntervalSeconds + schedule.intervalSeconds;
-    const scan = `${inWords(untilScan)} until a scan finds an item with a wrong expiry`;
-    const knowsAge = table.fromAttribute !== undefined;
-    seconds = knowsAge ? Math.max(limitSeconds, untilScan) : limitSeconds + untilScan;
-    text = knowsAge ? `${limit} or, if that is longer, ${scan}` : `${limit}, plus ${scan}`;
-  }
-  const recovery = table.recoveryDays ? `, plus ${inWords(table.recoveryDays * DAY)} of point-in-time recovery` : '';
-  const origin = table.fromAttribute === undefined ? " It counts from the item's last write." : '';
-  return {
-    seconds: seconds + secondsAfterExpiry(table),
-    text:
-      `${text}, plus ${inWords(DELETION_LAG_SECONDS)} that DynamoDB typically takes to delete an item${recovery}.` +
-      `${origin} AWS promises no time for the deletion. Streams, backups and exports are not counted.`,
-  };
+function boundOf(table: UsableTable, job: Job, { remaining, writes }: Totals): WorstCase {
+  const schedule = isEnforced(table, job) ? job.schedule : undefined;
+  const willBeRepaired = schedule && writes.rejected === 0 ? remaining.repairable : 0;
+  if (unresolvedOf(table, job, remaining) > willBeRepaired) return NO_BOUND;
+  return worstCaseOf(table, job.limitSeconds, schedule, remaining);
 }

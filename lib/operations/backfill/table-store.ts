@@ -20,7 +20,7 @@ export function tableStore(client: DynamoDBClient, target: TableTarget, clock: S
     messages: TABLE_MESSAGES,
     inspect: () => inspectTable(client, target, clock),
     nextPhase,
-    step: (segment, progress, context) => new SegmentStep(client, segment, progress, context).run(),
+    step: (segment, progress, context) => new SegmentStep(client, target.name, segment, progress, context).run(),
     summarize,
   };
 }

@@ -1,0 +1,70 @@
+import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { show } from '../../core/problems';
+import type { AwsError } from '../../operations/aws-errors';
+import type { UsableTable } from '../../operations/backfill/inspect-table';
+import { REPLICA_RISK } from '../../operations/backfill/messages';
+import type { Tally } from '../../operations/backfill/tally';
+import { writeBarrierOf } from '../../operations/backfill/write-rules';
+import { count, formatNumber } from '../terminal';
+
+export interface GuardOptions {
+  readonly maxWrite?: number;
+  readonly writersSetExpiry?: boolean;
+}
+
+/** The run is over, and a new one has to count again. */
+export class WriteRefusedError extends Error {}
+
+/** Items that were written this close to the newest one also show what the writers do, since there may be several. */
+const NEWEST_ITEMS_MS = 3_600_000;
+
+export function checkGlobalTable(table: UsableTable): void {
+  if (writeBarrierOf(table) !== 'global-table-not-allowed') return;
+  throw new Error(
+    `${table.name} is a global table, with replicas in ${table.replicaRegions.join(', ')}, so nothing was written. ` +
+      `${REPLICA_RISK} If this region takes the writes, or you accept that risk, add --allow-global-table.`,
+  );
+}
+
+/** Refuses a repair that the count shows to be too large, or to put items that are in use at risk. */
+export function checkCount(table: UsableTable, found: Tally, options: GuardOptions): void {
+  const { maxWrite = Infinity, writersSetExpiry } = options;
+  if (found.repairable > maxWrite) {
+    throw new WriteRefusedError(
+      `A repair would write ${count(found.repairable, 'item')}, but --max-write is ${formatNumber(maxWrite)}, so this ` +
+        'run wrote nothing. Check the selection and the limit, or raise --max-write.',
+    );
+  }
+  if (!writersSetExpiry && found.newestWithoutExpiryMs > Math.max(0, found.newestMs - NEWEST_ITEMS_MS)) {
+    throw new WriteRefusedError(
+      `Some of the newest items have no ${show(table.ttlAttribute)}, so a writer does not set it, and this run wrote ` +
+        'nothing. An item that such a writer updates after a repair would be deleted while it is in use. Make every ' +
+        'writer set the expiry, or use an enforcer, which waits until an item is past its limit. If the writers ' +
+        'are already fixed, add --writers-set-expiry.',
+    );
+  }
+}
+
+/** A repair reads the items again, and may find more than were counted. So the maximum also holds for the calls. */
+export function limitWrites(client: DynamoDBClient, maxWrite: number, alreadyWritten: number): void {
+  let used = alreadyWritten;
+  client.middlewareStack.add(
+    (next, { commandName }) =>
+      async (request) => {
+        if (commandName !== 'UpdateItemCommand') return next(request);
+        if (used >= maxWrite) {
+          throw new WriteRefusedError(
+            `More items need a repair than were counted, so it stopped at the --max-write of ${formatNumber(maxWrite)}. ` +
+              'Run it again for a new count.',
+          );
+        }
+        used++;
+        return next(request).catch((error: AwsError) => {
+          // After any other error, such as a timeout, the write may have been made.
+          if (Number(error.$metadata?.httpStatusCode) < 500) used--;
+          throw error;
+        });
+      },
+    { step: 'initialize' },
+  );
+}
