@@ -96,4 +96,6 @@ servers+=($!)
 
 wait_for "${servers[0]}" "$ENGINE_S3/minio/health/cluster" 200
 wait_for "${servers[1]}" "$ENGINE_TRINO/v1/info" '"starting":false'
-ENGINE_SECRET=$secret node_modules/.bin/jest --ci --runInBand --testMatch '**/test/engines/*.engine.ts' --verbose "$@"
+export ENGINE_SECRET=$secret
+node_modules/.bin/tsx test/engines/wait-for-trino.ts
+node_modules/.bin/jest --ci --runInBand --testMatch '**/test/engines/*.engine.ts' --verbose "$@"

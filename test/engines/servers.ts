@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { S3 } from '@aws-sdk/client-s3';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { answeredBy } from '../support/in-process';
@@ -10,6 +9,7 @@ if (!ENGINE_S3) throw new Error('Run these tests with scripts/check-engines.sh, 
 
 export const s3 = new S3({
   endpoint: ENGINE_S3,
+  region: 'us-east-1',
   forcePathStyle: true,
   credentials: { accessKeyId: ENGINE_SECRET, secretAccessKey: ENGINE_SECRET },
 });
@@ -21,7 +21,6 @@ export async function trino(sql: string, schema = 'ml'): Promise<any[][]> {
   let response = await fetch(`${ENGINE_TRINO}/v1/statement`, { method: 'POST', body: sql, headers });
   for (;;) {
     const { data = [], error, nextUri } = (await response.json()) as any;
-    if (error?.errorName === 'NO_NODES_AVAILABLE') return sleep(500).then(() => trino(sql, schema));
     if (error) throw new Error(`${error.errorName}: ${error.message}`);
     rows.push(...data);
     if (!nextUri) return rows;
