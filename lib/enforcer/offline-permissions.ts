@@ -2,15 +2,8 @@ import { Stack, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
 import type { Permission } from '../cdk/role-policies';
 import { TableFormat } from '../core/store-rules';
 import { policyArns } from '../feature-group/identity';
-import {
-  belowPrefix,
-  groupFolders,
-  groupTableArns,
-  objects,
-  offlineKeys,
-  storesFolder,
-} from '../feature-group/offline-access';
-import type { OfflineStoreAttributes } from '../feature-group/offline-store-props';
+import { belowPrefix, groupFolders, groupTableArns, storesFolder } from '../feature-group/offline-access';
+import type { OfflinePlace } from './offline-place';
 
 const BUCKET_SETTINGS = [
   's3:GetBucketLocation',
@@ -29,7 +22,7 @@ const ICEBERG_ACTIONS = [
   's3:PutObject',
 ];
 
-export function mayBeIceberg(store: OfflineStoreAttributes | undefined): boolean {
+export function mayBeIceberg(store: OfflinePlace | undefined): boolean {
   return store?.tableFormat !== TableFormat.GLUE;
 }
 
@@ -40,17 +33,19 @@ export function mayBeIceberg(store: OfflineStoreAttributes | undefined): boolean
  */
 export function offlinePermissions(
   group: sagemaker.IFeatureGroupRef,
-  store: OfflineStoreAttributes | undefined,
+  store: OfflinePlace | undefined,
   isEnforcing: boolean,
 ): Permission[] {
-  const bucketArn = store?.bucket.bucketArn ?? `arn:${Stack.of(group).partition}:s3:::*`;
+  const bucketArn = store?.bucketArn ?? `arn:${Stack.of(group).partition}:s3:::*`;
+  const keysOf = (pattern: string): string | string[] =>
+    store && !store.hasAnyPrefix ? belowPrefix(store, pattern) : [pattern, `*/${pattern}`];
+  // The wildcard for the bucket matches a prefix too.
   const inFolder = (pattern: string): string[] =>
-    groupFolders(group).map((folder) =>
-      store ? objects(store, `${folder}/${pattern}`) : `${bucketArn}/${folder}/${pattern}`,
-    );
-  // The names in the folders beside the group's show whether a deleted group has left history.
-  const listed = `${storesFolder(group)}/*`;
-  const prefixes = store ? belowPrefix(store, listed) : [listed, `*/${listed}`];
+    groupFolders(group)
+      .flatMap((folder) => (store ? keysOf(`${folder}/${pattern}`) : `${folder}/${pattern}`))
+      .map((key) => `${bucketArn}/${key}`);
+  // The folders beside the group's show whether a deleted group has left history.
+  const prefixes = keysOf(`${storesFolder(group)}/*`);
 
   const permissions: Permission[] = [
     { actions: ['sagemaker:DescribeFeatureGroup'], resources: policyArns(group) },
@@ -71,15 +66,19 @@ export function offlinePermissions(
   if (!mayBeIceberg(store)) return permissions;
 
   const tableArns = groupTableArns(store ?? {}, group);
-  const keyArns = store ? offlineKeys(store).map(({ keyArn }) => keyArn) : [];
+  const keyArns = store?.keyArns ?? [];
   return permissions.concat(
     isEnforcing
       ? [
-          { actions: ['glue:GetDatabase', 'glue:GetTable', 'glue:UpdateTable'], resources: tableArns },
+          {
+            actions: ['glue:GetDatabase', 'glue:GetDatabases', 'glue:GetTable', 'glue:UpdateTable'],
+            resources: tableArns,
+          },
           { actions: ['kms:Decrypt', 'kms:GenerateDataKey'], resources: keyArns },
         ]
       : [
-          { actions: ['s3:GetObject'], resources: inFolder('*.metadata.json') },
+          // A manifest list has only dates. The manifests themselves hold values.
+          { actions: ['s3:GetObject'], resources: [...inFolder('*.metadata.json'), ...inFolder('*/snap-*.avro')] },
           { actions: ['glue:GetTable'], resources: tableArns },
           { actions: ['kms:Decrypt'], resources: keyArns },
         ],

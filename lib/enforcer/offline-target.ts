@@ -1,14 +1,20 @@
-import type { aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { AspectPriority, Aspects, Stack, Stage, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import type { IConstruct } from 'constructs';
+import type { Permission } from '../cdk/role-policies';
+import { isResourceOfType } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 import { warn } from '../cdk/warn';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { isObject, refuseProblems, show } from '../core/problems';
+import { FEATURE_GROUP_TYPE } from '../core/resource-types';
 import { exceeds, isTtl, type Ttl } from '../core/ttl';
 import { ttlProblems } from '../core/ttl-rules';
 import { findCfnGroup, nameForAnyStack } from '../feature-group/identity';
+import { checkOfflineStores } from '../feature-group/offline-store-checks';
 import { offlineStoreOf } from '../feature-group/offline-ttl';
-import { findTtlOwner, groupNameKey } from '../feature-group/ttl-owners';
+import { findTtlOwner, groupNameKey, isSameGroup } from '../feature-group/ttl-owners';
 import { mayBeIceberg, offlinePermissions } from './offline-permissions';
+import { hasOverriddenStore, placeInTemplate, placeOf, storeConfigOf, type OfflinePlace } from './offline-place';
 import type { Target } from './target';
 
 /** How an enforcer looks after a feature group. */
@@ -21,36 +27,50 @@ export interface EnforcedFeatureGroupOptions {
   readonly offlineTtl?: Ttl;
 }
 
-export interface OfflineTarget extends Target {
+export interface OfflineAccess {
+  readonly permissions: readonly Permission[];
   readonly needsWorkGroup: boolean;
 }
 
-/** Undefined if the group has no offline TTL. `path` is the enforcer's, for errors. */
+export interface OfflineTarget extends Target {
+  /** Calls `allow` for each place that the app gives for the store. For a `CfnFeatureGroup`, that is at synthesis. */
+  onAccessKnown(allow: (access: OfflineAccess) => void): void;
+}
+
+/** Undefined if the group has no offline TTL. */
 export function offlineTarget(
-  path: string,
+  enforcer: IConstruct,
   reference: sagemaker.IFeatureGroupRef,
   options: EnforcedFeatureGroupOptions,
   isEnforcing: boolean,
 ): OfflineTarget | undefined {
+  const { path } = enforcer.node;
   refuseProblems(path, optionProblems(options));
   const given = options.offlineTtl?.isNone ? undefined : options.offlineTtl;
   // An import or an L1 can refer to a group that this app declares.
   const owned = findTtlOwner(reference)?.group;
   const group = owned && (findCfnGroup(owned) || !offlineStoreOf(reference)) ? owned : reference;
   const declared = offlineStoreOf(group) ?? offlineStoreOf(reference);
-  const cfnResource = findCfnGroup(group);
+  const cfnResource = findCfnGroup(group) ?? (given && findCfnGroupByName(group, enforcer));
 
   const { node } = reference;
   if (options.offlineTtl && declared?.ttl) {
     refuseProblems(path, [`${node.path} has an offlineStore.ttl, so offlineTtl would be a second limit. Remove one.`]);
   }
-  if (given && cfnResource && cfnResource.offlineStoreConfig === undefined) {
+  if (given && cfnResource && storeConfigOf(cfnResource) === undefined) {
     refuseProblems(path, [`${node.path} has no offline store. Remove offlineTtl.`]);
   }
   const ttl = declared?.ttl ?? given;
   if (!ttl) return undefined;
 
-  if (!declared) warnOfUnknownStore(reference);
+  checkOfflineStores(enforcer);
+  const accessTo = (place: OfflinePlace | undefined): OfflineAccess => {
+    if (!place) warnOfUnknownStore(reference);
+    return {
+      permissions: offlinePermissions(group, place, isEnforcing),
+      needsWorkGroup: isEnforcing && mayBeIceberg(place),
+    };
+  };
   node.addValidation({ validate: () => warnOfShortTtl(reference, ttl) });
   return {
     store: 'offline',
@@ -60,9 +80,39 @@ export function offlineTarget(
     cfnResource,
     ttl,
     declaredBy: declared?.ttl && group,
-    permissions: offlinePermissions(group, declared?.attributes, isEnforcing),
-    needsWorkGroup: isEnforcing && mayBeIceberg(declared?.attributes),
+    permissions: [],
+    onAccessKnown(allow) {
+      if (declared || !cfnResource) allow(accessTo(declared && placeOf(declared.attributes)));
+      if (!cfnResource) return;
+      let isRead = false;
+      const visit = (): void => {
+        // An app can be synthesized twice, and its policies are fixed after the first time.
+        if (isRead || (declared && !hasOverriddenStore(cfnResource))) return;
+        isRead = true;
+        const place = placeInTemplate(cfnResource, Stack.of(enforcer));
+        if (place || !declared) allow(accessTo(place));
+      };
+      // Another stage can be synthesized after the enforcer's.
+      if (Stage.of(cfnResource) !== Stage.of(enforcer)) return visit();
+      // This priority comes after the aspects that change resources.
+      Aspects.of(cfnResource).add(
+        { visit: (one) => one === cfnResource && visit() },
+        { priority: AspectPriority.READONLY },
+      );
+    },
   };
+}
+
+/** An import by name can be of a `CfnFeatureGroup` in this app. */
+function findCfnGroupByName(
+  group: sagemaker.IFeatureGroupRef,
+  enforcer: IConstruct,
+): sagemaker.CfnFeatureGroup | undefined {
+  const stage = Stage.of(enforcer);
+  return stage?.node
+    .findAll()
+    .filter((one): one is sagemaker.CfnFeatureGroup => isResourceOfType(one, FEATURE_GROUP_TYPE))
+    .find((one) => Stage.of(one) === stage && isSameGroup(one, group));
 }
 
 function optionProblems(options: unknown): string[] {

@@ -116,19 +116,17 @@ export class TtlEnforcer extends Construct {
       refuseProblems(this.node.path, [`featureGroup is ${show(featureGroup)}, but must be a feature group. ${fix}`]);
     }
     refuseProblems(this.node.path, environmentProblems(featureGroup, Stack.of(this)));
-    const offline = offlineTarget(
-      this.node.path,
-      featureGroup,
-      options,
-      this.settings.mode === EnforcementMode.ENFORCE,
-    );
+    const offline = offlineTarget(this, featureGroup, options, this.settings.mode === EnforcementMode.ENFORCE);
     this.groupsWithoutTtl.push(featureGroup);
     this.addOnlineStores();
     if (offline) this.add(offline);
-    if (offline?.needsWorkGroup && !this.workGroup) {
+    offline?.onAccessKnown(({ permissions, needsWorkGroup }) => {
+      const { policies } = this.functionFor('offline');
+      policies.add(permissions);
+      if (!needsWorkGroup || this.workGroup) return;
       this.workGroup = new OfflineWorkGroup(this, 'WorkGroup', isToken(declaredName(featureGroup)));
-      this.functionFor('offline').policies.add(this.workGroup.permissions);
-    }
+      policies.add(this.workGroup.permissions);
+    });
   }
 
   /**

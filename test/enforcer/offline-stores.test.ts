@@ -1,10 +1,19 @@
-import { aws_kms as kms, aws_s3 as s3, CfnParameter, NestedStack, Stack } from 'aws-cdk-lib';
-import { EnforcementMode, FeatureGroupTtl, FeatureGroupWithTtl, TableFormat, Ttl, TtlEnforcer } from '../../lib';
+import { Aspects, aws_kms as kms, aws_s3 as s3, CfnParameter, Fn, Lazy, NestedStack, Stack } from 'aws-cdk-lib';
+import {
+  EnforcementMode,
+  FeatureGroupTtl,
+  FeatureGroupWithTtl,
+  TableFormat,
+  Ttl,
+  TtlEnforcer,
+  TtlPolicy,
+} from '../../lib';
 import { Iam } from '../rehearsal/iam';
 import {
   addGroup,
   addRawGroup,
   arnOf,
+  errorsOf,
   GROUP,
   newStack,
   only,
@@ -102,7 +111,7 @@ describe('permissions', () => {
       ...each('s3:AbortMultipartUpload s3:DeleteObject s3:GetObject s3:ListMultipartUploadParts s3:PutObject', [
         `${FOLDER}/*`,
       ]),
-      ...each('glue:GetDatabase glue:GetTable glue:UpdateTable', TABLE),
+      ...each('glue:GetDatabase glue:GetDatabases glue:GetTable glue:UpdateTable', TABLE),
       ...each('kms:Decrypt kms:GenerateDataKey', ['${Key.Arn}']),
       ...each('athena:GetQueryExecution athena:GetWorkGroup athena:StartQueryExecution athena:StopQueryExecution', [
         `${athena}workgroup/\${EnforcerWorkGroup}`,
@@ -121,7 +130,7 @@ describe('permissions', () => {
     const stack = stackWith(REPORT_ONLY, TableFormat.ICEBERG);
     expect(offlinePermissions(stack)).toEqual({
       ...READING,
-      's3:GetObject': [`${FOLDER}/*.metadata.json`],
+      's3:GetObject': [`${FOLDER}/*.metadata.json`, `${FOLDER}/*/snap-*.avro`],
       'glue:GetTable': TABLE,
       'kms:Decrypt': ['${Key.Arn}'],
     });
@@ -176,6 +185,91 @@ describe('permissions', () => {
       expect(resources.length).toBeLessThanOrEqual(40);
     },
   );
+});
+
+describe('a CfnFeatureGroup', () => {
+  const S3Uri = 's3://lake/history/';
+  const URI_PATH = 'OfflineStoreConfig.S3StorageConfig.S3Uri';
+  const ANY_PREFIX = [`${BUCKET}/${STORES}/orders-??????????/*`, `${BUCKET}/*/${STORES}/orders-??????????/*`];
+  const addRaw = (stack: Stack, offlineStoreConfig: unknown) => {
+    const group = addRawGroup(stack);
+    return Object.assign(group, { featureGroupName: 'orders', offlineStoreConfig, onlineStoreConfig: undefined });
+  };
+  function enforced(configIn: (stack: Stack) => unknown) {
+    const { stack, enforcer } = setUp();
+    const group = addRaw(stack, configIn(stack));
+    enforcer.addFeatureGroup(group, { offlineTtl: ttl });
+    return { stack, group };
+  }
+  const deletable = (stack: Stack) => offlinePermissions(stack)['s3:DeleteObject'];
+
+  test('that names its bucket gives the same permissions as the construct, and no warning', () => {
+    const { stack } = enforced(() => ({ S3StorageConfig: { S3Uri } }));
+    const declared = setUp();
+    declared.enforcer.addFeatureGroup(declared.declare());
+    expect(offlinePermissions(stack)).toEqual(offlinePermissions(declared.stack));
+    expect([warningsOf(stack), resourcesOf(templateOf(stack), WORK_GROUP)]).toEqual([[], []]);
+  });
+
+  test("gives its format, its table, its key and its bucket's key", () => {
+    const { stack } = enforced((scope) => ({
+      S3StorageConfig: {
+        S3Uri: new s3.Bucket(scope, 'Own', { encryptionKey: new kms.Key(scope, 'BucketKey') }).s3UrlForObject('a*'),
+        KmsKeyId: new kms.Key(scope, 'Key').keyId,
+      },
+      TableFormat: 'Iceberg',
+      DataCatalogConfig: { Catalog: 'AwsDataCatalog', Database: 'ML', TableName: 'Orders' },
+    }));
+    const permissions = offlinePermissions(stack);
+    expect(permissions).toMatchObject({
+      's3:DeleteObject': [`arn:\${AWS::Partition}:s3:::\${Own}/a\${*}/${STORES}/orders-??????????/*`],
+      'glue:UpdateTable': expect.arrayContaining([expect.stringMatching(/:table\/ml\/orders$/)]),
+    });
+    expect(permissions['kms:Decrypt'].sort()).toEqual(['${BucketKey.Arn}', '${Key.Arn}']);
+    expect(permissions['s3:DeleteObjectVersion']).toBeUndefined();
+    expect(resourcesOf(templateOf(stack), WORK_GROUP)).toHaveLength(1);
+  });
+
+  test('is read after overrides and aspects', () => {
+    const overridden = enforced(() => ({ S3StorageConfig: { S3Uri: 's3://other' } }));
+    overridden.group.addPropertyOverride(URI_PATH, S3Uri);
+    const { stack, group } = enforced(() => ({ S3StorageConfig: { S3Uri: 's3://other' } }));
+    Aspects.of(stack).add({ visit: (node) => node === group && group.addPropertyOverride(URI_PATH, S3Uri) });
+    expect([overridden.stack, stack].map(deletable)).toEqual([[`${FOLDER}/*`], [`${FOLDER}/*`]]);
+  });
+
+  test("an override of the construct's bucket is allowed too", () => {
+    const { stack, enforcer, declare } = setUp();
+    const group = declare({ prefix: 'other' });
+    enforcer.addFeatureGroup(group);
+    (group.node.defaultChild as any).addPropertyOverride(URI_PATH, S3Uri);
+    expect(deletable(stack)).toContain(`${FOLDER}/*`);
+  });
+
+  test("a prefix that IAM refuses allows the group's folder anywhere in that bucket", () => {
+    const { stack } = enforced(() => ({ S3StorageConfig: { S3Uri: 's3://lake/履歴' } }));
+    expect(deletable(stack).sort()).toEqual(ANY_PREFIX.toSorted());
+  });
+
+  test('a URI that is known only at deployment still gives its bucket', () => {
+    const { stack } = enforced(() => ({ S3StorageConfig: { S3Uri: Fn.sub('s3://${AWS::StackName}/a') } }));
+    const policies = JSON.stringify(resourcesOf(templateOf(stack), 'AWS::IAM::Policy'));
+    expect(policies).toContain('{"Fn::Select":[2,{"Fn::Split":["/",{"Fn::Sub":"s3://${AWS::StackName}/a"}]}]}');
+    expect(policies).not.toContain(':s3:::*');
+  });
+
+  test('a configuration that is one token is a warning', () => {
+    const { stack } = enforced(() => Lazy.any({ produce: () => ({ S3StorageConfig: { S3Uri } }) }));
+    expect(warningsOf(stack)).toEqual([expect.stringContaining('offlineStoreUnknown')]);
+  });
+
+  test('an import of it by name passes TtlPolicy', () => {
+    const { stack, enforcer, imported } = setUp();
+    addRaw(stack, { S3StorageConfig: { S3Uri } });
+    enforcer.addFeatureGroup(imported(), { offlineTtl: ttl });
+    Aspects.of(stack).add(new TtlPolicy({ maximum: ttl, offlineMaximum: ttl }));
+    expect(errorsOf(stack)).toEqual([]);
+  });
 });
 
 describe('the limit', () => {
@@ -251,6 +345,11 @@ describe('the limit', () => {
     [/offlineStore.ttl is Ttl.days\(0\)/, (s) => s.declare({ ttl: Ttl.days(0) })],
     [/Did you mean offlineStore.ttl\?/, (s) => s.declare({ ttl: undefined, ttlDays: 90 })],
     [/offlineStore.tableFormat is "iceberg"/, (s) => s.imported({ tableFormat: 'iceberg' })],
+    [/"履歴".*Latin-1/, (s) => s.enforcer.addFeatureGroup(s.imported({ prefix: '履歴' }), { offlineTtl: ttl })],
+    [
+      /tableName.*Latin-1/,
+      (s) => s.enforcer.addFeatureGroup(s.imported({ dataCatalog: { tableName: '履歴' } }), { offlineTtl: ttl }),
+    ],
     [/would be a second limit/, (s) => s.enforcer.addFeatureGroup(s.declare(), { offlineTtl: Ttl.none() })],
     [/Shop\/Raw has no offline store/, (s) => s.enforcer.addFeatureGroup(addRawGroup(s.stack), { offlineTtl: ttl })],
     [/Shop\/Old has no declared TTL/, (s) => s.enforcer.addFeatureGroup(s.imported(), { offlineTtl: Ttl.none() })],
