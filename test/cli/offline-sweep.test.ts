@@ -3,6 +3,7 @@ import { AthenaClient } from '@aws-sdk/client-athena';
 import { GlueClient } from '@aws-sdk/client-glue';
 import { S3Client } from '@aws-sdk/client-s3';
 import { SageMakerClient } from '@aws-sdk/client-sagemaker';
+import { SFNClient } from '@aws-sdk/client-sfn';
 import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { glueKey, glueScene, icebergScene, ROOT, URI } from '../operations/offline-scene';
 import { failed } from '../support/fake-athena';
@@ -24,6 +25,7 @@ function connect<Scene extends ReturnType<typeof glueScene>>(scene: Scene) {
     [S3Client, clients.s3],
     [GlueClient, clients.glue],
     [AthenaClient, athena.client],
+    [SFNClient, { send: async () => ({ stateMachines: [] }) }],
   ] as any[];
   for (const [type, double] of doubles) jest.spyOn(type.prototype, 'send').mockImplementation(double.send);
   jest.spyOn(SYSTEM_CLOCK, 'now').mockImplementation(clock.now);
@@ -80,6 +82,7 @@ describe('the Glue format', () => {
       oldestEventTime: '2027-02-13T10:00:00Z',
       ages: expect.any(Array),
       findings: [],
+      notes: [],
     });
   });
 
@@ -92,6 +95,19 @@ describe('the Glue format', () => {
     const outcome = await offline(['--delete'], typed);
     expect(outcome.stderr).toContain('About to delete 2 objects');
     expect([outcome.code, bucket.keys().length]).toEqual([code, left]);
+  });
+
+  test.each([
+    [{ TtlDuration: { Unit: 'Days', Value: 365 } }, 'has a TTL of 365 days'],
+    [{}, 'has no TTL'],
+    [{ TtlDuration: { Unit: 'Days', Value: 30 } }, undefined],
+    [{ EnableOnlineStore: false }, undefined],
+  ])('with the online store %j, the question and the result say that it %s', async (online, words) => {
+    const { offline, group } = glue();
+    group.OnlineStoreConfig = { EnableOnlineStore: true, ...online };
+    const { code, stdout, stderr } = await offline(['--delete'], 'g\n');
+    const said = [stderr, stdout].map((text) => /The online store (.*), so.*lose their only history/.exec(text)?.[1]);
+    expect([code, ...said]).toEqual([0, words, words]);
   });
 
   test('--max-delete deletes nothing if more is old', async () => {
@@ -140,7 +156,7 @@ describe('Iceberg', () => {
   });
 
   test('--delete says what it changes, hides the rows, and removes the bytes when it is run again', async () => {
-    const { offline, athena, clock, holds, table } = iceberg();
+    const { offline, athena, clock, holds, table, append } = iceberg();
     const first = await offline(['--delete'], 'g\n');
     expect(first.stderr).toMatch(
       /before 2027-02-13T00:00:00Z from ml.g_1700000000.*\n.*delete_file_threshold to 1.*5 days/,
@@ -148,6 +164,7 @@ describe('Iceberg', () => {
     expect([first.code, table.rows.length, holds('value of 2026')]).toEqual([2, 1, true]);
     expect(athena.workGroups.get('feature-ttl')).toMatchObject({ EnforceWorkGroupConfiguration: false });
 
+    append('2027-03-15T00:00:00Z');
     const [, after] = /again after (\S+),/.exec(first.stdout)!;
     clock.advance(Date.parse(after) - clock.now());
     expect(await offline(['--delete', '--yes'])).toMatchObject({
@@ -167,6 +184,16 @@ describe('Iceberg', () => {
     athena.workGroups.set('team', { ResultConfiguration: {} });
     await offline(args);
     expect(athena.queries[0].input).toMatchObject({ WorkGroup: 'team', ResultConfiguration: undefined });
+  });
+
+  test("a workgroup with no result location gives Athena's reason, once", async () => {
+    const { offline, athena } = iceberg();
+    athena.workGroups.set('primary', {});
+    const { code, stdout } = await offline(['--delete', '--yes', '--work-group', 'primary']);
+    expect([code, stdout.match(/InvalidRequestException.*/g)]).toEqual([
+      1,
+      ['InvalidRequestException: No output location. [offline-statement-failed]'],
+    ]);
   });
 
   test('a failed statement is an error that gives the query', async () => {

@@ -1,5 +1,7 @@
 import { aws_kms as kms, aws_s3 as s3 } from 'aws-cdk-lib';
 import { EnforcementMode, TableFormat, Ttl, TtlEnforcer } from '../../lib';
+import { runCommand } from '../audit/command';
+import { EnforcedAccount } from '../cli/enforced-account';
 import { glueKey } from '../operations/offline-scene';
 import { FakeAthena } from '../support/fake-athena';
 import { FakeIcebergTable } from '../support/fake-iceberg';
@@ -53,6 +55,7 @@ async function setUp(format: TableFormat, mode = EnforcementMode.ENFORCE, isBuil
     scene,
     athena,
     deploy,
+    append: () => table!.append({ eventTime: new Date(scene.clock.now()).toISOString(), value: 'new' }),
     /** The ages, at the start, of the rows whose bytes are in S3. */
     stored: () => ages.filter((age) => bodies().includes(`${SECRET}${age}.`)),
     offlineAfter: async (days: number) => (await scene.runAfter(days)).find(({ store }) => store === 'offline')!,
@@ -77,13 +80,14 @@ test('the Glue format: a warning, the waiting period, and then the online store 
 });
 
 test('Iceberg: the bytes are gone by the time that the report gave', async () => {
-  const { scene, athena, stored, offlineAfter } = await setUp(TableFormat.ICEBERG);
+  const { scene, athena, stored, offlineAfter, append } = await setUp(TableFormat.ICEBERG);
   await offlineAfter(0);
   expect(athena.statements).toEqual([]);
 
   const deleting = await offlineAfter(4);
   expect(rulesOf(deleting)).toEqual(['offline-past-worst-case']);
-  expect(deleting.worstCase?.seconds).toBe((98 * DAY) / 1_000);
+  expect(deleting.worstCase?.seconds).toBe((100 * DAY) / 1_000 + 7_200);
+  append();
   const daysLeft = (Date.parse(deleting.figures!.oldestGoneBy!) - scene.clock.now()) / DAY;
   expect(await offlineAfter(daysLeft)).toMatchObject({ result: 'pass', figures: { backlog: 0 } });
   expect(stored()).toEqual([80, 10]);
@@ -103,6 +107,16 @@ test('a shorter limit waits, and the earlier one applies until then', async () =
   expect(stored()).toEqual([10]);
   await offlineAfter(4);
   expect(stored()).toEqual([]);
+});
+
+test('a sweep says that the limit is waiting, and no report advises one', async () => {
+  const { scene, offlineAfter } = await setUp(TableFormat.GLUE);
+  const args = ['sweep', 'sessions', '--offline', '--older-than', '90d', '--delete', '--yes'];
+  const sweep = async () => (await runCommand(scene.clock, [new EnforcedAccount(scene)], args)).stdout;
+  expect(JSON.stringify(await offlineAfter(0))).not.toContain('sweep');
+  expect(await sweep()).toMatch(/limit of 90 days .* not in force yet.* does not wait/);
+  await offlineAfter(4);
+  expect(await sweep()).not.toContain('does not wait');
 });
 
 test.each([TableFormat.GLUE, TableFormat.ICEBERG])(

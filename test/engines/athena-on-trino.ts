@@ -10,6 +10,8 @@ export class AthenaOnTrino {
   readonly queries: { sql: string; Status: { State: string; StateChangeReason?: string } }[] = [];
   /** Snapshots and orphan files from before this time expire. By default that is five days ago, as in Athena. */
   expiresBefore = Date.now() - 432_000_000;
+  /** Trino rewrites even a lone file with no deletions, which Athena's thresholds leave alone. */
+  skipsOptimize = false;
   onStart?: (sql: string) => void;
 
   private StartQueryExecution({ QueryString: sql, QueryExecutionContext: { Database } }: any) {
@@ -37,7 +39,7 @@ export class AthenaOnTrino {
     const threshold = () => `retention_threshold => '${Date.now() - this.expiresBefore}ms'`;
     // Trino has no delete threshold, so ALTER TABLE has nothing to set. test/support/fake-iceberg.ts models it.
     if (verb === undefined) await trino(sql, database);
-    if (verb === 'OPTIMIZE') await execute('optimize');
+    if (verb === 'OPTIMIZE' && !this.skipsOptimize) await execute('optimize');
     if (verb === 'VACUUM') {
       await execute(`expire_snapshots(${threshold()})`);
       await execute(`remove_orphan_files(${threshold()})`);

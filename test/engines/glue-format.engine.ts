@@ -65,10 +65,25 @@ test('a legal hold is a finding, and the rest of the same call is deleted', asyn
   await s3.createBucket({ Bucket, ObjectLockEnabledForBucket: true });
   const { VersionId } = await s3.putObject({ Bucket, Key: OLD, Body: MARKER });
   await s3.putObjectLegalHold({ Bucket, Key: OLD, VersionId, LegalHold: { Status: 'ON' } });
-  await s3.putObject({ Bucket, Key: `${OLD}.other`, Body: MARKER });
+  await s3.putObject({ Bucket, Key: OLD.replace('rows', 'other'), Body: MARKER });
 
   const { findings, figures } = await run(Bucket);
   expect(findings).toContainEqual({ rule: 'offline-object-lock', level: 'problem', details: { count: 1 } });
   expect(figures).toMatchObject({ deleted: 1, backlog: 1 });
   expect(await versionsIn(Bucket)).toEqual([OLD]);
+});
+
+test('a redacted file stays while the version that it replaced is locked', async () => {
+  const Bucket = 'redacted';
+  await s3.createBucket({ Bucket, ObjectLockEnabledForBucket: true });
+  const { VersionId } = await s3.putObject({ Bucket, Key: OLD, Body: MARKER });
+  const hold = (Status: 'ON' | 'OFF') => s3.putObjectLegalHold({ Bucket, Key: OLD, VersionId, LegalHold: { Status } });
+  await hold('ON');
+  await s3.putObject({ Bucket, Key: OLD, Body: 'redacted' });
+
+  expect((await run(Bucket)).rules).toContain('offline-object-lock');
+  expect(await (await s3.getObject({ Bucket, Key: OLD })).Body?.transformToString()).toBe('redacted');
+  await hold('OFF');
+  expect(await run(Bucket)).toMatchObject({ findings: [], figures: { deleted: 2 } });
+  expect(await versionsIn(Bucket)).toEqual([]);
 });

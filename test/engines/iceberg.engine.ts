@@ -1,3 +1,4 @@
+import { inflateRawSync } from 'node:zlib';
 import { OfflineRetention } from '../../lib/operations/offline/offline-store';
 import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { DAY_MS, jobAt, ROOT, runStore, STORES } from '../operations/offline-scene';
@@ -13,10 +14,10 @@ const NEIGHBOR_ROOT = `${STORES}${NEIGHBOR}/`;
 
 const firstYoungDay = Math.floor(Date.now() / DAY_MS - 30) * DAY_MS;
 
-/** Its cutoff is at noon on the first young day, even if midnight passes during the test. */
+/** Its cutoff is at 18:00 on the first young day, which is past the margin for time zones, even if midnight passes during the test. */
 function job() {
   const now = Math.floor(Date.now() / 1_000);
-  const seconds = now - (firstYoungDay + DAY_MS / 2) / 1_000;
+  const seconds = now - (firstYoungDay + 0.75 * DAY_MS) / 1_000;
   return jobAt(now * 1_000, { limitSeconds: seconds, enforcedSeconds: seconds });
 }
 
@@ -35,9 +36,29 @@ const YOUNG = [0, 500, 29 * DAY_MS].map((after, index) =>
   row(`id-${index}`, firstYoungDay + after, `young-${index}@example.com`),
 );
 
-function storeFor(tableName: string, athena: AthenaOnTrino) {
+/** Whether a manifest holds `text`, found with none of the product's code. */
+async function manifestsHold(text: string, root: string): Promise<boolean> {
+  const { Contents = [] } = await s3.listObjectsV2({ Bucket: BUCKET, Prefix: `${root}metadata/` });
+  for (const { Key } of Contents.filter((one) => /-m\d+\.avro$/.test(one.Key!))) {
+    const bytes = Buffer.from(await (await s3.getObject({ Bucket: BUCKET, Key })).Body!.transformToByteArray());
+    // The marker that ends the file also ends its header. The compressed block comes after two numbers.
+    let offset = bytes.indexOf(bytes.subarray(-16)) + 16;
+    for (let numbers = 0; numbers < 2; offset++) if (bytes[offset] < 0x80) numbers++;
+    if (inflateRawSync(bytes.subarray(offset)).includes(text)) return true;
+  }
+  return false;
+}
+
+function createTable(table: string, stores = STORES) {
+  return trino(
+    `CREATE TABLE "${table}" (id varchar, EventTime varchar, email varchar) ` +
+      `WITH (partitioning = ARRAY['truncate(eventtime, 10)'], location = 's3://${BUCKET}/${stores}${table}')`,
+  );
+}
+
+function storeFor(tableName: string, athena: AthenaOnTrino, root = ROOT) {
   const DataCatalogConfig = { Catalog: 'AwsDataCatalog', Database: 'ml', TableName: tableName };
-  const sagemaker = describing(BUCKET, ROOT, { TableFormat: 'Iceberg', DataCatalogConfig });
+  const sagemaker = describing(BUCKET, root, { TableFormat: 'Iceberg', DataCatalogConfig });
   return new OfflineRetention({ sagemaker, s3, glue: athena.glue }, 'g', { client: athena.client, name: 'ours' });
 }
 
@@ -45,10 +66,7 @@ beforeAll(async () => {
   await s3.createBucket({ Bucket: BUCKET });
   await trino('CREATE SCHEMA ml');
   for (const table of [TABLE, NEIGHBOR]) {
-    await trino(
-      `CREATE TABLE "${table}" (id varchar, EventTime varchar, email varchar) ` +
-        `WITH (partitioning = ARRAY['truncate(eventtime, 10)'], location = 's3://${BUCKET}/${STORES}${table}')`,
-    );
+    await createTable(table);
     await insert(table, [...OLD, ...YOUNG]);
   }
   await insert(TABLE, [OLD[0]]);
@@ -89,7 +107,10 @@ test('old values leave the disk while rows are appended, and young rows and the 
 
   athena.expiresBefore = Date.now(); // As if five days had passed.
   const second = await run();
-  expect(second.findings).toEqual([]);
+  // Trino's appends decide whether a manifest with both old and young files has been replaced.
+  expect(second.rules).toEqual(
+    (await manifestsHold(MARKER.slice(0, 15), ROOT)) ? ['offline-manifests-keep-values'] : [],
+  );
   expect(second.figures).toMatchObject({ backlog: 0, deleted: first.figures?.backlog, oldestEventTime: YOUNG[0][1] });
   expect(pathsThatHold(MARKER, BUCKET, ROOT)).toEqual([]);
   expect(pathsThatHold(YOUNG[0][2], BUCKET, `${ROOT}data`)).not.toEqual([]);
@@ -98,4 +119,32 @@ test('old values leave the disk while rows are appended, and young rows and the 
   expect(await rowsOf(TABLE)).toEqual([...YOUNG, ...appended].sort());
   expect(await rowsOf(NEIGHBOR)).toEqual([...OLD, ...YOUNG].sort());
   expect(filesOnDisk(BUCKET, NEIGHBOR_ROOT)).toEqual(neighborFiles);
+});
+
+test('an idle table is not a pass while its manifests hold deleted values, and is one when they have gone', async () => {
+  const [table, stores] = ['g-1800000000', STORES.replace('lake', 'idle')];
+  const root = `${stores}${table}/`;
+  const athena = new AthenaOnTrino();
+  const run = (changes = {}) => runStore(storeFor(table, athena, root), { ...job(), ...changes }, SYSTEM_CLOCK);
+  // Iceberg cuts a value to 16 characters.
+  const isInManifests = () => manifestsHold(MARKER.slice(0, 15), root);
+  await createTable(table, stores);
+  await insert(table, [OLD[2]]);
+  await insert(table, [YOUNG[2]]);
+  await run();
+
+  athena.skipsOptimize = true;
+  athena.expiresBefore = Date.now();
+  const idle = await run();
+  expect([pathsThatHold(MARKER, BUCKET, `${root}data`), await isInManifests()]).toEqual([[], true]);
+  expect(idle.findings).toMatchObject([
+    { rule: 'offline-manifests-keep-values', level: 'problem', details: { isCurrent: true } },
+  ]);
+  expect(idle.worstCase?.seconds).toBeNull();
+
+  await insert(table, [YOUNG[2]]);
+  const counted = await run({ enforcedSeconds: undefined });
+  expect([counted.findings, await isInManifests()]).toMatchObject([[{ details: { isCurrent: false } }], true]);
+  athena.expiresBefore = Date.now();
+  expect([(await run()).findings, await isInManifests()]).toEqual([[], false]);
 });

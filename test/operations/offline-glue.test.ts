@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { GLUE_LAYOUT } from '../../lib/operations/offline/layout';
 import { awsError } from '../support/in-process';
-import { DAY, glueKey, glueScene, jobAt, REPORT_ONLY, ROOT, STORES, URI } from './offline-scene';
+import { DAY, fileName, glueKey, glueScene, jobAt, REPORT_ONLY, ROOT, STORES, URI } from './offline-scene';
 
 // It is 10:30 on 15 March, so the limit of 30 days falls at 10:30 on 13 February.
 const OLD = ['2025-12-31T23', '2027-01-31T23', '2027-02-12T23', '2027-02-13T00', '2027-02-13T09'].map((hour) =>
   glueKey(hour),
 );
-const YOUNG = ['2027-02-13T10', '2027-02-13T11', '2027-02-14T00', '2027-03-01T00', '2028-01-01T00'].map((hour) =>
+const YOUNG = ['2027-02-13T10', '2027-02-13T11', '2027-02-14T00', '2027-03-01T00', '2027-03-15T10'].map((hour) =>
   glueKey(hour),
 );
 
@@ -45,11 +45,11 @@ describe('what is deleted', () => {
         { overSeconds: 395 * DAY, upToSeconds: null, count: 1 },
       ],
       oldestEventTime: '2027-02-13T10:00:00Z',
-      oldestGoneBy: '2027-03-16T11:00:00Z',
+      oldestGoneBy: '2027-03-17T22:00:00Z',
     });
-    expect(worstCase?.seconds).toBe(31 * DAY + 3_600);
+    expect(worstCase?.seconds).toBe(33 * DAY + 7_200);
     expect(worstCase?.text).toMatch(
-      /^30 days for the limit, 1 hour until its hour has ended, 1 day until the next run\. /,
+      /^30 days for the limit, 1 day until its day has ended, 26 hours for a writer's time zone, 1 day until the next run\. /,
     );
   });
 
@@ -62,8 +62,8 @@ describe('what is deleted', () => {
     expect(bucket.keys()).toHaveLength(left);
   });
 
-  test('the folder decides, and not the name of a file or the time of its upload', async () => {
-    const old = [glueKey('2026-01-01T00', '20270315T000000Z_a.parquet'), glueKey('2026-01-01T00', '_temporary/0/part')];
+  test('an older name or upload time does not make a file old', async () => {
+    const old = [glueKey('2026-01-01T00', '_temporary/0/part')];
     const young = glueKey('2027-03-15T00', '20200101T000000Z_a.parquet');
     const { run, bucket, clock } = sceneWith(old);
     clock.advance(-400 * DAY * 1_000);
@@ -95,11 +95,12 @@ describe('what is deleted', () => {
 
   test('a key with more versions than one call can delete is deleted completely', async () => {
     const { run, bucket, callsOf } = sceneWith([], { versioning: 'Enabled' });
-    for (let count = 0; count < 2_000; count++) bucket.put(OLD[0]);
-    expect((await run()).figures?.deleted).toBe(2_000);
+    for (let count = 0; count < 2_001; count++) bucket.put(OLD[0]);
+    expect((await run()).figures?.deleted).toBe(2_001);
     expect(callsOf('DeleteObjects').map(({ Delete }) => [Delete.Objects.length, Delete.Quiet])).toEqual([
       [1_000, true],
       [1_000, true],
+      [1, true],
     ]);
     expect(bucket.keys()).toEqual([]);
   });
@@ -111,7 +112,7 @@ describe('what is deleted', () => {
     expect(findings).toEqual([
       { rule: 'offline-past-limit', level: 'problem', details: { count: 3, oldest: '2027-02-12T23:00:00Z' } },
     ]);
-    expect(figures).toMatchObject({ backlog: 3, deleted: 2, oldestGoneBy: '2027-03-26T00:00:00Z' });
+    expect(figures).toMatchObject({ backlog: 3, deleted: 2, oldestGoneBy: '2027-03-27T11:00:00Z' });
   });
 
   test('an enforced limit below the declared one deletes nothing early', async () => {
@@ -121,7 +122,7 @@ describe('what is deleted', () => {
   });
 
   test.each([
-    ['in a first waiting period', { enforcedSeconds: undefined }, 31 * DAY + 3_600],
+    ['in a first waiting period', { enforcedSeconds: undefined }, 33 * DAY + 7_200],
     ['when the enforcer only reports', REPORT_ONLY, null],
     ['in an audit', { enforcedSeconds: undefined, schedule: undefined }, null],
   ])('%s, nothing is deleted and old history is a finding', async (_title, job, seconds) => {
@@ -164,30 +165,109 @@ describe('what is deleted', () => {
   });
 });
 
+describe('files that SageMaker did not write', () => {
+  const DAY_FILE = `${ROOT}data/year=2027/month=02/day=12/compacted`;
+
+  test.each([
+    [
+      'a Spark file, in a zone as far west as UTC-12',
+      glueKey('2027-02-13T09', 'part-00000-c000.snappy.parquet'),
+      '22:00:00',
+    ],
+    ['a name that is later than its folder', glueKey('2027-02-13T09', '20270213T154401Z_a1.parquet'), '15:44:02'],
+    ['a copy with such a name', glueKey('2027-02-13T00', '20270213T154401Z_a1.parquet.bak'), '15:44:02'],
+    [
+      "a name that only starts as SageMaker's do",
+      glueKey('2027-02-13T09', '20270213T090000Z-part.parquet'),
+      '22:00:00',
+    ],
+    ['a name with no real time', glueKey('2027-02-13T09', '20270230T090000Z_a1.parquet'), '22:00:00'],
+    ["a file in a day's folder", DAY_FILE, '12:00:00'],
+    [
+      "a file with SageMaker's name in a day's folder",
+      DAY_FILE.replace('compacted', fileName('2027-02-12T05')),
+      '00:00:00',
+    ],
+  ])('%s goes when its last possible row is old, and not before', async (_title, key, time) => {
+    const { run, bucket } = sceneWith([key]);
+    const startedAt = Date.parse(`2027-03-15T${time}Z`);
+    const { findings, figures } = await run({ startedAt: startedAt - 1_000 });
+    expect([findings, bucket.keys()]).toEqual([[], [key]]);
+    expect(Date.parse(figures!.oldestGoneBy!)).toBeGreaterThanOrEqual(startedAt + DAY * 1_000);
+    expect(await run({ startedAt })).toMatchObject({ findings: [], figures: { deleted: 1 } });
+  });
+
+  test("the worst case covers a day's first row in a zone as far east as UTC+14", async () => {
+    const { worstCase } = await sceneWith([]).run();
+    const [firstRow, lastRun] = ['2027-02-12T00:00:00+14:00', '2027-03-16T12:00:00Z'].map(Date.parse);
+    expect(worstCase?.seconds).toBe((lastRun - firstRow) / 1_000);
+  });
+
+  test('a name that keeps old rows past the worst case is a finding', async () => {
+    const key = glueKey('2026-01-01T00', '20270315T000000Z_a.parquet');
+    const { run, bucket } = sceneWith([key]);
+    const { findings, worstCase, figures } = await run();
+    expect(findings).toEqual([
+      { rule: 'offline-mixed-ages', level: 'problem', details: { count: 1, oldest: '2026-01-01T00:00:00Z' } },
+    ]);
+    expect([bucket.keys(), worstCase?.seconds, figures?.oldestGoneBy]).toEqual([[key], null, undefined]);
+  });
+});
+
+describe('the future', () => {
+  test.each(['9999-12-31T23', '2099-01-01T00', '2027-12-01T00', '2027-03-20T00', '2027-03-16T01'])(
+    'a file for %s is a finding, and stays',
+    async (hour) => {
+      const keys = [glueKey('2027-03-01T00'), glueKey(hour)];
+      const { run, bucket } = sceneWith([...OLD, ...keys]);
+      const { findings, figures } = await run();
+      expect(findings).toEqual([
+        { rule: 'offline-in-future', level: 'problem', details: { count: 1, first: `${hour}:00:00Z` } },
+      ]);
+      expect([bucket.keys(), figures?.oldestEventTime]).toEqual([keys, '2027-03-01T00:00:00Z']);
+    },
+  );
+
+  test('an hour that has begun at UTC+14, and an empty folder, are not', async () => {
+    const { run, bucket } = sceneWith([glueKey('2027-03-16T00')]);
+    bucket.put(glueKey('2099-01-01T00', ''), '');
+    expect((await run()).findings).toEqual([]);
+  });
+
+  test('no date is promised for it', async () => {
+    expect((await sceneWith([glueKey('9999-12-31T23')]).run()).figures?.oldestGoneBy).toBeUndefined();
+  });
+});
+
 describe('what does not fit the layout', () => {
   test.each([
-    'secret.csv',
-    'backup/data/year=2020/month=01/day=01/hour=00/secret',
-    'data/secret',
-    'data/year=2020/secret',
-    'data/year=2020/month=01/day=01/secret',
-    'data/year=2020/month=1/day=1/hour=0/secret',
-    'data/year=2020/month=13/day=01/hour=00/secret',
-    'data/year=2020/month=02/day=30/hour=00/secret',
-    'data/year=2020/month=01/day=01/hour=24/secret',
-    'data/year=2020/month=01/day=01/hour=000/secret',
-    'data/year=20200/month=01/day=01/hour=00/secret',
-    'data/year=2027/month=1/day=01/hour=00/secret',
-    'data/year=2027/month=02/day=13/hour=9/secret',
-    'data/year=2027/month=02/day=31/hour=00/secret',
-    'data/year=2020/copy/data/year=2020/month=01/day=01/hour=00/secret',
-  ])('%s is reported without its name, and left', async (path) => {
+    ['secret.csv', ''],
+    ['backup/data/year=2020/month=01/day=01/hour=00/secret', 'backup/'],
+    ['data/secret', 'data/'],
+    ['data/exports/secret/rows', 'data/exports/'],
+    ['data/user=secret/rows', 'data/user=*/'],
+    ['data/year=2020/copy/data/year=2020/month=01/day=01/hour=00/secret', 'data/year=2020/copy/'],
+    ...[
+      'data/year=2020/',
+      'data/year=2020/month=01/',
+      'data/year=2020/month=1/day=1/hour=0/',
+      'data/year=2020/month=13/day=01/hour=00/',
+      'data/year=2020/month=02/day=30/hour=00/',
+      'data/year=2020/month=01/day=01/hour=24/',
+      'data/year=2020/month=01/day=01/hour=000/',
+      'data/year=20200/month=01/day=01/hour=00/',
+      'data/year=2027/month=1/day=01/hour=00/',
+      'data/year=2027/month=02/day=13/hour=9/',
+      'data/year=2027/month=02/day=31/hour=00/',
+    ].map((folder) => [`${folder}secret`, folder]),
+  ])('%s is reported with its folder and without its name, and left', async (path, folder) => {
     const { run, bucket } = sceneWith([ROOT + path, ...OLD]);
     const { findings, messages, figures } = await run();
     expect(bucket.keys()).toEqual([ROOT + path]);
     expect(findings).toEqual([
-      { rule: 'offline-unknown-layout', level: 'not-checked', details: { count: 1, uri: URI } },
+      { rule: 'offline-unknown-layout', level: 'not-checked', details: { count: 1, uri: URI, folders: [folder] } },
     ]);
+    expect(messages[0].fix).toContain(`${URI}${folder}.`);
     expect(JSON.stringify([messages, figures])).not.toContain('secret');
   });
 
@@ -197,10 +277,15 @@ describe('what does not fit the layout', () => {
 
   test('empty objects hold no history', async () => {
     const { run, bucket } = sceneWith([]);
-    for (const key of [`${ROOT}data/_SUCCESS`, `${ROOT}data/year=2020/`, glueKey('2020-01-01T00', '')])
+    for (const key of [
+      `${ROOT}data/_SUCCESS`,
+      `${ROOT}data/_temporary/`,
+      `${ROOT}data/year=2020/`,
+      glueKey('2020-01-01T00', ''),
+    ])
       bucket.put(key, '');
     expect(await run()).toMatchObject({ findings: [], figures: { deleted: 0, oldestEventTime: undefined } });
-    expect(bucket.keys()).toEqual([`${ROOT}data/_SUCCESS`, `${ROOT}data/year=2020/`]);
+    expect(bucket.keys()).toEqual([`${ROOT}data/_SUCCESS`, `${ROOT}data/_temporary/`, `${ROOT}data/year=2020/`]);
   });
 });
 
@@ -250,6 +335,17 @@ describe('refusals', () => {
       ['offline-awaiting-removal', 'note', 1],
       ['offline-object-lock', 'problem', 1],
     ]);
+  });
+
+  test.each(['locked', 'refused'])('a redacted file stays while the version that it replaced is %s', async (why) => {
+    const { run, bucket, s3 } = sceneWith([], { versioning: 'Enabled' });
+    const original = bucket.put(OLD[0], 'personal');
+    bucket.put(OLD[0], 'half redacted');
+    bucket.put(OLD[0], 'redacted');
+    if (why === 'locked') original.lockedUntil = Infinity;
+    else s3.refusalOf = (_key, id) => (id === original.id ? 'AccessDenied' : undefined);
+    expect(await run()).toMatchObject({ result: 'finding', figures: { deleted: 1, backlog: 2 } });
+    expect(bucket.current(OLD[0])?.body).toBe('redacted');
   });
 
   test('a refused delete marker is a finding too', async () => {
@@ -317,10 +413,11 @@ describe('steps', () => {
       '/data/',
       '/data/year=2027/',
       '/data/year=2027/month=03/',
+      '/data/year=2027/month=03/day=02/',
     ]);
   });
 
-  test('a folder that ends at the cutoff is listed at once, and one that starts there is not opened', async () => {
+  test('a folder that ends at the cutoff is listed at once, and one that starts there is opened only to look for the future', async () => {
     const { run, callsOf } = sceneWith([glueKey('2026-12-31T23'), glueKey('2027-01-01T00')]);
     await run({ ...REPORT_ONLY, startedAt: Date.parse('2027-01-31T00:00:00Z') });
     const listings = callsOf('ListObjectVersions').map(({ Prefix, Delimiter }) => [
@@ -330,6 +427,7 @@ describe('steps', () => {
     expect(listings.slice(2)).toEqual([
       ['data/', '/'],
       ['data/year=2026/', undefined],
+      ['data/year=2027/', '/'],
     ]);
   });
 
@@ -369,13 +467,15 @@ describe('steps', () => {
       fc.boolean(),
       async (drawn, pageSize, repeatsSteps) => {
         const { run, bucket } = slowScene([], pageSize);
-        const keyOf = ({ hour, file }: any) =>
-          glueKey(new Date(Date.parse('2027-02-13T10:00Z') + hour * 3_600_000).toISOString().slice(0, 13), file);
+        const keyOf = ({ hour, file }: any) => {
+          const time = new Date(Date.parse('2027-02-13T10:00Z') + hour * 3_600_000).toISOString().slice(0, 13);
+          return glueKey(time, file === 'a' ? fileName(time) : file);
+        };
         for (const one of drawn) {
           bucket.put(keyOf(one));
           if (one.isHidden) bucket.delete(keyOf(one));
         }
-        const young = drawn.filter(({ hour }) => hour >= 0);
+        const young = drawn.filter(({ hour, file }) => hour >= (file === 'a' ? 0 : -12));
         const { figures, findings } = await run({}, { stepMs: 1_000, repeatsSteps });
 
         expect(bucket.keys()).toEqual([...new Set(young.map(keyOf))].sort());

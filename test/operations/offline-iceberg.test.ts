@@ -1,9 +1,20 @@
 import { OfflineRetention } from '../../lib/operations/offline/offline-store';
 import { failed } from '../support/fake-athena';
 import { awsError } from '../support/in-process';
-import { DAY, DAY_MS, icebergScene, jobAt, NOW, REPORT_ONLY, ROOT, runStore, URI } from './offline-scene';
+import {
+  DAILY,
+  DAY,
+  DAY_MS,
+  ICEBERG_NOW as NOW,
+  icebergScene,
+  jobAt,
+  REPORT_ONLY,
+  ROOT,
+  runStore,
+  URI,
+} from './offline-scene';
 
-// It is 10:30 on 15 March, so the limit of 30 days falls on 13 February.
+// It is 12:30 on 15 March, so the limit of 30 days falls on 13 February.
 const OLD = '2027-02-12T23:59:59.999Z';
 const YOUNG = '2027-02-13T00:00:00Z';
 const RECENT = '2027-03-15T00:00:00Z';
@@ -47,9 +58,9 @@ describe('the statements', () => {
       { rule: 'offline-awaiting-removal', level: 'note', details: { count: 2, oldest: '2027-02-12T00:00:00Z' } },
     ]);
     expect(figures).toMatchObject({ counts: { pastLimit: 1, withinLimit: 1 }, backlog: 2, deleted: 0 });
-    expect(figures?.oldestGoneBy).toBe('2027-03-22T00:00:00Z');
+    expect(figures?.oldestGoneBy).toBe('2027-03-23T12:00:00Z');
     expect(figures?.ages?.[0]).toEqual({ overSeconds: null, upToSeconds: 30 * DAY, count: 1 });
-    expect(worstCase?.seconds).toBe((30 + 1 + 1 + 5 + 1) * DAY);
+    expect(worstCase?.seconds).toBe((30 + 1 + 1 + 1 + 5 + 1) * DAY + 26 * 3_600);
   });
 
   test('each month has its own DELETE, so that none passes the limit of 100 partitions', async () => {
@@ -104,8 +115,11 @@ describe('the statements', () => {
   });
 
   test('an event time that is not a date is reported, and its row is never deleted', async () => {
-    const { run, athena, table } = sceneWith(['1805000000']);
+    const { run, athena, table, append } = sceneWith(['1805000000']);
     expect((await run({ schedule: undefined })).rules).toEqual(['offline-unknown-layout']);
+    expect(athena.statements).toEqual([]);
+    append(OLD);
+    await run();
     expect(athena.statements).toContain(DELETE);
     expect(table.rows).toHaveLength(1);
   });
@@ -161,13 +175,14 @@ describe("under Athena's documented defaults", () => {
 
   test('daily runs remove each value by the stated worst case, and none early', async () => {
     const times = Array.from({ length: 12 }, (_, day) => new Date(Date.parse(YOUNG) + day * DAY_MS).toISOString());
-    const { runOnDay, holds, table, count } = sceneWith([...times, RECENT]);
+    const { runOnDay, holds, table, count, append } = sceneWith([...times, RECENT]);
     const promised = new Map<string, string>();
     let deleted = 0;
-    for (let day = 0; day < 20; day++) {
+    for (let day = 0; day < 21; day++) {
       const { result, figures, worstCase, progress } = await runOnDay(day);
       const now = progress.job.startedAt;
       expect(result).toBe('pass');
+      if (day > 11) append(new Date(now).toISOString());
       deleted += figures!.deleted;
       for (const time of times) {
         const age = (now - Date.parse(time)) / 1_000;
@@ -183,31 +198,37 @@ describe("under Athena's documented defaults", () => {
   });
 
   test('a first run says when a backlog will be gone, and is right', async () => {
-    const { runOnDay, holds, table, count } = sceneWith(['2026-01-01T00:00:00Z', '2026-01-02T00:00:00Z', RECENT]);
+    const { runOnDay, holds, table, count, append } = sceneWith([
+      '2026-01-01T00:00:00Z',
+      '2026-01-02T00:00:00Z',
+      RECENT,
+    ]);
     table.filesPerVacuum = 1;
-    const details = { count: 4, oldest: '2026-01-01T00:00:00Z', format: 'Iceberg', goneBy: '2027-03-21T10:30:00Z' };
+    const details = { count: 4, oldest: '2026-01-01T00:00:00Z', format: 'Iceberg', goneBy: '2027-03-22T12:30:00Z' };
     expect((await runOnDay(0)).findings).toEqual([{ rule: 'offline-past-worst-case', level: 'problem', details }]);
-    expect(await runOnDay(6)).toMatchObject({ findings: [], figures: { deleted: 4, oldestEventTime: RECENT } });
+    append(RECENT);
+    expect(await runOnDay(7)).toMatchObject({ findings: [], figures: { deleted: 4, oldestEventTime: RECENT } });
     expect(holds('value of 2026')).toBe(false);
-    expect(count(VACUUM)).toBe(1 + 4);
+    expect(count(VACUUM)).toBeGreaterThan(1 + 4);
   });
 
   test('a VACUUM that succeeds and deletes nothing is found out, and no date is promised', async () => {
     const { runOnDay, table } = sceneWith([OLD]);
     table.mayDeleteObjects = false;
     await runOnDay(0);
-    expect((await runOnDay(6)).result).toBe('pass');
-    const { findings, figures, messages } = await runOnDay(7);
+    expect((await runOnDay(7)).result).toBe('pass');
+    const { findings, figures, messages } = await runOnDay(8);
     expect(findings).toMatchObject([{ rule: 'offline-past-worst-case', level: 'problem', details: { count: 2 } }]);
     expect(figures?.oldestGoneBy).toBeUndefined();
     expect(messages[0].fix).toContain('s3:DeleteObject');
   });
 
   test('with no schedule, the result says when to run again', async () => {
-    const { runOnDay, holds, clock } = sceneWith([OLD, RECENT]);
+    const { runOnDay, holds, clock, append } = sceneWith([OLD, RECENT]);
     const { findings } = await runOnDay(0, { schedule: undefined });
     const after = new Date(clock.now() + 5 * DAY_MS).toISOString().replace('.000', '');
     expect(findings).toMatchObject([{ rule: 'offline-needs-vacuum', level: 'problem', details: { count: 2, after } }]);
+    append(RECENT);
     clock.advance(5 * DAY_MS);
     expect((await runOnDay((clock.now() - Date.parse(NOW)) / DAY_MS, { schedule: undefined })).findings).toEqual([]);
     expect(holds(OLD)).toBe(false);
@@ -224,6 +245,112 @@ describe("under Athena's documented defaults", () => {
     expect(athena.statements).toEqual([VACUUM]);
     expect(holds(OLD)).toBe(true);
   });
+});
+
+describe('time zones', () => {
+  test.each([
+    ['2027-03-15T11:59:59Z', 1],
+    ['2027-03-15T12:00:00Z', 0],
+  ])('at %s, a day that has just ended at UTC-12 has %i rows left', async (time, left) => {
+    const { run, table } = sceneWith(['2027-02-12T23:59:59-12:00', '2026-01-01T00:00:00Z']);
+    await run({ startedAt: Date.parse(time) });
+    expect(table.rows).toHaveLength(left);
+  });
+
+  test.each([1, 3])('with a run every %i days, no row goes early or outlives the worst case', async (days) => {
+    const times = ['2027-02-14T00:00:00+14:00', '2027-02-14T23:59:59-12:00', '2027-02-15T05:00:00-08:00'];
+    const { runOnDay, holds, table, append } = sceneWith(times);
+    const schedule = { ...DAILY, intervalSeconds: days * DAY };
+    // Each run starts just too early for a day.
+    for (let day = -0.025; day < 20; day += days) {
+      const { worstCase, progress, result } = await runOnDay(day, { schedule });
+      expect(result).toBe('pass');
+      for (const time of times) {
+        const age = (progress.job.startedAt - Date.parse(time)) / 1_000;
+        if (age <= 30 * DAY) expect(table.rows.map(({ eventTime }) => eventTime)).toContain(time);
+        if (age + days * DAY > worstCase!.seconds!) expect(holds(time)).toBe(false);
+      }
+      append(RECENT);
+    }
+  });
+
+  test('days that have not begun anywhere are a finding', async () => {
+    const { run } = sceneWith(['2027-03-16T00:00:00+14:00', '2099-01-01T00:00:00Z', '9999-12-31T00:00:00Z']);
+    expect((await run()).findings).toEqual([
+      { rule: 'offline-in-future', level: 'problem', details: { count: 2, first: '2099-01-01T00:00:00Z' } },
+    ]);
+  });
+});
+
+describe('manifests', () => {
+  const kept = (level: string, isCurrent: boolean) => [
+    { rule: 'offline-manifests-keep-values', level, details: { oldest: '2027-02-12T00:00:00Z', isCurrent } },
+  ];
+
+  test('an idle table does not pass while they hold deleted values, and passes when they have gone', async () => {
+    const { runOnDay, holds, append } = sceneWith([OLD, RECENT]);
+    await runOnDay(0);
+    expect((await runOnDay(6)).findings).toEqual(kept('note', true));
+    const idle = await runOnDay(8);
+    expect([idle.findings, idle.worstCase?.seconds, holds(OLD)]).toEqual([kept('problem', true), null, true]);
+
+    append(RECENT);
+    expect((await runOnDay(9, REPORT_ONLY)).findings).toEqual(kept('problem', false));
+    expect([(await runOnDay(14)).findings, holds(OLD)]).toEqual([[], false]);
+  });
+
+  test('a count finds them, and a sweep with no old file left still runs VACUUM', async () => {
+    const { runOnDay, holds, append } = sceneWith([OLD, RECENT]);
+    await runOnDay(0);
+    await runOnDay(6);
+    const count = { schedule: undefined, enforcedSeconds: undefined };
+    expect((await runOnDay(7, count)).findings).toEqual(kept('problem', true));
+    append(RECENT);
+    expect([(await runOnDay(13, { schedule: undefined })).findings, holds(OLD)]).toEqual([[], false]);
+  });
+
+  test('one that also names a young file is found, although later days are being deleted', async () => {
+    const { runOnDay, table, append } = sceneWith([]);
+    table.append({ eventTime: OLD, value: 'old' }, { eventTime: RECENT, value: 'young' });
+    append('2027-02-18T00:00:00Z');
+    for (const day of [0, 6]) await runOnDay(day);
+    const { findings } = await runOnDay(8);
+    expect(findings).toMatchObject([{ rule: 'offline-awaiting-removal' }, ...kept('problem', true)]);
+  });
+
+  test('those of young files that OPTIMIZE has compacted are no finding', async () => {
+    const { run, table } = sceneWith(Array(5).fill(RECENT));
+    table.optimize();
+    expect((await run()).findings).toEqual([]);
+  });
+
+  test.each([
+    ['NotFound', undefined],
+    ['UnreadableAvro', 'Obj\x01\x02'],
+  ])('a list that gives %s is not a pass', async (error, body) => {
+    const { run, bucket } = sceneWith([RECENT]);
+    const list = bucket.keys().find((key) => key.includes('/snap-'))!;
+    if (body) bucket.put(list, body);
+    else bucket.delete(list);
+    expect(await run(REPORT_ONLY)).toMatchObject({
+      result: 'not-checked',
+      findings: [{ details: { setting: 'manifest lists', error } }],
+    });
+  });
+});
+
+test.each([
+  ['data/a1/rows.parquet', true],
+  ['moved/rows.parquet', true],
+  ['data/a1/EventTime_trunc=2020-02-30/rows.parquet', true],
+  ['data/a1/EventTime_trunc=1805000000/rows.parquet', false],
+  ['notes.txt', false],
+])('with %s, a DELETE can remove more than was counted: %s', async (path, isCountIncomplete) => {
+  const { run, bucket, table } = sceneWith([OLD]);
+  bucket.put(ROOT + path);
+  expect(await run({ enforcedSeconds: undefined })).toMatchObject({ isScanned: true, isCountIncomplete });
+  table.glueOverrides = { StorageDescriptor: { Location: 's3://bucket/other' } };
+  expect((await run({ enforcedSeconds: undefined })).isCountIncomplete).toBe(true);
 });
 
 describe('failures', () => {
@@ -317,9 +444,26 @@ describe('failures', () => {
     athena.beforeCall = (operation) => {
       if (operation === 'StartQueryExecution' && errors.length > 0) throw errors.shift();
     };
-    expect((await run()).findings.at(-1)?.details).toEqual({ statement: 'ALTER TABLE', code: 'AccessDeniedException' });
+    expect((await run()).findings.at(-1)?.details).toEqual({
+      statement: 'ALTER TABLE',
+      code: 'AccessDeniedException',
+      message: 'AccessDeniedException',
+    });
     errors.push(awsError('InternalServerException', 500));
     await expect(run()).rejects.toThrow('InternalServerException');
+  });
+
+  test.each([
+    [
+      'points outside the folder',
+      JSON.stringify({ location: URI, properties: { 'write.data.path': 's3://bucket/x' } }),
+    ],
+    ['is unreadable', '{'],
+  ])('no statement starts once the metadata %s', async (_title, body) => {
+    const { run, athena, table, bucket } = sceneWith([OLD]);
+    athena.statusOf = () => (bucket.put(table.metadataKey, body), { State: 'SUCCEEDED' });
+    expect((await run()).rules).toContain('offline-statement-failed');
+    expect(athena.statements).toEqual([ALTER]);
   });
 
   test('no statement starts once the name belongs to another table', async () => {

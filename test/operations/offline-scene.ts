@@ -14,14 +14,21 @@ import { answeredBy, awsError } from '../support/in-process';
 export const DAY = 86_400;
 export const DAY_MS = DAY * 1_000;
 export const NOW = '2027-03-15T10:30:00Z';
+/** An Iceberg day is old 12 hours after it has ended, so its scene starts after noon. */
+export const ICEBERG_NOW = '2027-03-15T12:30:00Z';
 export const STORES = 'lake/123456789012/sagemaker/us-east-1/offline-store/';
 export const ROOT = `${STORES}g-1700000000/`;
 export const URI = `s3://bucket/${ROOT}`;
 export const DAILY = { isEnforcing: true, intervalSeconds: DAY, fullScanIntervalSeconds: 7 * DAY };
 export const REPORT_ONLY = { enforcedSeconds: undefined, schedule: { ...DAILY, isEnforcing: false } };
 
+/** The name that SageMaker gives a file whose latest event is at the start of `hour`. */
+export function fileName(hour: string, random = 'rows'): string {
+  return `${hour.replaceAll('-', '')}0000Z_${random}.parquet`;
+}
+
 /** The key of a file in the Glue format, for an hour such as `2027-01-31T23`. */
-export function glueKey(hour: string, file = 'rows.parquet', root = ROOT): string {
+export function glueKey(hour: string, file = fileName(hour), root = ROOT): string {
   const [year, month, day, hh] = hour.split(/[-T]/);
   return `${root}data/year=${year}/month=${month}/day=${day}/hour=${hh}/${file}`;
 }
@@ -120,6 +127,7 @@ export function glueScene(bucketOptions: BucketOptions = {}) {
 
 export function icebergScene(bucketOptions: BucketOptions = {}) {
   const scene = glueScene(bucketOptions);
+  scene.clock.advance(Date.parse(ICEBERG_NOW) - scene.clock.now());
   const table = new FakeIcebergTable(scene.clock, scene.bucket, URI, 'EventTime');
   scene.group.OfflineStoreConfig.TableFormat = 'Iceberg';
   scene.athena.tables.set('ml.g_1700000000', table);

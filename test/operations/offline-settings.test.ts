@@ -4,7 +4,7 @@ import { awsError } from '../support/in-process';
 import { DAY, glueKey, glueScene, icebergScene, ROOT, STORES, URI } from './offline-scene';
 
 const OLD = '2020-01-01T00:00:00Z';
-const ICEBERG_WORST_CASE = 38 * DAY;
+const ICEBERG_WORST_CASE = 40 * DAY + 7_200;
 
 describe("the group's folder", () => {
   const withUri = (uri?: string) => (group: any) =>
@@ -74,6 +74,19 @@ describe('copies', () => {
     expect(bucket.keys()).toHaveLength(4);
   });
 
+  test('an earlier group that left no history is no finding, but a noncurrent version is history', async () => {
+    const { run, bucket, s3 } = glueScene({ versioning: 'Enabled' });
+    s3.pageSize = 2;
+    const earlier = `${STORES}g-1600000000/`;
+    for (const name of ['g2020-09-13T12:26:40.000Z.txt', 'a/', 'b/']) bucket.put(earlier + name, '');
+    bucket.put(`${earlier}metadata/00000-a.metadata.json`, '{}');
+    bucket.delete(`${earlier}data/gone`);
+    expect((await run()).findings).toEqual([]);
+    bucket.put(`${earlier}data/hidden`);
+    bucket.delete(`${earlier}data/hidden`);
+    expect((await run()).rules).toEqual(['offline-earlier-history']);
+  });
+
   test.each([
     [{}, true],
     [{ Prefix: 'lake/' }, true],
@@ -95,7 +108,6 @@ describe('copies', () => {
     ['GetBucketVersioning', 'versioning', 's3:GetBucketVersioning'],
     ['GetBucketLifecycleConfiguration', 'lifecycle rules', 's3:GetLifecycleConfiguration'],
     ['ListObjectVersions', 'neighboring folders', 's3:ListBucketVersions'],
-    ['GetObject', 'table metadata', 's3:GetObject'],
   ])('a denied %s is "not checked" and the run goes on, but an outage is an error', async (denied, setting, action) => {
     const { run, s3, append, table } = icebergScene({
       versioning: denied.includes('Lifecycle') ? 'Enabled' : undefined,
@@ -192,6 +204,8 @@ describe('an Iceberg table', () => {
       inGlue({ Parameters: { table_type: 'ICEBERG', metadata_location: 's3://bucket/other/metadata/a.json' } }),
     ],
     ['elsewhere', inMetadata({ location: 's3://bucket/other' })],
+    ['elsewhere', inMetadata({ properties: { 'write.data.path': 7 } })],
+    ['elsewhere', inMetadata({ snapshots: [{ 'manifest-list': 's3://bucket/other/snap-1.avro' }] })],
     ...['data', 'object-storage', 'folder-storage', 'metadata'].map(
       (kind) => ['elsewhere', inMetadata({ properties: { [`write.${kind}.path`]: 's3://bucket/shared' } })] as const,
     ),
@@ -223,10 +237,24 @@ describe('an Iceberg table', () => {
   test.each([
     [{ vacuum_max_snapshot_age_seconds: '86400' }, 1],
     [{ vacuum_max_snapshot_age_seconds: 'soon' }, 5],
-    [{ 'history.expire.max-snapshot-age-ms': '60000' }, 5],
+    [{ 'history.expire.max-snapshot-age-ms': `${DAY * 1_000}` }, 1],
     [{ 'history.expire.max-snapshot-age-ms': `${9 * DAY * 1_000}`, vacuum_max_snapshot_age_seconds: '60' }, 9],
   ])('with %j, the worst case allows %i days for snapshots', async (properties, days) => {
-    expect((await runAfter(inMetadata({ properties }))).worstCase?.seconds).toBe((33 + days) * DAY);
+    expect((await runAfter(inMetadata({ properties }))).worstCase?.seconds).toBe(ICEBERG_WORST_CASE + (days - 5) * DAY);
+  });
+
+  test('a snapshot age that was set through Athena counts', async () => {
+    const { run, athena, clock } = icebergScene();
+    const { QueryExecutionId } = await athena.client.startQueryExecution({
+      QueryString: "ALTER TABLE `g_1700000000` SET TBLPROPERTIES ('vacuum_max_snapshot_age_seconds'='86400')",
+      WorkGroup: 'ours',
+      QueryExecutionContext: { Catalog: 'AwsDataCatalog', Database: 'ml' },
+      ResultConfiguration: { OutputLocation: URI },
+      ClientRequestToken: 'a'.repeat(32),
+    });
+    clock.advance(athena.statementMs);
+    await athena.client.getQueryExecution({ QueryExecutionId });
+    expect((await run()).worstCase?.seconds).toBe(ICEBERG_WORST_CASE - 4 * DAY);
   });
 
   test('a delete threshold other than 1 is set to 1', async () => {
@@ -253,13 +281,22 @@ describe('an Iceberg table', () => {
   test.each([
     ['a.gz.metadata.json', gzipSync(JSON.stringify({ location: URI })), []],
     ['a.metadata.json', 'secret', ['SyntaxError']],
+    ['a.metadata.json', JSON.stringify({ location: URI, properties: null }), ['InvalidMetadata']],
     ['a.metadata.json', Buffer.alloc(16 * 2 ** 20 + 1), ['TooLarge']],
-  ])('the metadata in %s is read, or else the run says why not (%#)', async (file, body, errors) => {
-    const { run, bucket, table } = icebergScene();
-    bucket.put(`${ROOT}metadata/${file}`, body);
+    ['a.gz.metadata.json', gzipSync(Buffer.alloc(16 * 2 ** 20 + 1)), ['TooLarge']],
+    ['missing.metadata.json', undefined, ['NotFound']],
+    ['denied.metadata.json', JSON.stringify({ location: URI }), ['AccessDenied']],
+  ])('the metadata in %s is read, or else no statement is sent (%#)', async (file, body, errors) => {
+    const { run, bucket, table, athena, s3 } = icebergScene();
+    if (body) bucket.put(`${ROOT}metadata/${file}`, body);
+    s3.beforeCall = (_operation, { Key }) => Key?.includes('denied') && Promise.reject(awsError('AccessDenied', 403));
     table.glueOverrides = { Parameters: { table_type: 'iceberg', metadata_location: `${URI}metadata/${file}` } };
-    expect((await run()).findings.map(({ details }) => details)).toEqual(
+    const { findings, worstCase } = await run();
+    expect(findings.map(({ details }) => details)).toEqual(
       errors.map((error) => ({ setting: 'table metadata', error })),
+    );
+    expect([athena.statements.length, worstCase?.seconds]).toEqual(
+      errors.length > 0 ? [0, null] : [1, ICEBERG_WORST_CASE],
     );
   });
 });

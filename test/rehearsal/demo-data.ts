@@ -48,7 +48,9 @@ export class DemoData {
     // SageMaker would write this file. The enforcer reads only its key.
     const { bucket, folder } = await this.offlineStore();
     const [year, month, day, hour] = new Date(time).toISOString().split(/[-T:]/);
-    bucket.put(`${folder}/year=${year}/month=${month}/day=${day}/hour=${hour}/rows.parquet`);
+    bucket.put(
+      `${folder}/year=${year}/month=${month}/day=${day}/hour=${hour}/${year}${month}${day}T${hour}0000Z_rows.parquet`,
+    );
   }
 
   /** The age in days of everything that each store holds, read without the enforcer. */

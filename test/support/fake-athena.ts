@@ -100,7 +100,11 @@ export class FakeAthena {
     if (deletedFrom) return () => tableOf(deletedFrom).delete(predicateOf(where, tableOf(deletedFrom)));
     if (!altered) throw invalid(`line 1:1: mismatched input in ${sql}`);
     return () => {
-      tableOf(altered).properties[property] = value;
+      // Athena stores the snapshot age under Iceberg's name, and in its unit.
+      const isAge = property === 'vacuum_max_snapshot_age_seconds';
+      tableOf(altered).properties[isAge ? 'history.expire.max-snapshot-age-ms' : property] = isAge
+        ? `${value}000`
+        : value;
       tableOf(altered).writeMetadata();
     };
   }

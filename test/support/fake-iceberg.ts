@@ -1,5 +1,6 @@
 import type { StepClock } from '../../lib/operations/step';
 import type { FakeBucket } from './fake-bucket';
+import { manifestList } from './fake-iceberg-avro';
 
 export interface Row {
   readonly eventTime: string;
@@ -12,6 +13,21 @@ interface DataFile {
   /** The rows that no delete file hides. */
   readonly rows: readonly Row[];
   readonly deleteFiles: readonly string[];
+}
+
+interface Manifest {
+  readonly key: string;
+  /** Of all its entries, including those that are marked as deleted. */
+  readonly firstDay: string;
+  /** The keys of its files that are not marked as deleted. */
+  readonly live: readonly string[];
+}
+
+interface Snapshot {
+  readonly at: number;
+  readonly files: readonly DataFile[];
+  readonly manifests: readonly Manifest[];
+  readonly list: string;
 }
 
 /** Why a statement failed, as Athena's `StateChangeReason` gives it. */
@@ -32,8 +48,10 @@ export class FakeIcebergTable {
   /** Without s3:DeleteObject, VACUUM succeeds and deletes nothing. */
   mayDeleteObjects = true;
 
-  private snapshots: { at: number; files: readonly DataFile[] }[] = [];
+  private snapshots: Snapshot[] = [];
   private readonly written = new Map<string, number>();
+  /** What a manifest shows of each data file. */
+  private readonly values = new Map<string, string>();
   private fileCount = 0;
 
   constructor(
@@ -64,7 +82,16 @@ export class FakeIcebergTable {
 
   /** Call it after changing `properties` or `metadataOverrides`. */
   writeMetadata(): void {
-    const metadata = { location: this.uri.slice(0, -1), properties: this.properties, refs: { main: {} } };
+    const metadata = {
+      location: this.uri.slice(0, -1),
+      properties: this.properties,
+      refs: { main: {} },
+      'partition-specs': [{ 'spec-id': 0, fields: [{ name: `${this.eventTimeFeature}_trunc` }] }],
+      snapshots: this.snapshots.map(({ at, list }) => ({
+        'timestamp-ms': at,
+        'manifest-list': this.uri + list.slice(this.root.length),
+      })),
+    };
     this.bucket.put(this.metadataKey, JSON.stringify({ ...metadata, ...this.metadataOverrides }));
   }
 
@@ -115,11 +142,17 @@ export class FakeIcebergTable {
   }
 
   vacuum(): void {
-    const expiredBefore = this.clock.now() - Number(this.properties.vacuum_max_snapshot_age_seconds ?? 432_000) * 1_000;
+    const expiredBefore =
+      this.clock.now() - Number(this.properties['history.expire.max-snapshot-age-ms'] ?? 432_000_000);
     this.snapshots = this.snapshots.filter((one) => one.at >= expiredBefore || one === this.snapshots.at(-1));
+    this.writeMetadata();
     if (!this.mayDeleteObjects) return;
     const used = new Set(
-      this.snapshots.flatMap(({ files }) => files.flatMap((file) => [file.key, ...file.deleteFiles])),
+      this.snapshots.flatMap(({ files, manifests, list }) => [
+        list,
+        ...manifests.map(({ key }) => key),
+        ...files.flatMap((file) => [file.key, ...file.deleteFiles]),
+      ]),
     );
     const unused = [...this.written].filter(([key, at]) => !used.has(key) && at < expiredBefore);
     for (const [key] of unused.slice(0, this.filesPerVacuum)) {
@@ -137,8 +170,26 @@ export class FakeIcebergTable {
     return this.snapshots.at(-1)?.files ?? [];
   }
 
+  /** As Iceberg's library does, it replaces only the manifests that lose a file, and drops those that have none left. */
   private commit(files: readonly DataFile[]): void {
-    this.snapshots.push({ at: this.clock.now(), files });
+    const before = this.files;
+    const keys = new Set(files.map(({ key }) => key));
+    const manifestOf = (entries: readonly DataFile[]): Manifest => ({
+      key: this.put(`metadata/${++this.fileCount}-m0.avro`, entries.map(({ key }) => this.values.get(key)).join()),
+      firstDay: entries.map(({ day }) => day).sort()[0],
+      live: entries.map(({ key }) => key).filter((key) => keys.has(key)),
+    });
+    const manifests = (this.snapshots.at(-1)?.manifests ?? [])
+      .filter(({ live }) => live.length > 0)
+      .map((one) =>
+        one.live.every((key) => keys.has(key)) ? one : manifestOf(before.filter(({ key }) => one.live.includes(key))),
+      );
+    const known = new Set(before.map(({ key }) => key));
+    const added = files.filter(({ key }) => !known.has(key));
+    if (added.length > 0) manifests.push(manifestOf(added));
+    const list = this.put(`metadata/snap-${++this.fileCount}.avro`, manifestList(manifests));
+    this.snapshots.push({ at: this.clock.now(), files, manifests, list });
+    this.writeMetadata();
   }
 
   private dataFile(day: string, rows: readonly Row[]): DataFile {
@@ -147,7 +198,13 @@ export class FakeIcebergTable {
 
   private write(day: string, body: string): string {
     const random = (Math.imul(++this.fileCount, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0');
-    const key = `${this.root}data/${random}/${this.eventTimeFeature}_trunc=${day}/${this.fileCount}.parquet`;
+    const key = this.put(`data/${random}/${this.eventTimeFeature}_trunc=${day}/${this.fileCount}.parquet`, body);
+    this.values.set(key, body);
+    return key;
+  }
+
+  private put(path: string, body: string | Buffer): string {
+    const key = this.root + path;
     this.bucket.put(key, body);
     this.written.set(key, this.clock.now());
     return key;

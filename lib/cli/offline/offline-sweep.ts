@@ -16,6 +16,7 @@ import { withInterruption } from '../resumable/interruption';
 import { checkChangeOptions } from '../resumable/options';
 import { awsClock, StepRunner } from '../resumable/step-runner';
 import { count, formatNumber } from '../terminal';
+import { findWaitingLimit } from '../waiting-limit';
 import { outcomeOf, question, type OfflineResult } from './report';
 import { createIfMissing, workGroupFor } from './work-group';
 
@@ -50,13 +51,16 @@ export async function sweepOffline(nameOrArn: string, options: OfflineSweepOptio
     throw new Error(messages.flatMap(({ text, fix }) => [text, fix]).join(' '));
   }
 
+  const waiting = options.delete ? await findWaitingLimit(aws, 'offline', name, group.FeatureGroupArn) : undefined;
+  const notes = waiting?.note ? [`${waiting.note} This sweep does not wait for it.`] : [];
+
   const clock = awsClock(aws);
   const limitSeconds = limit.toSeconds();
   const startedAt = Math.floor(clock.now() / 1_000) * 1_000;
   const enforcedSeconds = options.delete ? limitSeconds : undefined;
   const job = { startedAt, limitSeconds, enforcedSeconds, mayRepair: false, scans: true, rate: Infinity, workers: 1 };
   let progress: OfflineProgress = { job, inspection, phases: [] };
-  const result = (): OfflineResult => ({ group, history, limit, job, summary: store.summarize(progress) });
+  const result = (): OfflineResult => ({ group, history, limit, job, notes, summary: store.summarize(progress) });
 
   return withInterruption(async (signal) => {
     const runner = new StepRunner(clock, signal);

@@ -4,7 +4,7 @@ import { ttlOfSeconds, type Ttl } from '../../core/ttl';
 import type { DescribedGroup } from '../../operations/describe-group';
 import { DELETE_THRESHOLD_PROPERTY } from '../../operations/offline/iceberg-table';
 import type { History } from '../../operations/offline/inspect';
-import { DAY_MS, HOUR_MS } from '../../operations/offline/layout';
+import { firstYoungDay, HOUR_MS } from '../../operations/offline/layout';
 import { uriOf } from '../../operations/offline/location';
 import { OFFLINE_MESSAGES } from '../../operations/offline/messages';
 import type { OfflineRules } from '../../operations/offline/rules';
@@ -19,6 +19,8 @@ export interface OfflineResult {
   readonly limit: Ttl;
   readonly job: Job;
   readonly summary: Summary<OfflineRules>;
+  /** What the user has to know before deleting, other than findings. */
+  readonly notes: readonly string[];
 }
 
 const BAR_WIDTH = 30;
@@ -38,6 +40,7 @@ export function question(result: OfflineResult): string {
   return toText([
     ...countLines(result),
     ...findingLines(others),
+    ...noteLines(result),
     '',
     ...action,
     "That can't be undone. Type the group's name to go on: ",
@@ -67,12 +70,16 @@ export function outcomeOf(result: OfflineResult, stopReason?: string): Outcome {
       oldestEventTime: figures?.oldestEventTime ?? null,
       ages: figures?.ages,
       findings: findings.map((finding) => ({ ...finding, ...messageOf(OFFLINE_MESSAGES, finding) })),
+      notes: result.notes,
     },
     text: toText([
       ...countLines(result),
-      isDeleting ? `Gone from S3: ${count(figures?.deleted ?? 0, 'object')}.` : 'Nothing was deleted.',
+      isDeleting
+        ? `Gone from S3: ${count(figures?.deleted ?? 0, 'object')}.`
+        : `Nothing was deleted.${figures?.backlog ? ' If the limit is right, add --delete.' : ''}`,
       ...(summary.isScanned ? [`Oldest history in S3: ${figures?.oldestEventTime ?? 'none'}.`] : []),
       ...findingLines(summary),
+      ...noteLines(result),
     ]),
     error: stopReason ?? (hasFailed ? 'An Athena statement failed. Fix the cause, and sweep again.' : undefined),
   };
@@ -105,6 +112,10 @@ function findingLines({ findings }: Summary<OfflineRules>): string[] {
   });
 }
 
+function noteLines({ notes }: OfflineResult): string[] {
+  return notes.flatMap((note) => ['', `note: ${note}`]);
+}
+
 function labelOf({ overSeconds: over, upToSeconds: upTo }: AgeBand): string {
   const text = (seconds: number): string => ttlOfSeconds(seconds).toString();
   return upTo === null ? `over ${text(over ?? 0)}` : `${over === null ? 'up' : text(over)} to ${text(upTo)}`;
@@ -112,6 +123,6 @@ function labelOf({ overSeconds: over, upToSeconds: upTo }: AgeBand): string {
 
 /** Only whole hours, or whole days, are old. */
 function cutoffOf({ job, history }: OfflineResult): string {
-  const unitMs = history.format === 'Glue' ? HOUR_MS : DAY_MS;
-  return reportTime(Math.floor(cutoffsOf(job, history).old / unitMs) * unitMs);
+  const { old } = cutoffsOf(job, history);
+  return reportTime(history.format === 'Glue' ? Math.floor(old / HOUR_MS) * HOUR_MS : firstYoungDay(old));
 }

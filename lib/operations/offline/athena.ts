@@ -19,14 +19,17 @@ export interface WorkGroup {
   readonly hasOwnResults?: boolean;
 }
 
-/** Why a statement failed. Athena's message might contain values from the table, so only its code is kept. */
+/** Why a statement failed. Once it has started, Athena's message might contain values from the table. */
 export interface QueryFailure {
   readonly code: string;
+  /** Only for a statement that Athena refused to start, and that has read no row. */
+  readonly message?: string;
   /** `again` has made progress and needs another run. `later` is a conflict, or a fault in Athena. */
   readonly retry?: 'again' | 'later';
 }
 
 const MORE_RUNS = /\bICEBERG_(OPTIMIZE|VACUUM)_MORE_RUNS_NEEDED\b/;
+const MAX_MESSAGE_LENGTH = 500;
 const ERROR_CODE = /^[A-Z]+(_[A-Z0-9]+)+(?=:)/;
 
 /** Starts a query, or finds the one that the same `attempt` started before a crash. */
@@ -55,8 +58,9 @@ export async function startQuery(
     return QueryExecutionId ?? { code: 'NoQueryId' };
   } catch (error) {
     const kind = classifyError(error);
-    if (kind === 'throttled') return { code: (error as Error).name, retry: 'later' };
-    if (kind === 'rejected' || kind === 'denied') return { code: (error as Error).name };
+    const { name: code, message } = error as Error;
+    if (kind === 'throttled') return { code, retry: 'later' };
+    if (kind === 'rejected' || kind === 'denied') return { code, message: message.slice(0, MAX_MESSAGE_LENGTH) };
     throw error;
   }
 }

@@ -9,7 +9,8 @@ import {
 import { classifyError } from '../aws-errors';
 import { isFolderOf, uriOf, type Location } from './location';
 import { notRead, type OfflineFinding, type OfflineRules } from './rules';
-import { listPage } from './versions';
+import { pagesOf } from './versions';
+import { holdsData } from './walk';
 
 /** How long the bucket keeps a file after VACUUM has deleted it. Null is for ever, or unknown. */
 export interface VersionRetention {
@@ -35,21 +36,31 @@ export async function earlierHistoryFindings(
   location: Location,
   groupName: string,
 ): Promise<OfflineFinding[]> {
-  const { bucket, root } = location;
+  const { value: folders = [], findings } = await readSetting(
+    'neighboring folders',
+    earlierFolders(s3, location, groupName),
+  );
+  return folders.length > 0 ? [{ rule: 'offline-earlier-history', level: 'problem', details: { folders } }] : findings;
+}
+
+async function earlierFolders(s3: S3Client, { bucket, root }: Location, groupName: string): Promise<string[]> {
   const prefix = root.replace(/[^/]+\/$/, '');
-  const folders: string[] = [];
-  let after: string | undefined;
-  do {
-    const { value: page, findings } = await readSetting(
-      'neighboring folders',
-      listPage(s3, { bucket, prefix, byFolder: true, after }),
-    );
-    if (!page) return findings;
-    const earlier = page.folders.filter((one) => one !== root && isFolderOf(groupName, one.slice(prefix.length, -1)));
-    folders.push(...earlier.map((one) => uriOf({ bucket, root: one })));
-    after = page.next;
-  } while (after !== undefined);
-  return folders.length > 0 ? [{ rule: 'offline-earlier-history', level: 'problem', details: { folders } }] : [];
+  const found: string[] = [];
+  for await (const { folders } of pagesOf(s3, { bucket, prefix, byFolder: true })) {
+    for (const one of folders) {
+      if (one === root || !isFolderOf(groupName, one.slice(prefix.length, -1))) continue;
+      if (await holdsHistory(s3, { bucket, root: one })) found.push(uriOf({ bucket, root: one }));
+    }
+  }
+  return found;
+}
+
+/** SageMaker writes an empty file for each new group, and for Iceberg a `metadata.json`, which holds no values. */
+async function holdsHistory(s3: S3Client, { bucket, root }: Location): Promise<boolean> {
+  for await (const { versions } of pagesOf(s3, { bucket, prefix: root, byFolder: false })) {
+    if (versions.some((version) => holdsData(version) && !version.key.endsWith('.metadata.json'))) return true;
+  }
+  return false;
 }
 
 /** For an Iceberg table, whose files only Athena deletes. With versioning, that leaves a noncurrent version. */

@@ -1,15 +1,24 @@
 import type { AgeBand } from '../../core/report';
 import type { Part } from '../retention/store';
 import { mustStop, type StepContext } from '../step';
-import { dateOf, DAY_MS } from './layout';
-import { holdsData, walkPage, WHOLE_STORE, type DatedVersion, type PendingFolder, type Walk } from './walk';
+import { dateOf, DAY_MS, MAX_SPAN_MS, strayFolder, type Span } from './layout';
+import type { ManifestCheck } from './manifests';
+import {
+  holdsData,
+  walkPage,
+  WHOLE_STORE,
+  type DatedVersion,
+  type PendingFolder,
+  type Walk,
+  type WalkedPage,
+} from './walk';
 
-/** The times against which a listing judges the end of each object's folder, in epoch milliseconds. */
+/** The times against which a listing judges each object's span, in epoch milliseconds. */
 export interface Cutoffs {
   readonly startedAt: number;
   /** By the declared limit. */
   readonly old: number;
-  /** By the limit and everything that may delay a deletion. */
+  /** For its start, by the limit and everything that may delay a deletion. The others are for its end. */
   readonly overdue: number;
   /** By the enforced limit. Absent if nothing may be deleted. */
   readonly deletable?: number;
@@ -31,7 +40,17 @@ export interface Tally {
   readonly deletableMonths: readonly string[];
   /** Only in an Iceberg table, where young objects are listed too. */
   readonly young: number;
+  /** Of `young`: those in a folder for a time that has not begun anywhere, and the start of the first such folder. */
+  readonly future?: { readonly count: number; readonly start: number };
+  /** Of `young`: those whose name is so much later than their folder that their first rows outlive the worst case. */
+  readonly mixed?: { readonly count: number; readonly start: number };
   readonly strays: number;
+  /** Of `strays`: the files of an Iceberg table from which a DELETE may remove rows. */
+  readonly undated?: number;
+  /** The first few folders that have strays. */
+  readonly strayFolders?: readonly string[];
+  /** Only for an Iceberg table that Athena may work on. */
+  readonly manifests?: ManifestCheck;
   /** The old objects in each of `DAYS_PAST_LIMIT`. */
   readonly bands: readonly number[];
   /** The start of the oldest folder with data, and when it was last written to. */
@@ -50,6 +69,7 @@ export interface CountState extends Part {
 const DAYS_PAST_LIMIT = [0, 7, 30, 365];
 /** Keeps the state small whatever the event times are. */
 const MAX_MONTHS = 600;
+const MAX_STRAY_FOLDERS = 5;
 
 export const NEW_COUNT: CountState = {
   kind: 'count',
@@ -80,11 +100,12 @@ export async function countStep(
   while (!mustStop(context)) {
     const [folder, ...rest] = pending;
     if (!folder) {
-      const oldest = tally.oldest ?? (firstYoung && (await oldestIn(walk, firstYoung)));
+      let { oldest } = tally;
+      if (firstYoung && firstYoung.start < (oldest?.start ?? Infinity)) oldest = await oldestIn(walk, firstYoung);
       return { kind: 'count', isDone: true, pending, tally: { ...tally, oldest, listedAt: context.clock.now() } };
     }
     const page = await walkPage(walk, folder, rest);
-    tally = withObjects({ ...tally, strays: tally.strays + page.strays }, page.dated, cutoffs);
+    tally = withObjects(withStrays(tally, page), page.dated, cutoffs, walk.horizon);
     for (const young of page.young) if (!firstYoung || young.start < firstYoung.start) firstYoung = young;
     pending = page.pending;
   }
@@ -94,11 +115,24 @@ export async function countStep(
 /** One page is enough, because keys are in order of time. If it shows no data, the folder's start is a safe answer. */
 async function oldestIn(walk: Walk, folder: { path: string; start: number }): Promise<Tally['oldest']> {
   const { dated } = await walkPage(walk, { path: folder.path, byFolder: false }, []);
-  const { start, writtenAt } = dated.find(holdsData) ?? { start: folder.start, writtenAt: 0 };
+  const { start, writtenAt } = dated.filter(holdsData).sort((one, other) => one.start - other.start)[0] ?? {
+    start: folder.start,
+    writtenAt: 0,
+  };
   return { start, writtenAt };
 }
 
-function withObjects(before: Tally, versions: readonly DatedVersion[], cutoffs: Cutoffs): Tally {
+function withStrays(tally: Tally, { strays }: WalkedPage): Tally {
+  const folders = new Set([...(tally.strayFolders ?? []), ...strays.map(({ path }) => strayFolder(path))]);
+  return {
+    ...tally,
+    strays: tally.strays + strays.length,
+    undated: (tally.undated ?? 0) + strays.filter(({ isUndated }) => isUndated).length,
+    strayFolders: [...folders].slice(0, MAX_STRAY_FOLDERS),
+  };
+}
+
+function withObjects(before: Tally, versions: readonly DatedVersion[], cutoffs: Cutoffs, horizon: number): Tally {
   const tally = { ...before, bands: [...before.bands] };
   const months = new Set(before.deletableMonths);
   for (const version of versions) {
@@ -114,16 +148,24 @@ function withObjects(before: Tally, versions: readonly DatedVersion[], cutoffs: 
     }
     if (end > cutoffs.old) {
       tally.young++;
+      const kind = start > horizon ? 'future' : end - start > MAX_SPAN_MS ? 'mixed' : undefined;
+      if (kind)
+        tally[kind] = { count: (tally[kind]?.count ?? 0) + 1, start: Math.min(tally[kind]?.start ?? start, start) };
       continue;
     }
     tally.old++;
-    if (end <= cutoffs.overdue) tally.overdue++;
+    if (start <= cutoffs.overdue) tally.overdue++;
     if (!isCurrent) tally.noncurrent++;
     if (writtenAt < cutoffs.startedAt) tally.oldBeforeRun++;
     const band = DAYS_PAST_LIMIT.findLastIndex((days) => end <= cutoffs.old - days * DAY_MS);
     tally.bands[band] = (tally.bands[band] ?? 0) + 1;
   }
   return { ...tally, deletableMonths: [...months].sort() };
+}
+
+/** Whether every file of this day, and of the days before it, has left S3. */
+export function outlivesFiles({ start }: Span, { oldest }: Tally): boolean {
+  return start < (oldest?.start ?? Infinity);
 }
 
 /** The ages of the old objects, youngest first. */

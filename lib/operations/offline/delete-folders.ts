@@ -27,7 +27,7 @@ const MAX_KEYS_PER_CALL = 1_000;
 const TEMPORARY_CODES = ['InternalError', 'ServiceUnavailable', 'SlowDown'];
 const RETRY_PAUSES_MS = [1_000, 4_000];
 
-/** Deletes every version in the hour folders that end by `walk.cutoff`. Only for the Glue format. */
+/** Deletes every version of the objects whose rows are all before `walk.cutoff`. Only for the Glue format. */
 export async function deleteFoldersStep(
   state: DeleteFoldersState,
   walk: Walk,
@@ -39,15 +39,15 @@ export async function deleteFoldersStep(
     const page = await walkPage(walk, folder, rest);
     const old = page.dated.filter(({ end }) => end <= walk.cutoff);
 
-    const objects = old.filter(({ isMarker }) => !isMarker);
-    const refusals = await deleteVersions(walk, objects, context);
-    // Deleting the marker of an object that stays would make that object visible to queries again.
+    const earlier = old.filter(({ isCurrent }) => !isCurrent);
+    const refusals = await deleteVersions(walk, earlier, context);
+    // Without its current version or its delete marker, a version that stays would be visible to queries again.
     const staying = new Set(refusals.map(({ Key }) => Key));
-    const markers = old.filter(({ isMarker, key }) => isMarker && !staying.has(key));
-    const markerRefusals = await deleteVersions(walk, markers, context);
+    const current = old.filter(({ isCurrent, key }) => isCurrent && !staying.has(key));
+    refusals.push(...(await deleteVersions(walk, current, context)));
 
-    deleted += without(objects, refusals).filter(holdsData).length;
-    for (const { Code = 'Unknown', Message = '' } of [...refusals, ...markerRefusals]) {
+    deleted += without([...earlier, ...current], refusals).filter(holdsData).length;
+    for (const { Code = 'Unknown', Message = '' } of refusals) {
       if (/object lock|WORM protected/i.test(Message)) locked++;
       else refused[Code] = (refused[Code] ?? 0) + 1;
     }

@@ -1,9 +1,9 @@
-import { gunzipSync } from 'node:zlib';
 import { GetTableCommand, type GlueClient } from '@aws-sdk/client-glue';
-import { GetObjectCommand, HeadObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import type { S3Client } from '@aws-sdk/client-s3';
 import { DEFAULT_CATALOG } from '../../core/glue-names';
-import { classifyError, isTemporary } from '../aws-errors';
+import { classifyError } from '../aws-errors';
 import type { DescribedGroup } from '../describe-group';
+import { readMetadata, type Metadata } from './iceberg-metadata';
 import { keyWithin, type Location } from './location';
 import { notRead, type OfflineFinding, type UnsupportedReason } from './rules';
 
@@ -11,8 +11,6 @@ export const DELETE_THRESHOLD_PROPERTY = 'optimize_rewrite_delete_file_threshold
 /** Athena's default for `vacuum_max_snapshot_age_seconds`. */
 export const DEFAULT_SNAPSHOT_AGE_SECONDS = 432_000;
 
-/** A table that has never been vacuumed can have more metadata than a function has memory to parse. */
-const MAX_METADATA_BYTES = 16 * 2 ** 20;
 const PATH_PROPERTIES = [
   'write.data.path',
   'write.object-storage.path',
@@ -20,14 +18,21 @@ const PATH_PROPERTIES = [
   'write.metadata.path',
 ];
 
-/** An Iceberg table that is known to be in the group's folder. */
-export interface IcebergTable {
+export interface TableClients {
+  readonly glue: GlueClient;
+  readonly s3: S3Client;
+}
+
+interface TableName {
   readonly database: string;
   readonly name: string;
+}
+
+/** An Iceberg table that is known to be in the group's folder. */
+export interface IcebergTable extends TableName {
   readonly eventTimeFeature: string;
   readonly kmsKey?: string;
-  /** Absent if the table's metadata could not be read. */
-  readonly settings?: TableSettings;
+  readonly settings: TableSettings;
 }
 
 export interface TableSettings {
@@ -38,16 +43,9 @@ export interface TableSettings {
   readonly references: number;
 }
 
-/** The members of Iceberg's `metadata.json` that matter here. */
-interface Metadata {
-  readonly location?: string;
-  readonly properties?: Readonly<Record<string, string>>;
-  readonly refs?: object;
-}
-
 /** Gives the group's table if Athena may work on it, and otherwise only findings. */
 export async function inspectTable(
-  { glue, s3 }: { glue: GlueClient; s3: S3Client },
+  clients: TableClients,
   group: DescribedGroup,
   location: Location,
 ): Promise<{ table?: IcebergTable; findings: OfflineFinding[] }> {
@@ -63,23 +61,36 @@ export async function inspectTable(
   // Even in quotes, Athena can read a dot or a dollar sign as the name of another table.
   if (!/^[\w-]+$/.test(table.name)) return { findings: [unsupported(table, 'name')] };
 
-  const found = await findTable(glue, location, table);
-  if ('rule' in found) return { findings: [found] };
-  const metadata = await readMetadata(s3, location.bucket, found.metadataKey);
-  if (typeof metadata === 'string') return { table, findings: [notRead('table metadata', metadata)] };
-
-  const { properties = {} } = metadata;
-  const paths = [metadata.location, ...PATH_PROPERTIES.flatMap((property) => properties[property] ?? [])];
-  if (paths.some((path) => keyWithin(location, path) === undefined))
-    return { findings: [unsupported(table, 'elsewhere')] };
+  const metadata = await readTable(clients, location, table);
+  if ('rule' in metadata) return { findings: [metadata] };
   return { table: { ...table, settings: settingsOf(metadata) }, findings: [] };
 }
 
+/** Gives the metadata only if it shows that the table is in the group's folder. VACUUM deletes wherever it points. */
+export async function readTable(
+  { glue, s3 }: TableClients,
+  location: Location,
+  table: TableName,
+): Promise<Metadata | OfflineFinding> {
+  const found = await findTable(glue, location, table);
+  if ('rule' in found) return found;
+  const metadata = await readMetadata(s3, location.bucket, found.metadataKey);
+  if (typeof metadata === 'string') return notRead('table metadata', metadata);
+
+  const { properties = {}, snapshots = [] } = metadata;
+  const paths = [
+    metadata.location,
+    ...PATH_PROPERTIES.flatMap((property) => properties[property] ?? []),
+    ...snapshots.flatMap((snapshot) => snapshot['manifest-list'] ?? []),
+  ];
+  return paths.every((path) => keyWithin(location, path) !== undefined) ? metadata : unsupported(table, 'elsewhere');
+}
+
 /** Looks in the caller's own catalog, as Athena will. */
-export async function findTable(
+async function findTable(
   glue: GlueClient,
   location: Location,
-  table: IcebergTable,
+  table: TableName,
 ): Promise<{ metadataKey: string } | OfflineFinding> {
   try {
     const { Table } = await glue.send(new GetTableCommand({ DatabaseName: table.database, Name: table.name }));
@@ -96,30 +107,16 @@ export async function findTable(
   }
 }
 
-/** The metadata, or the name of the error that prevented reading it. */
-async function readMetadata(s3: S3Client, Bucket: string, Key: string): Promise<Metadata | string> {
-  try {
-    const { ContentLength = 0 } = await s3.send(new HeadObjectCommand({ Bucket, Key }));
-    if (ContentLength > MAX_METADATA_BYTES) return 'TooLarge';
-    const { Body } = await s3.send(new GetObjectCommand({ Bucket, Key }));
-    const bytes = Buffer.from((await Body?.transformToByteArray()) ?? []);
-    const text = Key.endsWith('.gz.metadata.json') ? gunzipSync(bytes, { maxOutputLength: MAX_METADATA_BYTES }) : bytes;
-    return Object(JSON.parse(text.toString())) as Metadata;
-  } catch (error) {
-    if (isTemporary(error)) throw error;
-    return (error as Error).name;
-  }
-}
-
-/** AWS doesn't document whether VACUUM also obeys Iceberg's own properties, so the longer setting counts. */
+/** Athena stores its properties under Iceberg's names. If another engine has stored both names, the longer counts. */
 function settingsOf({ properties = {}, refs = {} }: Metadata): TableSettings {
   const numberOf = (property: string): number => Number(properties[property]) || 0;
   return {
     hasDeleteThreshold: numberOf(DELETE_THRESHOLD_PROPERTY) === 1,
-    snapshotAgeSeconds: Math.max(
-      numberOf('vacuum_max_snapshot_age_seconds') || DEFAULT_SNAPSHOT_AGE_SECONDS,
-      Math.ceil(numberOf('history.expire.max-snapshot-age-ms') / 1_000),
-    ),
+    snapshotAgeSeconds:
+      Math.max(
+        numberOf('vacuum_max_snapshot_age_seconds'),
+        Math.ceil(numberOf('history.expire.max-snapshot-age-ms') / 1_000),
+      ) || DEFAULT_SNAPSHOT_AGE_SECONDS,
     minSnapshots: Math.max(
       1,
       numberOf('vacuum_min_snapshots_to_keep'),
@@ -129,6 +126,6 @@ function settingsOf({ properties = {}, refs = {} }: Metadata): TableSettings {
   };
 }
 
-function unsupported({ database, name }: IcebergTable, reason: UnsupportedReason): OfflineFinding {
+function unsupported({ database, name }: TableName, reason: UnsupportedReason): OfflineFinding {
   return { rule: 'offline-table-unsupported', level: 'problem', details: { table: `${database}.${name}`, reason } };
 }

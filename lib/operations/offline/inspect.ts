@@ -1,7 +1,8 @@
 import type { GlueClient } from '@aws-sdk/client-glue';
 import type { S3Client } from '@aws-sdk/client-s3';
 import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
-import { describeGroup } from '../describe-group';
+import { fromTtlDuration } from '../../core/ttl-duration';
+import { describeGroup, type DescribedGroup } from '../describe-group';
 import type { Inspection } from '../retention/store';
 import { earlierHistoryFindings, replicationFindings, versionRetention } from './bucket-settings';
 import { inspectTable, type IcebergTable } from './iceberg-table';
@@ -35,6 +36,8 @@ export type History = GlueHistory | IcebergHistory;
 export interface OfflineInspection extends Inspection {
   /** Absent if there is nothing to list. `findings` then says why. */
   readonly history?: History;
+  /** The default TTL of the group's online store. Null if it has none, and absent if there is no online store. */
+  readonly onlineTtlSeconds?: number | null;
   readonly findings: readonly OfflineFinding[];
 }
 
@@ -50,7 +53,7 @@ export async function inspectOfflineStore(clients: OfflineClients, nameOrArn: st
 
   const { s3 } = clients;
   // More history passes the limit every hour, and no setting removes it, so every run has to look.
-  const found = { identity: uriOf(location), mustScan: true };
+  const found = { identity: uriOf(location), mustScan: true, onlineTtlSeconds: onlineTtlSecondsOf(group) };
   const copies = [
     ...(await replicationFindings(s3, location)),
     ...(await earlierHistoryFindings(s3, location, group.FeatureGroupName)),
@@ -64,6 +67,12 @@ export async function inspectOfflineStore(clients: OfflineClients, nameOrArn: st
     history: { format, location, eventTimeFeature: group.EventTimeFeatureName ?? '', table, versionDays },
     findings: [...findings, ...aboutVersions, ...copies],
   };
+}
+
+function onlineTtlSecondsOf({ OnlineStoreConfig: online }: DescribedGroup): number | null | undefined {
+  if (!online?.EnableOnlineStore) return undefined;
+  const ttl = fromTtlDuration(online.TtlDuration);
+  return ttl.isNone ? null : ttl.toSeconds();
 }
 
 function notFound(reason: OfflineRules['offline-store-not-found']['reason']): OfflineInspection {

@@ -27,8 +27,8 @@ export function uriOf({ bucket, root }: Location): string {
 }
 
 /** The key that `uri` names, if it is the group's folder or is in it. */
-export function keyWithin(location: Location, uri: string | undefined): string | undefined {
-  const normalized = uri?.replace(/^s3a:/, 's3:');
+export function keyWithin(location: Location, uri: unknown): string | undefined {
+  const normalized = typeof uri === 'string' ? uri.replace(/^s3a:/, 's3:') : undefined;
   if (normalized === undefined || !`${normalized}/`.startsWith(uriOf(location))) return undefined;
   return normalized.split('/').includes('..') ? undefined : normalized.slice(`s3://${location.bucket}/`.length);
 }

@@ -1,4 +1,5 @@
 import type { FindingMessage, FindingMessages } from '../../core/finding';
+import { ttlOfSeconds } from '../../core/ttl';
 import type { OfflineRules, UnsupportedReason } from './rules';
 
 const YOURSELF = 'Delete its old rows with a job of your own.';
@@ -41,12 +42,13 @@ const READ_ACTIONS: Readonly<Record<OfflineRules['offline-setting-not-read']['se
   versioning: 's3:GetBucketVersioning',
   'neighboring folders': 's3:ListBucketVersions on the offline-store/ folder',
   'table metadata': "s3:GetObject on the table's metadata files, and kms:Decrypt on their key",
+  'manifest lists': "s3:GetObject on the table's snap-*.avro files, and kms:Decrypt on their key",
 };
 
 export const OFFLINE_MESSAGES: FindingMessages<OfflineRules> = {
   'offline-past-limit': ({ count, oldest }) => ({
     text: `History older than the limit is in ${objects(count)}. The oldest is from ${oldest}.`,
-    fix: 'A TtlEnforcer in ENFORCE mode deletes it after its waiting period. So does feature-ttl sweep --offline --delete, at once.',
+    fix: 'If the limit is right, an enforcer in ENFORCE mode deletes it after its waiting period.',
   }),
   'offline-past-worst-case': ({ count, oldest, format, goneBy }) => ({
     text: `History older than the stated worst case is still in ${objects(count)}. The oldest is from ${oldest}.`,
@@ -63,9 +65,27 @@ export const OFFLINE_MESSAGES: FindingMessages<OfflineRules> = {
     text: `The old rows are deleted from the table, but their values are still in ${objects(count)}. The oldest is from ${oldest}.`,
     fix: `Iceberg keeps them for its snapshots. Run the same command again after ${after}, so that VACUUM deletes them.`,
   }),
-  'offline-unknown-layout': ({ count, uri }) => ({
-    text: `The path of ${counted(count, 'object or folder', 'objects or folders')} in ${uri} gives no event time. Nothing there was counted or deleted directly.`,
-    fix: 'List that folder. Move or delete what SageMaker did not write.',
+  'offline-unknown-layout': ({ count, uri, folders }) => ({
+    text: `The path of ${objects(count)} gives no event time. Nothing there was counted or deleted directly.`,
+    fix: `List ${folders.map((folder) => uri + folder).join(' and ')}. Move or delete what SageMaker did not write.`,
+  }),
+  'offline-in-future': ({ count, first }) => ({
+    text: `History with an event time in the future, which no limit reaches until then, is in ${objects(count)}. The first folder is for ${first}.`,
+    fix: 'Correct the event times that the writer sends, and delete that history yourself.',
+  }),
+  'offline-mixed-ages': ({ count, oldest }) => ({
+    text: `The name of ${objects(count)} gives a much later time than the folder, so old rows are kept with young ones. The first such folder is for ${oldest}.`,
+    fix: 'Rewrite those files, so that each row is in the folder of its event time.',
+  }),
+  'offline-manifests-keep-values': ({ oldest, isCurrent }) => ({
+    text: `The table's manifests still have the smallest and largest value of each column in deleted files. The oldest is from ${oldest}.`,
+    fix: isCurrent
+      ? "Athena can't remove them until a later write replaces those manifests. If the table gets no more writes, run Spark's rewrite_manifests on it. VACUUM then deletes them after the snapshot age."
+      : 'Only earlier snapshots use those manifests. A run that deletes removes them after the snapshot age.',
+  }),
+  'offline-shorter-than-online': ({ onlineTtlSeconds: seconds }) => ({
+    text: `The online store ${seconds === null ? 'has no TTL' : `has a TTL of ${ttlOfSeconds(seconds).toString()}`}, so it keeps records for longer than this limit. Records that are still live lose their only history.`,
+    fix: "Training data can't reproduce those records. Check both limits.",
   }),
   'offline-not-listed': () => ({
     text: 'The run did not end with a complete listing of S3, so it is not known what history is left.',
@@ -79,8 +99,8 @@ export const OFFLINE_MESSAGES: FindingMessages<OfflineRules> = {
     text: `S3 Object Lock protects ${objects(count)} with history older than the limit.`,
     fix: 'Remove the legal hold, or wait until the retention period ends. The lock is never bypassed.',
   }),
-  'offline-statement-failed': ({ statement, code, queryId }) => ({
-    text: `Athena's ${statement} failed with ${code}.`,
+  'offline-statement-failed': ({ statement, code, message, queryId }) => ({
+    text: `Athena's ${statement} failed with ${code}${message ? `: ${message}` : '.'}`,
     fix: queryId
       ? `Read the message with: aws athena get-query-execution --query-execution-id ${queryId}`
       : "It did not start. Check the workgroup, the permissions, and that the Glue table is still this group's.",
@@ -91,10 +111,10 @@ export const OFFLINE_MESSAGES: FindingMessages<OfflineRules> = {
     fix: UNSUPPORTED[reason].fix,
   }),
   'offline-setting-not-read': ({ setting, error }) => ({
-    text: `The ${setting} could not be read (${error}).`,
+    text: `The ${setting} could not be read (${error}).${setting === 'table metadata' ? ' Without it, no statement is sent to Athena.' : ''}`,
     fix:
       error === 'TooLarge'
-        ? 'The metadata gets smaller when VACUUM expires snapshots.'
+        ? "Check that the table's location and write paths are in the group's folder. Then run VACUUM in Athena yourself, which makes the metadata smaller."
         : `Allow ${READ_ACTIONS[setting]}.`,
   }),
   'offline-replicated': ({ destinations }) => ({

@@ -5,7 +5,8 @@ import type { WorkGroup } from './athena';
 import { countStep, NEW_COUNT, type Tally } from './count';
 import { deleteFoldersStep, NEW_DELETION } from './delete-folders';
 import { inspectOfflineStore, type History, type OfflineClients, type OfflineInspection } from './inspect';
-import { GLUE_LAYOUT, icebergLayout } from './layout';
+import { EAST_MARGIN_MS, GLUE_LAYOUT, icebergLayout } from './layout';
+import { checkManifests } from './manifests';
 import { OFFLINE_MESSAGES } from './messages';
 import type { OfflineRules } from './rules';
 import { newStatements, statementsStep } from './run-statements';
@@ -47,15 +48,20 @@ export class OfflineRetention implements RetentionStore<OfflineRules, OfflineIns
     const { location } = history;
     const cutoffs = cutoffsOf(job, history);
     const layout = history.format === 'Glue' ? GLUE_LAYOUT : icebergLayout(history.eventTimeFeature);
-    const walk = { s3: clients.s3, location, layout, cutoff: cutoffs.old };
+    const horizon = Math.max(job.startedAt, context.clock.now()) + EAST_MARGIN_MS;
+    const walk = { s3: clients.s3, location, layout, cutoff: cutoffs.old, horizon };
 
-    if (part.kind === 'count') return countStep(part, walk, cutoffs, context);
+    if (part.kind === 'count') {
+      const state = await countStep(part, walk, cutoffs, context);
+      if (!state.isDone || history.format === 'Glue' || !history.table) return state;
+      return { ...state, tally: { ...state.tally, manifests: await checkManifests(clients, location, history.table) } };
+    }
     if (cutoffs.deletable === undefined) throw new TypeError('This run may not delete.');
     if (history.format === 'Glue' && part.kind === 'delete-folders') {
-      return deleteFoldersStep(part, { ...walk, cutoff: cutoffs.deletable }, context);
+      return deleteFoldersStep(part, { ...walk, cutoff: cutoffs.deletable, horizon: Infinity }, context);
     }
     if (history.format === 'Iceberg' && part.kind === 'statements' && history.table && workGroup) {
-      const work = { workGroup, glue: clients.glue, location, table: history.table, startedAt: job.startedAt };
+      const work = { workGroup, clients, location, table: history.table, startedAt: job.startedAt };
       return statementsStep(part, work, context);
     }
     throw new TypeError(`A ${part.kind} step can't run on this ${history.format} store, or has no workgroup.`);
@@ -76,7 +82,8 @@ function changeFor(job: Job, history: History, tally: Tally): OfflinePart | unde
   const { deletable: cutoff } = cutoffsOf(job, history);
   if (cutoff === undefined) return undefined;
   if (history.format === 'Glue') return tally.deletable > 0 ? NEW_DELETION : undefined;
-  // A scheduled VACUUM runs even with no old file left, because manifests keep the smallest and largest values.
-  const hasWork = job.schedule !== undefined || tally.deletableMonths.length > 0 || tally.strays > 0;
+  // VACUUM has work even with no old file left, because manifests keep the smallest and largest values.
+  const hasOldManifests = (tally.manifests?.oldest?.end ?? Infinity) <= cutoff;
+  const hasWork = job.schedule !== undefined || tally.deletableMonths.length > 0 || !!tally.undated || hasOldManifests;
   return history.table && hasWork ? newStatements(statementsFor(history.table, tally, cutoff)) : undefined;
 }

@@ -1,8 +1,7 @@
-import type { GlueClient } from '@aws-sdk/client-glue';
 import type { Part } from '../retention/store';
 import { mustStop, type StepContext } from '../step';
 import { readQuery, startQuery, type QueryFailure, type WorkGroup } from './athena';
-import { findTable, type IcebergTable } from './iceberg-table';
+import { readTable, type IcebergTable, type TableClients } from './iceberg-table';
 import type { Location } from './location';
 import type { OfflineRules } from './rules';
 import type { Statement } from './statements';
@@ -22,7 +21,7 @@ export interface StatementsState extends Part {
 
 export interface TableWork {
   readonly workGroup: WorkGroup;
-  readonly glue: GlueClient;
+  readonly clients: TableClients;
   readonly location: Location;
   readonly table: IcebergTable;
   /** Tells this run's statements from the same statements of another run. */
@@ -70,7 +69,7 @@ async function start(
   now: number,
 ): Promise<StatementsState> {
   // A statement finds its table by name, and a run can last for hours.
-  if ('rule' in (await findTable(work.glue, work.location, work.table))) {
+  if ('rule' in (await readTable(work.clients, work.location, work.table))) {
     return goOnWith(
       { ...state, failures: [...state.failures, { statement: statement.kind, code: 'TableChanged' }] },
       [],
@@ -83,7 +82,7 @@ async function start(
 function afterFailure(
   state: StatementsState,
   statement: Statement,
-  { code, retry }: QueryFailure,
+  { code, message, retry }: QueryFailure,
   now: number,
 ): StatementsState {
   const again = { ...state, queryId: undefined, runs: state.runs + 1 };
@@ -97,7 +96,11 @@ function afterFailure(
     return goOnWith(state, [{ kind, sql: otherSql }, ...state.pending.slice(1)]);
   }
   // The other kinds still run, because they finish what earlier runs began.
-  const failures = [...state.failures, { statement: kind, code, queryId: state.queryId }];
+  const isRepeated = message !== undefined && state.failures.some((failure) => failure.message === message);
+  const failures = [
+    ...state.failures,
+    ...(isRepeated ? [] : [{ statement: kind, code, message, queryId: state.queryId }]),
+  ];
   return goOnWith(
     { ...state, failures },
     state.pending.filter((other) => other.kind !== kind),

@@ -1,6 +1,6 @@
 import type { Tally } from './count';
 import { DELETE_THRESHOLD_PROPERTY, type IcebergTable } from './iceberg-table';
-import { addMonths, dateOf } from './layout';
+import { addMonths, dateOf, firstYoungDay } from './layout';
 
 export interface Statement {
   readonly kind: 'ALTER TABLE' | 'DELETE' | 'OPTIMIZE' | 'VACUUM';
@@ -10,7 +10,7 @@ export interface Statement {
 }
 
 /**
- * What removes the days that end by `cutoff` from an Iceberg table, in order.
+ * What removes the days that are all before `cutoff` from an Iceberg table, in order.
  *
  * `DELETE` only hides rows, `OPTIMIZE` takes their files out of the table, and `VACUUM` deletes those files once the
  * snapshots that use them have expired. So each `VACUUM` finishes the work of an earlier run.
@@ -18,7 +18,7 @@ export interface Statement {
 export function statementsFor(table: IcebergTable, tally: Tally, cutoff: number): Statement[] {
   const vacuum = maintenance('VACUUM', table, '');
   // A file with no date in its path may hold old rows.
-  if (tally.deletableMonths.length === 0 && tally.strays === 0) return [vacuum];
+  if (tally.deletableMonths.length === 0 && !tally.undated) return [vacuum];
 
   // At Athena's default of 2, OPTIMIZE skips a file that has one delete file, and the hidden rows stay for ever.
   const alter: Statement = {
@@ -26,7 +26,7 @@ export function statementsFor(table: IcebergTable, tally: Tally, cutoff: number)
     sql: `ALTER TABLE ${quoted(table.name, '`')} SET TBLPROPERTIES ('${DELETE_THRESHOLD_PROPERTY}'='1')`,
   };
   return [
-    ...(table.settings?.hasDeleteThreshold ? [] : [alter]),
+    ...(table.settings.hasDeleteThreshold ? [] : [alter]),
     ...deletions(table, tally.deletableMonths, cutoff),
     maintenance('OPTIMIZE', table, ' REWRITE DATA USING BIN_PACK'),
     vacuum,
@@ -43,7 +43,7 @@ function deletions({ name, eventTimeFeature }: IcebergTable, months: readonly st
     return `${column} >= '${dateOf(start)}' AND ${before(addMonths(start, 1))}`;
   });
   // Spark can write any text as an event time. Epoch seconds, for example, would sort before every date.
-  return [...wholeMonths, before(cutoff)].map((range) => ({
+  return [...wholeMonths, before(firstYoungDay(cutoff))].map((range) => ({
     kind: 'DELETE',
     sql: `DELETE FROM ${quoted(name, '"')} WHERE ${range} AND ${column} LIKE '____-__-__%'`,
   }));

@@ -2,13 +2,14 @@ import { expiryOf } from '../../core/event-time';
 import { reportTime, type StoreFigures } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { Job, Progress, Summary } from '../retention/store';
-import { oldAgeBands, type CountState, type Tally } from './count';
+import { oldAgeBands, outlivesFiles, type CountState, type Tally } from './count';
 import type { DeleteFoldersState } from './delete-folders';
 import type { History, OfflineInspection } from './inspect';
+import { EAST_MARGIN_MS } from './layout';
 import { uriOf } from './location';
-import type { OfflineFinding, OfflineRules } from './rules';
+import { notRead, type OfflineFinding, type OfflineRules } from './rules';
 import type { StatementsState } from './run-statements';
-import { secondsAfterDeletion, snapshotAgeSeconds, worstCaseOf } from './worst-case';
+import { cutoffsOf, secondsAfterDeletion, snapshotAgeSeconds, worstCaseOf } from './worst-case';
 
 export type OfflinePart = CountState | DeleteFoldersState | StatementsState;
 export type OfflineProgress = Progress<OfflineInspection, OfflinePart>;
@@ -29,19 +30,29 @@ export function summarize({ job, inspection, phases }: OfflineProgress): Summary
   const { history, findings } = inspection;
   if (!history) return { findings, isScanned: false, needsRescan: true };
   const settled = [...findings, ...snapshotFindings(history)];
-  const summary = { needsRescan: true, worstCase: worstCaseOf(job, history) };
 
   const parts = phases.flatMap((phase) => phase.parts);
   const [first] = parts;
-  if (first?.kind !== 'count') return { ...summary, isScanned: false, findings: [...settled, NOT_LISTED] };
   const end = parts.at(-1);
   const last = end?.kind === 'count' && end.isDone ? end.tally : undefined;
+  const summary = { needsRescan: true, worstCase: worstCaseOf(job, history, last) };
+  if (first?.kind !== 'count') return { ...summary, isScanned: false, findings: [...settled, NOT_LISTED] };
   const run = { job, history, first: first.tally, change: parts.find((part) => part.kind !== 'count'), last };
   return {
     ...summary,
     isScanned: last !== undefined,
+    // A DELETE finds rows by their event time, also in files that the listing could not date or did not reach.
+    isCountIncomplete: history.format === 'Iceberg' && (!history.table || !!last?.undated),
     figures: figuresOf(run),
-    findings: [...oldDataFindings(run), ...failuresOf(run), ...settled, ...gapsOf(run)],
+    findings: [
+      ...oldDataFindings(run),
+      ...manifestFindings(run),
+      ...misdatedFindings(run),
+      ...failuresOf(run),
+      ...settled,
+      ...onlineFindings(run, inspection),
+      ...gapsOf(run),
+    ],
   };
 }
 
@@ -56,6 +67,7 @@ function figuresOf(run: Run): StoreFigures {
       pastLimit: first.old,
       noncurrent: first.noncurrent,
       unknownLayout: first.strays,
+      ...(first.future && { future: first.future.count }),
       ...(history.format === 'Iceberg' && { withinLimit: first.young }),
     },
     backlog: backlogOf(run),
@@ -82,12 +94,12 @@ function oldestGoneBy(run: Run): string | undefined {
   const { job, history, last } = run;
   const { startedAt, enforcedSeconds, schedule } = job;
   if (!last?.oldest || !schedule || enforcedSeconds === undefined || failuresOf(run).length > 0) return undefined;
-  const { seconds } = worstCaseOf({ ...job, limitSeconds: enforcedSeconds }, history);
-  if (seconds === null) return undefined;
+  const { seconds } = worstCaseOf({ ...job, limitSeconds: enforcedSeconds }, history, last);
+  if (seconds === null || last.oldest.start === last.future?.start) return undefined;
 
   const { start, writtenAt } = last.oldest;
   const delayMs = Math.max(secondsAfterDeletion(job, history), schedule.intervalSeconds) * 1_000;
-  const due = expiryOf(start, ttlOfSeconds(seconds));
+  const due = expiryOf(start - EAST_MARGIN_MS, ttlOfSeconds(seconds));
   // DELETE writes a file into the day's folder. If that was long ago and the folder is still there, something keeps it.
   if (due <= startedAt && writtenAt + delayMs <= startedAt) return undefined;
   return reportTime(due > startedAt ? Math.max(due, writtenAt + delayMs) : startedAt + delayMs);
@@ -110,6 +122,38 @@ function oldDataFindings(run: Run): OfflineFinding[] {
   if (last.overdue === 0) return [{ rule: 'offline-awaiting-removal', level: 'note', details: { count, oldest } }];
   const details = { count: last.overdue, oldest, format: history.format, goneBy: oldestGoneBy(run) };
   return [{ rule: 'offline-past-worst-case', level: 'problem', details }];
+}
+
+/** While a day has files left, their own finding says more. */
+function manifestFindings({ job, history, last }: Run): OfflineFinding[] {
+  const { oldest, oldestCurrent, error } = last?.manifests ?? {};
+  if (error) return [notRead('manifest lists', error)];
+  const { old, overdue } = cutoffsOf(job, history);
+  if (!last || !oldest || oldest.end > old || !outlivesFiles(oldest, last)) return [];
+  const isExpected = job.schedule && job.enforcedSeconds === job.limitSeconds && oldest.start > overdue;
+  const details = { oldest: reportTime(oldest.start), isCurrent: oldestCurrent?.start === oldest.start };
+  return [{ rule: 'offline-manifests-keep-values', level: isExpected ? 'note' : 'problem', details }];
+}
+
+function misdatedFindings({ first, last }: Run): OfflineFinding[] {
+  const { future, mixed } = last ?? first;
+  const findings: OfflineFinding[] = [];
+  if (future) {
+    const details = { count: future.count, first: reportTime(future.start) };
+    findings.push({ rule: 'offline-in-future', level: 'problem', details });
+  }
+  if (mixed) {
+    const details = { count: mixed.count, oldest: reportTime(mixed.start) };
+    findings.push({ rule: 'offline-mixed-ages', level: 'problem', details });
+  }
+  return findings;
+}
+
+function onlineFindings({ job, first }: Run, { onlineTtlSeconds }: OfflineInspection): OfflineFinding[] {
+  if (onlineTtlSeconds === undefined || (onlineTtlSeconds ?? Infinity) <= job.limitSeconds) return [];
+  return first.old > 0 || first.undated
+    ? [{ rule: 'offline-shorter-than-online', level: 'note', details: { onlineTtlSeconds } }]
+    : [];
 }
 
 function failuresOf({ change }: Run): OfflineFinding[] {
@@ -137,7 +181,8 @@ function snapshotFindings(history: History): OfflineFinding[] {
 }
 
 function gapsOf({ history, first, last }: Run): OfflineFinding[] {
-  const details = { count: (last ?? first).strays, uri: uriOf(history.location) };
+  const { strays: count, strayFolders: folders = [''] } = last ?? first;
+  const details = { count, uri: uriOf(history.location), folders };
   const strays: OfflineFinding[] =
     details.count > 0 ? [{ rule: 'offline-unknown-layout', level: 'not-checked', details }] : [];
   return last ? strays : [...strays, NOT_LISTED];

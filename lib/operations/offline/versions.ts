@@ -55,6 +55,15 @@ export async function listPage(s3: S3Client, { bucket, prefix, byFolder, after }
   }
 }
 
+export async function* pagesOf(s3: S3Client, listing: Listing): AsyncGenerator<Page> {
+  let { after } = listing;
+  do {
+    const page = await listPage(s3, { ...listing, after });
+    yield page;
+    after = page.next;
+  } while (after !== undefined);
+}
+
 /** S3 orders keys by their UTF-8 bytes. */
 function lastInS3First(one: string, other: string): number {
   return Buffer.compare(Buffer.from(other), Buffer.from(one));

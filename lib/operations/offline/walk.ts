@@ -1,5 +1,5 @@
 import type { S3Client } from '@aws-sdk/client-s3';
-import type { Layout, Span } from './layout';
+import type { Layout, Span, YoungTimes } from './layout';
 import type { Location } from './location';
 import { listPage, type Version } from './versions';
 
@@ -12,12 +12,11 @@ export interface PendingFolder {
 
 export const WHOLE_STORE: readonly PendingFolder[] = [{ path: '', byFolder: true }];
 
-export interface Walk {
+/** A young folder is not opened. Only the Glue layout has such folders. */
+export interface Walk extends YoungTimes {
   readonly s3: S3Client;
   readonly location: Location;
   readonly layout: Layout;
-  /** A folder whose event times are all at or after the cutoff is not opened. Only the Glue layout has such folders. */
-  readonly cutoff: number;
 }
 
 export interface DatedVersion extends Version, Span {}
@@ -25,8 +24,8 @@ export interface DatedVersion extends Version, Span {}
 /** What one page of a walk showed. */
 export interface WalkedPage {
   readonly dated: readonly DatedVersion[];
-  /** How many objects and folders don't fit the layout. */
-  readonly strays: number;
+  /** The objects with data that don't fit the layout. */
+  readonly strays: readonly { readonly path: string; readonly isUndated: boolean }[];
   /** The folders that were not opened. */
   readonly young: readonly (Span & { readonly path: string })[];
   readonly pending: readonly PendingFolder[];
@@ -34,7 +33,7 @@ export interface WalkedPage {
 
 /** Lists one page of the first pending folder. */
 export async function walkPage(walk: Walk, folder: PendingFolder, rest: readonly PendingFolder[]): Promise<WalkedPage> {
-  const { s3, layout, cutoff } = walk;
+  const { s3, layout } = walk;
   const { bucket, root } = walk.location;
   const page = await listPage(s3, {
     bucket,
@@ -44,19 +43,19 @@ export async function walkPage(walk: Walk, folder: PendingFolder, rest: readonly
   });
 
   const dated: DatedVersion[] = [];
-  let strays = 0;
+  const strays: WalkedPage['strays'][number][] = [];
   for (const version of page.versions) {
-    const span = layout.object(version.key.slice(root.length));
+    const path = version.key.slice(root.length);
+    const span = layout.object(path);
     if (typeof span === 'object') dated.push({ ...version, ...span });
-    else if (span === 'stray' && holdsData(version)) strays++;
+    else if (span !== 'other' && holdsData(version)) strays.push({ path, isUndated: span === 'undated' });
   }
 
   const opened: PendingFolder[] = [];
   const young: (Span & { path: string })[] = [];
   for (const path of page.folders.map((prefix) => prefix.slice(root.length))) {
-    const kind = layout.folder(path, cutoff);
+    const kind = layout.folder(path, walk);
     if (typeof kind === 'object') young.push({ ...kind, path });
-    else if (kind === 'stray') strays++;
     else if (kind !== 'other') opened.push({ path, byFolder: kind === 'open' });
   }
 

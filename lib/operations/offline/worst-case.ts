@@ -1,10 +1,10 @@
 import type { WorstCase } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { Job } from '../retention/store';
-import type { Cutoffs } from './count';
+import { outlivesFiles, type Cutoffs, type Tally } from './count';
 import { DEFAULT_SNAPSHOT_AGE_SECONDS } from './iceberg-table';
 import type { History } from './inspect';
-import { DAY_MS, HOUR_MS } from './layout';
+import { DAY_MS, EAST_MARGIN_MS, MAX_SPAN_MS, WEST_MARGIN_MS } from './layout';
 
 const DAY_SECONDS = DAY_MS / 1_000;
 const EARLIEST_DATE = Date.parse('0000-01-01');
@@ -21,7 +21,7 @@ export function cutoffsOf(job: Job, history: History): Cutoffs {
   return {
     startedAt,
     old: before(limitSeconds),
-    overdue: before(limitSeconds + delaySeconds),
+    overdue: before(limitSeconds + MAX_SPAN_MS / 1_000 + delaySeconds),
     deletable: enforcedSeconds === undefined ? undefined : before(Math.max(enforcedSeconds, limitSeconds)),
   };
 }
@@ -33,18 +33,19 @@ export function secondsAfterDeletion(job: Job, history: History): number {
 
 export function snapshotAgeSeconds(history: History): number {
   return history.format === 'Iceberg'
-    ? (history.table?.settings?.snapshotAgeSeconds ?? DEFAULT_SNAPSHOT_AGE_SECONDS)
+    ? (history.table?.settings.snapshotAgeSeconds ?? DEFAULT_SNAPSHOT_AGE_SECONDS)
     : 0;
 }
 
-export function worstCaseOf(job: Job, history: History): WorstCase {
-  const obstacle = obstacleOf(job, history);
+/** @param tally what the run's last listing found, if it has one */
+export function worstCaseOf(job: Job, history: History, tally?: Tally): WorstCase {
+  const obstacle = obstacleOf(job, history) ?? (tally && obstacleIn(tally, cutoffsOf(job, history)));
   if (obstacle) return { seconds: null, text: obstacle };
   const delays = [
     { seconds: job.limitSeconds, reason: 'for the limit' },
-    history.format === 'Glue'
-      ? { seconds: HOUR_MS / 1_000, reason: 'until its hour has ended' }
-      : { seconds: DAY_SECONDS, reason: 'until its UTC day has ended' },
+    // Also in the Glue format, whose young folders are not listed: any file can be compacted, or written by Spark.
+    { seconds: DAY_SECONDS, reason: 'until its day has ended' },
+    { seconds: (WEST_MARGIN_MS + EAST_MARGIN_MS) / 1_000, reason: "for a writer's time zone" },
     { seconds: job.schedule?.intervalSeconds ?? 0, reason: 'until the next run' },
     ...delaysAfterDeletion(job, history),
   ].filter(({ seconds }) => seconds > 0);
@@ -63,16 +64,27 @@ function obstacleOf({ schedule }: Job, history: History): string | undefined {
   if (history.format === 'Glue') return undefined;
   const { table, versionDays } = history;
   if (!table) return "The enforcer can't delete from this table.";
-  if (!table.settings) return "The table's snapshot settings could not be read.";
   if (table.settings.references > 0) return 'A tag or a branch keeps the files of its snapshot.';
   return versionDays === null ? 'The bucket may keep a version of each file that VACUUM deletes.' : undefined;
 }
 
+function obstacleIn(tally: Tally, { overdue }: Cutoffs): string | undefined {
+  if (tally.mixed) return 'Some files keep old rows together with much younger ones.';
+  if (tally.manifests?.error) return "The table's manifests could not be checked.";
+  const kept = tally.manifests?.oldestCurrent;
+  return kept && outlivesFiles(kept, tally) && kept.start <= overdue
+    ? 'A manifest keeps values of deleted files until a write replaces it.'
+    : undefined;
+}
+
 function delaysAfterDeletion({ schedule }: Job, history: History): Delay[] {
   if (history.format === 'Glue') return [];
+  const interval = schedule?.intervalSeconds ?? 0;
   return [
+    // That is the deletion of the next day.
+    { seconds: interval && Math.ceil(DAY_SECONDS / interval) * interval, reason: 'until its manifest is replaced' },
     { seconds: snapshotAgeSeconds(history), reason: 'until the snapshots expire' },
-    { seconds: schedule?.intervalSeconds ?? 0, reason: 'until the next VACUUM' },
+    { seconds: interval, reason: 'until the next VACUUM' },
     { seconds: (history.versionDays ?? 0) * DAY_SECONDS, reason: 'until S3 expires the noncurrent version' },
   ];
 }
