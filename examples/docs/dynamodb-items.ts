@@ -19,7 +19,8 @@ export async function readAndWrite(db: DynamoDBDocument, TableName: string): Pro
   );
 
   // A sliding expiry: 30 more days, but only for a session that is still live.
-  await db.update(ttl.ifLive(ttl.setExpiry({ TableName, Key }, Ttl.days(30))));
+  const used = { UpdateExpression: 'SET updated_at = :now', ExpressionAttributeValues: { ':now': Date.now() } };
+  await db.update(ttl.ifLive(ttl.setExpiry({ TableName, Key, ...used }, Ttl.days(30))));
 
   return [session, Items];
 }

@@ -16,7 +16,7 @@ const sessions = new FeatureGroupWithTtl(stack, 'Sessions', {
   recordIdentifierFeatureName: 'user_id',
   eventTimeFeatureName: 'event_time',
   ttl: Ttl.days(14),
-  offlineStore: { ttl: Ttl.days(28) },
+  offlineStore: { ttl: Ttl.days(26) },
 });
 
 const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.REPORT_ONLY });
@@ -26,4 +26,4 @@ const onCall = new Topic(stack, 'OnCall');
 onCall.addSubscription(new EmailSubscription('on-call@example.com'));
 enforcer.alarm.addAlarmAction(new SnsAction(onCall));
 
-Aspects.of(app).add(new TtlPolicy({ maximum: Ttl.days(14), offlineMaximum: Ttl.days(28), requireEnforcer: true }));
+Aspects.of(app).add(new TtlPolicy({ maximum: Ttl.days(14), offlineMaximum: Ttl.days(26), requireEnforcer: true }));

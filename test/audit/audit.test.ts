@@ -120,6 +120,42 @@ test('--from finds an old item whose expiry looks fine from today', async () => 
   expect(await audit('--from', 'crats=at')).toMatchObject({ code: 1, overall: ['filter-unmatched'] });
 });
 
+describe('--where', () => {
+  beforeEach(
+    () => void account.addTable('app', [1, 2]).put({ 'USER#1': {}, 'a:b': { 'x:y': { S: 'z' }, ttl: inDays(1) } }),
+  );
+
+  test('leaves the other items of that table out, and counts them', async () => {
+    account.addTable('carts').put({ 'USER#1': {} });
+    const arn = `arn:aws:dynamodb:us-east-1:${OWN}:table/app`;
+
+    const { rows, targets } = await audit('--where', 'app:id=secret*', '--where', `${arn}:x:y=z`);
+
+    expect(rows).toEqual(['table/app pass', 'table/carts finding items-without-expiry']);
+    expect(targets[0].figures.counts).toMatchObject({ inTime: 3, notSelected: 1 });
+    expect((await auditText('--where', 'app:id=secret*')).stdout).toContain('2 items are outside the selection');
+  });
+
+  test('is advised before any repair', async () => {
+    const { stdout } = await auditText();
+
+    expect(stdout).toContain('may be meant to stay');
+    expect(stdout).not.toContain('--write');
+  });
+
+  test('is never a pass if it is mistyped', async () => {
+    expect(await audit('--where', 'app:id=Secret*')).toMatchObject({
+      code: 1,
+      rows: ['table/app not-checked selection-unmatched'],
+    });
+    expect(await audit('--where', 'ap:id=secret*')).toMatchObject({ code: 1, overall: ['filter-unmatched'] });
+    expect(await auditText('--where', 'id=a:b')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('TABLE:ATTRIBUTE=VALUE'),
+    });
+  });
+});
+
 test('it names the replicas that it did not read', async () => {
   account.addTable('carts').description.Replicas = [{ RegionName: 'eu-west-1' }];
   expect((await auditText()).stdout).toContain('replicas in eu-west-1 were not read');

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -104,6 +104,7 @@ test.each([
   const { code, stdout, stderr } = await run(ASK, typed);
 
   expect(stderr).toContain('About to set the expiry of 3 items, of which 1 will expire at once.');
+  expect(stderr).toContain('That cuts the valid expiry of 1 item, of which 0 will expire at once.');
   expect([code, stdout, files()]).toEqual([2, expect.stringMatching(printed), []]);
   expect(table.callsOf('UpdateItem')).toHaveLength(writes);
 });
@@ -113,6 +114,13 @@ test.each([
   [['backfill', 'carts', '--ttl', '30'], /no unit/],
   [ASK, /no terminal. Add --yes/],
   [[...COUNT, '--yes'], /--yes has no effect on a count. Add --write/],
+  [[...COUNT, '--write', '--yes'], /meant to stay. Add --where .* add --all-items/],
+  [[...WRITE, '--where', 'a=b'], /Leave out one of them/],
+  [[...COUNT, '--where', 'type'], /Write ATTRIBUTE=VALUE/],
+  [[...COUNT, '--where', 'type='], /Write ATTRIBUTE=VALUE/],
+  [[...COUNT, '--where', 'pk=*'], /Write ATTRIBUTE=VALUE/],
+  [[...COUNT, '--where', '=a'], /Write ATTRIBUTE=VALUE/],
+  [[...COUNT, '--max-write', '5'], /--max-write has no effect on a count/],
   [[...WRITE, '--rate', '1,000'], /Write a whole number/],
   [[...WRITE, '--from', ' '], /--from is empty/],
   [[...WRITE, '--from', 'ttl'], /"ttl" is the table's TTL attribute/],
@@ -142,6 +150,103 @@ test('an ARN brings its region', async () => {
   const arn = TABLE_ARN.replace('us-east-1', 'eu-west-1');
 
   expect((await run(['backfill', ` ${arn} `, '--ttl', '1d'])).stderr).toContain(`${arn} in eu-west-1`);
+});
+
+test('a table that is named by its ARN is read and written by its ARN', async () => {
+  const arn = (table.description.TableArn = TABLE_ARN.replace('123456789012', '210987654321'));
+
+  const { stderr } = await run(WRITE.with(1, arn));
+
+  expect(stderr).toMatch(/^Account 210987654321/);
+  expect(table.callsOf('UpdateItem')).toHaveLength(3);
+  expect(new Set(table.calls.map(({ input }) => input.TableName))).toEqual(new Set([arn]));
+});
+
+describe('--where', () => {
+  const WHERE = [...COUNT, '--write', '--yes', '--where'];
+
+  test('selects by values and by prefixes, and the result counts the other items', async () => {
+    table.items.clear();
+    const at = N(NOW - 40 * DAY);
+    table.put({ 'S#1': { at }, t: { at, type: S('a=*b') }, 'USER#1': { at }, 'USER#2': {} });
+
+    const result = await runJson([...WHERE, ' type = a=*b ', '--where', 'id=S#*']);
+
+    expect(result).toMatchObject({ code: 0, scanned: 4, states: { notSelected: 2 }, repaired: 2, remaining: 0 });
+    expect(result.items).toEqual([
+      { attribute: 'id', prefix: 'S#' },
+      { attribute: 'type', value: 'a=*b' },
+    ]);
+    expect(['USER#1', 'USER#2'].map(table.expiryOf)).toEqual([NaN, NaN]);
+    expect((await run([...COUNT, '--where', 'id=S#*'])).stdout).toMatch(
+      /outside the selection +3\n[^]*Every selected item will/,
+    );
+  });
+
+  test('that matches nothing is not a pass', async () => {
+    const { code, stdout } = await run([...WHERE, 'id=Secret*']);
+
+    expect([code, table.callsOf('UpdateItem')]).toEqual([2, []]);
+    expect(stdout).toContain('none in which "id" starts with "Secret"');
+    expect(stdout).not.toContain('will expire in time');
+  });
+});
+
+test('a nested --from is explained', async () => {
+  expect((await run([...COUNT, '--from', 'meta.updatedAt'])).stdout).toContain('so a nested attribute');
+});
+
+test('a renewed expiry that will be cut has a number of its own', async () => {
+  table.put({ renewed: { at: N(NOW - 40 * DAY), ttl: N(NOW + LIMIT) } });
+
+  expect(await runJson(COUNT)).toMatchObject({ repairable: 4, expireAtOnce: 2, cut: 2, cutAtOnce: 1 });
+});
+
+describe('before the first write it refuses', () => {
+  async function expectRefusal(args: string[], message: RegExp) {
+    const { code, stdout, stderr } = await run([...WRITE, ...args]);
+    expect([code, stderr, table.callsOf('UpdateItem'), files()]).toEqual([1, expect.stringMatching(message), [], []]);
+    expect(stdout).not.toContain('not finished');
+  }
+
+  test('a global table, unless the risk is accepted', async () => {
+    table.description.Replicas = [{ RegionName: 'eu-west-1' }];
+    await expectRefusal([], /replicas in eu-west-1.*can undo a write.*--allow-global-table/);
+
+    expect(await runJson([...WRITE, '--allow-global-table'])).toMatchObject({ repaired: 3 });
+  });
+
+  test('more items than the maximum', async () => {
+    await expectRefusal(['--max-write', '2'], /would write 3 items, but --max-write is 2/);
+
+    expect(await runJson([...WRITE, '--max-write', '3'])).toMatchObject({ complete: true, repaired: 3 });
+  });
+
+  test.each([
+    ['the newest item has no expiry', { secret1: { at: N(NOW - 60) } }],
+    ['one of two writers sets none', { other: { at: N(NOW - 1_800) } }],
+    ['only an item from the future has one', { secret1: { at: N(NOW + 9 * DAY), ttl: N(NOW + 10 * DAY) } }],
+  ])('when %s, unless the writers are said to be fixed', async (_, items) => {
+    table.put(items);
+    await expectRefusal([], /newest items have no "ttl".*--writers-set-expiry/);
+
+    expect((await runJson([...WRITE, '--writers-set-expiry'])).repaired).toBeGreaterThan(2);
+  });
+});
+
+test('--max-write also holds for items that arrive after the count', async () => {
+  const isCounted = (operation: string) => operation === 'DescribeTable' && table.callsOf('Scan').length > 0;
+  table.before = (operation) => isCounted(operation) && table.fill(200, () => ({ at: N(NOW - 40 * DAY) }));
+
+  const result = await runJson([...WRITE, '--max-write', '5']);
+
+  expect(result).toMatchObject({
+    code: 1,
+    complete: false,
+    repaired: 5,
+    stderr: expect.stringContaining('stopped at the --max-write of 5'),
+  });
+  expect([table.callsOf('UpdateItem').length, files()]).toEqual([5, []]);
 });
 
 test('a TTL attribute that changes after the count stops the run before any write', async () => {
@@ -211,6 +316,7 @@ describe('resuming', () => {
     [[...WRITE, '--ttl', '1d'], {}, 'belongs to a backfill with --ttl "30 days" --from "at" --write'],
     [[...WRITE, '--from', 'created'], {}, 'belongs to a backfill with'],
     [[...WRITE, '--convert'], {}, 'belongs to a backfill with'],
+    [[...COUNT, '--write', '--yes', '--where', 'id=s*'], {}, 'with another selection (all items)'],
     [COUNT, {}, 'belongs to a backfill with'],
     [WRITE, { TableId: 'second' }, 'belongs to a deleted table'],
     [WRITE, { TableArn: `${TABLE_ARN}2` }, `is the checkpoint of ${TABLE_ARN}.`],
@@ -223,6 +329,32 @@ describe('resuming', () => {
 
     expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
     expect([readFileSync(join(world.folder, CHECKPOINT), 'utf8'), table.callsOf('UpdateItem')]).toEqual([saved, []]);
+  });
+
+  test('a checkpoint of version 0.1, which had no selection, is counted again and keeps its number of writes', async () => {
+    // That version wrote the file. It had counted these 80 items, and was stopped with Ctrl-C after 20 writes.
+    copyFileSync(
+      join(__dirname, 'backfill-checkpoints', 'format-2-no-selection.jsonl'),
+      join(world.folder, CHECKPOINT),
+    );
+    table.items.clear();
+    table.fill(80, (index) => ({ at: N(1_780_000_000), ...(index < 20 && { ttl: N(NOW - DAY) }) }));
+    table.items.get('secret10079').ttl = N(0);
+    const args = [...COUNT, '--write', '--where', 'id=secret1007*'];
+    table.before = (call) => call === 'UpdateItem' && Promise.reject(awsError('AccessDeniedException'));
+
+    const { stderr } = await run(args, 'carts\n');
+    table.before = () => undefined;
+    const result = await runJson([...args, '--yes']);
+
+    expect(stderr).toMatch(/That version wrote 20 items, with no selection[^]*About to set the expiry of 9 items/);
+    expect(result).toMatchObject({
+      resumed: true,
+      states: { notSelected: 70, ignoredExpiry: 1 },
+      repaired: 9,
+      repairedWithoutSelection: 20,
+    });
+    expect([[...table.items.values()].filter(({ ttl }) => !ttl).length, files()]).toEqual([50, []]);
   });
 
   async function editCheckpoint(edit: (text: string) => string) {

@@ -20,8 +20,11 @@ const RELEASED = {
     '--work-group',
   ],
   adopt: '[groups...] --ttl-only --name --tag --language --schemas-only'.split(' '),
-  backfill: '<table> --ttl --from --convert --write --yes --rate --checkpoint'.split(' '),
-  audit: `--max --offline-max --settings-only --app --tag --from --rate ${ACCOUNTS}`.split(' '),
+  backfill:
+    '<table> --ttl --from --convert --write --yes --rate --checkpoint --where --all-items --max-write --writers-set-expiry --allow-global-table'.split(
+      ' ',
+    ),
+  audit: `--max --offline-max --settings-only --app --tag --from --where --rate ${ACCOUNTS}`.split(' '),
   report: `--since --enforcer --bucket ${ACCOUNTS}`.split(' '),
   serve: '[cdk.out] --port --stack --parameters --assume --now --account'.split(' '),
 };

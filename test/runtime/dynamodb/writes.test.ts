@@ -93,5 +93,5 @@ test("the manual's example runs", async () => {
   const { db, TableName } = await tableOf([], undefined, ['user_id']);
   const item = { user_id: 'u1', expires_at: expect.any(Number) };
   expect(await readAndWrite(db, TableName)).toEqual([item, [item]]);
-  expect((await db.scan({ TableName })).Items).toEqual([{ ...item, clicks: 1 }]);
+  expect((await db.scan({ TableName })).Items).toEqual([{ ...item, clicks: 1, updated_at: expect.any(Number) }]);
 });
