@@ -68,7 +68,8 @@ export function hasOverriddenStore(group: sagemaker.CfnFeatureGroup): boolean {
 /** A member of the final `OfflineStoreConfig`, with its tokens. Rendering it would lose references to other stacks. */
 export function storeConfigOf(group: sagemaker.CfnFeatureGroup, ...path: string[]): unknown {
   const isOpaque = (value: unknown): boolean => isToken(value) || isIntrinsic(value);
-  let [value, override]: unknown[] = [group.offlineStoreConfig, overrideOf(group)];
+  let value: unknown = group.offlineStoreConfig;
+  let override = overrideOf(group);
   for (const member of path) {
     // A token can stand for a whole object. Its members are then unknown, which is not the same as absent.
     if (isOpaque(override) || (isOpaque(value) && !(isObject(override) && member in override))) {

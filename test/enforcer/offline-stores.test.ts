@@ -258,6 +258,15 @@ describe('a CfnFeatureGroup', () => {
     expect(policies).not.toContain(':s3:::*');
   });
 
+  test('in another stack, its bucket is imported from there', () => {
+    const { stack, enforcer } = setUp();
+    const other = new Stack(stack.node.root as any, 'Other');
+    const config = { S3StorageConfig: { S3Uri: new s3.Bucket(other, 'Own').s3UrlForObject() } };
+    enforcer.addFeatureGroup(addRaw(other, config), { offlineTtl: ttl });
+    const policies = JSON.stringify(resourcesOf(templateOf(stack), 'AWS::IAM::Policy'));
+    expect(policies).toMatch(/":s3:::",\{"Fn::ImportValue":"Other:ExportsOutputRefOwn/);
+  });
+
   test('a configuration that is one token is a warning', () => {
     const { stack } = enforced(() => Lazy.any({ produce: () => ({ S3StorageConfig: { S3Uri } }) }));
     expect(warningsOf(stack)).toEqual([expect.stringContaining('offlineStoreUnknown')]);
