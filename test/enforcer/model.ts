@@ -1,76 +1,35 @@
 import fc from 'fast-check';
 import { EnforcementMode } from '../../lib';
+import { configIn } from '../../lib/core/enforcer-config';
 import type { Report } from '../../lib/core/report';
 import type { EnforcerCall } from '../rehearsal/enforcer-runtime';
 import { DAY } from './account';
+import { sequence, type change, type Declaration, type deployments, type Drawn, type run } from './model-draws';
+import { Promises, WAITING_PERIOD } from './model-promises';
+import { ModelTable } from './model-table';
 import { Scene, SECRET } from './scene';
 
-const WAITING_PERIOD = 3 * DAY;
-/** A step lasts a minute, and the calls in progress may take a little more. */
-const REACTION_TIME = 75_000;
 /** The part of the stated worst case that is AWS's time to remove a record that nobody can read any more. */
 const AWS_LAG = 7 * DAY;
+const FIRST: Declaration = { days: 30, mode: EnforcementMode.ENFORCE, isTarget: true, kinds: 'session' };
 
-const declaration = fc.record({
-  days: fc.constantFrom(1, 7, 30, 90),
-  mode: fc.constantFrom(...Array(5).fill(EnforcementMode.ENFORCE), EnforcementMode.REPORT_ONLY),
-  isTarget: fc.constantFrom(true, true, true, true, true, true, false),
-});
-const write = fc.record({
-  kind: fc.constant('write' as const),
-  ids: fc.uniqueArray(fc.nat(40), { minLength: 1, maxLength: 15 }),
-  ageDays: fc.constantFrom(0, 0.9, 5, 6.99, 20, 29.99, 31, 89, 200),
-  ttlDays: fc.constantFrom(null, 45, 3_650, 3_650),
-});
-const change = fc.oneof(
-  write,
-  write,
-  fc.record({ kind: fc.constant('edit' as const), to: declaration }),
-  fc.record({ kind: fc.constant('start a deployment that rolls back' as const), to: declaration }),
-  fc.record({
-    kind: fc.constant('drift' as const),
-    to: fc.constantFrom({}, { Unit: 'Hours', Value: 1 }, { Unit: 'Weeks', Value: 99 }),
-  }),
-);
-const fault = fc.record({
-  kind: fc.constantFrom(...(['crash', 'crash after the call', 'stop', 'second run'] as const)),
-});
-const run = fc.record({
-  kind: fc.constant('run' as const),
-  afterDays: fc.constantFrom(0.01, 1, 1, 1, 3.1),
-  repeats: fc.constantFrom('once', 'once', 'twice', 'twice at once'),
-  /** What happens before the nth call of the run. */
-  during: fc.array(fc.tuple(fc.integer({ min: 1, max: 70 }), fc.oneof(change, fault)), { maxLength: 3 }),
-});
-const sequence = fc.record({
-  assumptions: fc.record({
-    equalDeleteTime: fc.constantFrom(...(['too-early', 'deletes'] as const)),
-    eventTimePrecision: fc.constantFrom(...(['milliseconds', 'seconds'] as const)),
-    expiryLagSeconds: fc.constantFrom(0, 2 * 86_400),
-    ttlDelaySeconds: fc.constantFrom(0, 300),
-  }),
-  events: fc.array(fc.oneof(change, run, run), { minLength: 8, maxLength: 24 }),
-});
-
-type Drawn<A> = A extends fc.Arbitrary<infer T> ? T : never;
-type Declaration = Drawn<typeof declaration>;
-
-/** Judges the enforcer only by what its user sees: the deployments, the reports and the records. */
+/** Judges the enforcer only by what its user sees: the deployments, `plan`, the reports, the records and the items. */
 class Model {
   private deletions = 0;
-  private declared: Declaration = { days: 30, mode: EnforcementMode.ENFORCE, isTarget: true };
+  private declared = FIRST;
   private isRollingBack = false;
-  /** The limit that the finished deployments allowed from each time on. */
-  private readonly allowed = [{ from: 0, limit: 30 * DAY }];
-  private readonly reports: Report[] = [];
+  private readonly promises = { online: new Promises('online'), table: new Promises('table') };
   private readonly writtenAt = new Map<string, number>();
   private readonly violations: string[] = [];
+  private readonly table: ModelTable;
 
   constructor(private readonly scene: Scene) {
     const { records, s3 } = scene.services;
+    this.table = new ModelTable(scene, this.promises.table, this.violations);
     scene.services.s3 = async (operation, input) => {
       const output = await s3(operation, input);
-      if (input.Key?.startsWith('reports/')) this.reports.push(JSON.parse(input.Body));
+      const report: Report = input.Key?.startsWith('reports/') && JSON.parse(input.Body);
+      if (report) this.promises[report.targets[0].store as 'online' | 'table'].reports.push(report);
       return output;
     };
     scene.services.records = async (operation, input) => {
@@ -82,12 +41,18 @@ class Model {
     };
   }
 
-  async apply(event: Drawn<typeof change>): Promise<void> {
+  async apply(event: Drawn<typeof change> | Drawn<typeof deployments>): Promise<void> {
     if (event.kind === 'drift') return this.scene.setTtl('sessions', event.to);
+    if (event.kind === 'deployments') {
+      const to = event.last ?? this.declared;
+      for (const step of event.steps.flat()) await this.apply(step);
+      return this.apply({ kind: 'edit', to });
+    }
     if (event.kind === 'write') {
       for (const id of event.ids) {
         this.writtenAt.set(String(id), this.scene.clock.now());
         await this.scene.write(id, event.ageDays, event);
+        this.table.write(id, event.ageDays);
       }
       return;
     }
@@ -96,14 +61,16 @@ class Model {
     await this.deploy(event.to);
   }
 
-  async run({ afterDays, repeats, during }: Drawn<typeof run>): Promise<void> {
+  async run({ afterDays, repeats = 'once', during = [] }: Partial<Drawn<typeof run>>): Promise<void> {
     const { runtime, clock } = this.scene;
-    clock.advance(afterDays * DAY);
+    clock.advance(afterDays! * DAY);
     runtime.aroundInvocation = (_, invoke) => {
       if (repeats === 'twice') return invoke().then(invoke);
       return repeats === 'once' ? invoke() : Promise.race([invoke(), invoke()]);
     };
     let calls = 0;
+    // CloudFormation runs one deployment at a time.
+    let changes = Promise.resolve();
     const executions = [runtime.start()];
     runtime.beforeCall = async ({ crash }: EnforcerCall) => {
       const call = ++calls;
@@ -111,13 +78,14 @@ class Model {
         if (event.kind === 'stop') executions[0].stop();
         else if (event.kind === 'second run') executions.push(runtime.start());
         else if (event.kind.startsWith('crash')) crash(event.kind !== 'crash');
-        else await this.apply(event as Drawn<typeof change>);
+        else await (changes = changes.then(() => this.apply(event as Drawn<typeof change>)));
       }
     };
     for (const execution of executions) await execution.ended;
     await runtime.idle();
     runtime.beforeCall = undefined;
     if (this.isRollingBack) await this.apply({ kind: 'edit', to: this.declared });
+    this.table.removeExpired();
     expect(this.violations).toEqual([]);
   }
 
@@ -127,67 +95,57 @@ class Model {
     await this.apply({ kind: 'edit', to: { ...this.declared, mode: EnforcementMode.ENFORCE, isTarget: true } });
     // One run announces the limit, and the first run after the waiting period applies it.
     const inForceAt = scene.clock.now() + WAITING_PERIOD + 2 * DAY;
-    const limit = this.declared.days * DAY;
     for (let day = 1; day <= 18; day++) {
-      await this.run({
-        kind: 'run',
-        afterDays: 1,
-        repeats: 'once',
-        during: day % 5 ? [] : [[day * 2, { kind: 'crash' }]],
-      });
-      if (day === 8) await this.apply({ kind: 'write', ids: [99], ageDays: 200, ttlDays: 3_650 });
+      await this.run({ afterDays: 1, during: day % 5 ? [] : [[day * 2, { kind: 'crash' }]] });
+      // One item of each kind is old, and another is in use every day.
+      if (day === 8) await this.apply({ kind: 'write', ids: [96, 97, 98], ageDays: 200, ttlDays: 3_650 });
+      await this.apply({ kind: 'write', ids: [100, 101, 102], ageDays: 0, ttlDays: null });
       if (scene.clock.now() < inForceAt) continue;
-      const grace = this.reports.at(-1)!.targets[0].worstCase!.seconds! * 1_000 - limit - AWS_LAG;
-      for (const id of await scene.ids()) {
-        const eventTime = await this.eventTimeOf(SECRET + id);
-        const goneBy = Math.max((eventTime ?? Infinity) + limit, this.writtenAt.get(id)!) + grace;
-        // The model's days are counted from the end of a run, and a run with a crash takes 15 minutes.
-        expect(scene.clock.now()).toBeLessThan(goneBy + DAY / 24);
-      }
+      for (const id of await scene.ids()) this.checkNotOverdue('online', id, await this.eventTimeOf(SECRET + id));
+      for (const [id, time] of this.table.selectedTimes()) this.checkNotOverdue('table', id, time);
     }
     expect(await scene.liveTtl()).toEqual({ Unit: 'Days', Value: this.declared.days });
     expect(scene.objects('work/').filter(([, body]) => body.includes(SECRET))).toEqual([]);
     expect(scene.visibleText).not.toContain(SECRET);
-    expect(this.deletions).toBeGreaterThan(0);
+    expect(Math.min(this.deletions, this.table.removals)).toBeGreaterThan(0);
+    expect(this.table.table.items.has(`${SECRET}97`)).toBe(true);
   }
 
-  private async deploy({ days, mode, isTarget }: Declaration): Promise<void> {
+  private async deploy({ days, mode, isTarget, kinds }: Declaration): Promise<void> {
     const { scene } = this;
     scene.stackStatus = 'UPDATE_IN_PROGRESS';
-    this.allowed.push({ from: scene.clock.now(), limit: Infinity });
+    for (const promises of Object.values(this.promises)) promises.startDeployment(scene.clock.now());
+    const table = { days, kinds: isTarget ? kinds.split(' ') : [] };
     // The first policies stay, so that only the enforcer's own checks can stop a deletion.
     await scene.declare(
-      { days: { sessions: days }, mode, targets: isTarget ? ['sessions'] : [], rate: 1 },
+      { days: { sessions: days }, mode, targets: isTarget ? ['sessions'] : [], table, rate: 1 },
       { keepsPolicies: true },
     );
     if (this.isRollingBack) return;
     scene.stackStatus = 'UPDATE_COMPLETE';
-    if (mode === EnforcementMode.ENFORCE && isTarget) this.allowed.push({ from: scene.clock.now(), limit: days * DAY });
+    const definitions = scene.resources.map(({ properties }) => JSON.parse(properties.DefinitionString ?? '{}'));
+    const config = definitions.map(configIn).find(Boolean)!;
+    for (const promises of Object.values(this.promises)) promises.finishDeployment(config, scene.clock.now());
+    this.table.select(table.kinds);
   }
 
   private checkDeletion(age: number): void {
-    const now = this.scene.clock.now();
-    const recent = this.allowed.filter((_, index) => (this.allowed[index + 1]?.from ?? now) >= now - REACTION_TIME);
-    const declared = Math.min(...recent.map(({ limit }) => limit));
-    const announced = Math.min(...this.reports.map((_, index) => this.limitAnnouncedBy(index, now)));
-    if (age < Math.max(declared, announced)) {
-      this.violations.push(`Deleted at ${age / DAY} days. Declared: ${declared / DAY}. Announced: ${announced / DAY}.`);
+    const least = this.promises.online.leastAges(this.scene.clock.now());
+    if (age < Math.max(...Object.values(least))) {
+      this.violations.push(
+        `Deleted at ${age / DAY} days, against ${Object.entries(least).map(([by, ms]) => `${by} ${ms / DAY}`)}`,
+      );
     }
     this.deletions++;
   }
 
-  /** The limit that a report's warning allows by now. A later run with a longer limit, or with none, takes it back. */
-  private limitAnnouncedBy(index: number, now: number): number {
-    const [{ targets, finishedAt }, ...later] = this.reports.slice(index);
-    if (!targets[0].deletionsStartAt || Date.parse(finishedAt) + WAITING_PERIOD > now) return Infinity;
-    const limits = later.map(({ enforcer, targets: [target] }) =>
-      enforcer!.mode === 'REPORT_ONLY' && target.liveTtl
-        ? Infinity
-        : target.enforcedLimitSeconds === target.limitSeconds
-          ? target.limitSeconds
-          : 0,
-    );
-    return Math.max(targets[0].limitSeconds, ...limits) * 1_000;
+  private checkNotOverdue(store: 'online' | 'table', id: string, time = Infinity): void {
+    const limit = this.declared.days * DAY;
+    const { worstCase } = this.promises[store].reports.at(-1)!.targets[0];
+    const grace = worstCase!.seconds! * 1_000 - limit - (store === 'online' ? AWS_LAG : 0);
+    const goneBy = Math.max(time + limit, this.writtenAt.get(id)!) + grace;
+    // The model's days are counted from the end of a run, and a run with a crash takes 15 minutes.
+    expect(this.scene.clock.now()).toBeLessThan(goneBy + DAY / 24);
   }
 
   private async eventTimeOf(RecordIdentifierValueAsString: string): Promise<number | undefined> {
@@ -199,9 +157,11 @@ class Model {
 
 /** Draws sequences of edits, rollbacks, drift, writes, crashes and repeated steps, and runs the built bundle on each. */
 export function checkSequences(numRuns: number, seed: number): Promise<void> {
-  const property = fc.asyncProperty(sequence, async ({ assumptions, events }) => {
-    const scene = await Scene.with({ rate: 1 }, { assumptions, isBuilt: true });
-    const model = new Model(scene);
+  const property = fc.asyncProperty(sequence, async ({ assumptions, startsInForce, events }) => {
+    const table = { days: 30, kinds: ['session'] };
+    const model = new Model(await Scene.with({ rate: 1, table }, { assumptions, isBuilt: true }));
+    await model.apply({ kind: 'edit', to: FIRST });
+    for (const afterDays of startsInForce ? [0.01, 3.1] : []) await model.run({ afterDays });
     for (const event of events) await (event.kind === 'run' ? model.run(event) : model.apply(event));
     await model.checkWorstCase();
   });

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import type { Stack } from 'aws-cdk-lib';
-import { EnforcementMode, Ttl, TtlEnforcer, type TtlEnforcerProps } from '../../lib';
+import { AttributeType, Table } from 'aws-cdk-lib/aws-dynamodb';
+import { EnforcementMode, TableItems, Ttl, TtlEnforcer, type TtlEnforcerProps } from '../../lib';
 import type { TargetReport } from '../../lib/core/report';
 import { addGroup, newStack, templateOf } from '../support/stacks';
 import { DAY, TestAccount, type AccountOptions } from './account';
@@ -14,12 +15,15 @@ export interface Declared extends Partial<TtlEnforcerProps> {
   /** Those that the enforcer looks after. By default all. */
   targets?: string[];
   group?: object;
+  /** Adds the table `carts`. It is a target if `kinds`, the values of its attribute `kind` that expire, has any. */
+  table?: { days: number; kinds: string[] };
 }
 
 export function stackWith({
   days = { sessions: 30 },
   targets = Object.keys(days),
   group,
+  table,
   ...props
 }: Declared = {}): Stack {
   const stack = newStack();
@@ -27,6 +31,13 @@ export function stackWith({
   for (const [featureGroupName, ttl] of Object.entries(days)) {
     const added = addGroup(stack, { featureGroupName, ttl: Ttl.days(ttl), ...group }, featureGroupName);
     if (targets.includes(featureGroupName)) enforcer.addFeatureGroup(added);
+  }
+  if (table) {
+    const partitionKey = { name: 'id', type: AttributeType.STRING };
+    const carts = new Table(stack, 'Carts', { tableName: 'carts', partitionKey, timeToLiveAttribute: 'ttl' });
+    const kinds = table.kinds.map((kind) => TableItems.withValue('kind', kind));
+    const options = { ttl: Ttl.days(table.days), fromAttribute: 'at' };
+    if (kinds.length > 0) enforcer.addTable(carts, { ...options, items: TableItems.anyOf(...kinds) });
   }
   return stack;
 }
