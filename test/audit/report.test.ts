@@ -216,6 +216,8 @@ test('an encrypted state machine that cannot be read is a finding only if it may
   reader.denied.add('ListTagsForResource');
   expect(await codeWith('payments')).toBe(0);
   expect(await codeWith('EnforcerRun23973182-x7Yz')).toBe(1);
+  reader.otherMachines.payments = {};
+  expect((await reader.report()).stdout).toContain('The state machine payments is encrypted, and was not read.');
   expect(await codeWith('Cut'.padEnd(80, 'x'))).toBe(1);
 });
 

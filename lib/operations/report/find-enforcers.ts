@@ -73,8 +73,9 @@ export async function findEnforcers(
     } catch (error) {
       const { name: code } = error as Error;
       if (code === 'StateMachineDoesNotExist') return [];
-      if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment, context))) return [];
-      findings.push(readFailed(`The state machine ${name}`, error, environment));
+      if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment, context))) {
+        findings.push({ ...reportFinding('state-machine-encrypted', 'note', { name: String(name) }), account, region });
+      } else findings.push(readFailed(`The state machine ${name}`, error, environment));
     }
     return [];
   };

@@ -7,6 +7,7 @@ interface ReportRules {
   'no-enforcer': NoDetails;
   'no-enforcer-in-region': NoDetails;
   'enforcer-too-new': { readonly enforcer: string };
+  'state-machine-encrypted': { readonly name: string };
   'no-reports': { readonly location: string };
   'no-report': NoDetails;
   'report-stale': { readonly lastRunAt: string; readonly intervalSeconds: number };
@@ -37,6 +38,10 @@ export const reportFinding = findingsOf<ReportRules>({
   'enforcer-too-new': ({ enforcer }) => ({
     text: `This version can't read the list of targets of the enforcer ${enforcer}.`,
     fix: UPGRADE,
+  }),
+  'state-machine-encrypted': ({ name }) => ({
+    text: `The state machine ${name} is encrypted, and was not read. It is not named like an enforcer's.`,
+    fix: 'If it is an enforcer, allow kms:Decrypt on its key.',
   }),
   'no-reports': ({ location }) => ({
     text: `${location} has no report from this period.`,
