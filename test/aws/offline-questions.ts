@@ -16,6 +16,7 @@ import {
 import { FeatureGroupWithTtl, FeatureType, TableFormat, Ttl } from '../../lib';
 import { messageOf } from '../../lib/core/finding';
 import { offlinePermissions } from '../../lib/enforcer/offline-permissions';
+import { placeOf } from '../../lib/enforcer/offline-place';
 import { OfflineWorkGroup } from '../../lib/enforcer/offline-work-group';
 import { offlineStoreOf } from '../../lib/feature-group/offline-ttl';
 import { readQuery, startQuery } from '../../lib/operations/offline/athena';
@@ -62,7 +63,7 @@ export function build(stack: Stack, trial: Pick<Trial, 'nameOf'>, keyArn: string
       offlineStore: { bucket, tableFormat, encryptionKey },
       removalPolicy,
     });
-    permissions.push(...offlinePermissions(group, offlineStoreOf(group)!.attributes, true));
+    permissions.push(...offlinePermissions(group, placeOf(offlineStoreOf(group)!.attributes), true));
   }
   for (const permission of permissions.filter(({ resources }) => resources.length > 0)) {
     role.addToPolicy(new iam.PolicyStatement(permission));
