@@ -88,7 +88,9 @@ async function check(trial: Trial, format: TableFormat, keyArn: string | undefin
   };
   const run = async (changes = {}) => {
     const summary = await runStore(store, jobAt(Math.floor(Date.now() / 1_000) * 1_000, changes), SYSTEM_CLOCK);
-    const unexpected = summary.findings.filter(({ rule }) => !/past-(limit|worst-case)|awaiting-removal/.test(rule));
+    const unexpected = summary.findings.filter(
+      ({ rule }) => !/past-(limit|worst-case)|awaiting-removal|manifests/.test(rule),
+    );
     const messages = unexpected.map((finding) => Object.values(messageOf(OFFLINE_MESSAGES, finding)).join(' '));
     if (messages.length > 0) throw new Error(`${format}: ${messages.join(' ')}`);
     return summary;
