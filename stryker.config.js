@@ -16,7 +16,10 @@ const AREAS = {
       'offline/{delete-folders,iceberg-table,layout,location,offline-store,run-statements,statements,versions,walk}',
     tests: 'operations/offline-*',
   },
-  backfill: { files: 'backfill/{item-rules,item-time,phases,requests,segment-step}', tests: 'operations/backfill-*' },
+  backfill: {
+    files: 'backfill/{item-attributes,item-rules,item-time,phases,requests,segment-step,write-rules}',
+    tests: 'operations/backfill-*',
+  },
 };
 
 const area = AREAS[process.env.AREA];

@@ -1,4 +1,13 @@
-import { CfnResource, Stack, Stage, Token, TokenComparison, type ResourceEnvironment } from 'aws-cdk-lib';
+import {
+  CfnResource,
+  Reference,
+  Stack,
+  Stage,
+  Token,
+  TokenComparison,
+  Tokenization,
+  type ResourceEnvironment,
+} from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { isToken } from './tokens';
 
@@ -7,6 +16,13 @@ type InEnvironment = Stack | (IConstruct & { readonly env: ResourceEnvironment }
 /** Whether `construct` is an L1 of this CloudFormation type, whatever its class. */
 export function isResourceOfType(construct: IConstruct | undefined, type: string): construct is CfnResource {
   return CfnResource.isCfnResource(construct) && construct.cfnResourceType === type;
+}
+
+/** The resource of this type, if `text` is only a reference to one. */
+export function referencedBy<Resource extends CfnResource>(text: unknown, type: string): Resource | undefined {
+  const { firstToken, length } = Tokenization.reverseString(String(text));
+  const target = length === 1 && Reference.isReference(firstToken) ? firstToken.target : undefined;
+  return isResourceOfType(target, type) ? (target as Resource) : undefined;
 }
 
 /** The stack that `cdk deploy` names for this construct, above any nested ones. */

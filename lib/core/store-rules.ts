@@ -5,6 +5,7 @@ const MAX_DESCRIPTION_LENGTH = 128;
 const MAX_CAPACITY = 40_000;
 /** An S3 URI has 1,024 characters, of which the scheme and the bucket take up to 69. */
 const MAX_PREFIX_LENGTH = 955;
+const OUTSIDE_POLICY = /[^\x20-\xff]/u;
 
 /** Where the online store keeps its records. */
 export enum StorageType {
@@ -74,9 +75,14 @@ export function prefixProblems(prop: string, prefix: unknown, isToken: IsToken =
   return [...problems, ...policyTextProblems(prop, prefix.trim())];
 }
 
-/** Problems with text that becomes part of an IAM policy, which can hold only the characters of Latin-1. */
+/** Whether an IAM policy can hold the text. It has only the characters of Latin-1. */
+export function fitsPolicy(text: string): boolean {
+  return !OUTSIDE_POLICY.test(text);
+}
+
+/** Problems with text that becomes part of an IAM policy. */
 export function policyTextProblems(prop: string, text: unknown): string[] {
-  const code = typeof text === 'string' ? /[^\x20-\xff]/u.exec(text)?.[0].codePointAt(0) : undefined;
+  const code = typeof text === 'string' ? OUTSIDE_POLICY.exec(text)?.[0].codePointAt(0) : undefined;
   if (code === undefined) return [];
   return [
     `${prop} ${show(text)} has the character U+${code.toString(16).toUpperCase().padStart(4, '0')}, which an IAM ` +

@@ -8,12 +8,11 @@ import {
   type aws_s3 as s3,
   type aws_sagemaker as sagemaker,
 } from 'aws-cdk-lib';
-import type { IConstruct } from 'constructs';
 import { isIntrinsic } from '../cdk/rendered';
-import { isResourceOfType } from '../cdk/stacks';
+import { referencedBy } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 import { isObject } from '../core/problems';
-import { policyTextProblems, TableFormat } from '../core/store-rules';
+import { fitsPolicy, TableFormat } from '../core/store-rules';
 import { offlineKeys } from '../feature-group/offline-access';
 import type { OfflineStoreAttributes } from '../feature-group/offline-store-props';
 
@@ -88,20 +87,9 @@ function overrideOf(group: sagemaker.CfnFeatureGroup): unknown {
   return rawOverrides?.Properties?.OfflineStoreConfig;
 }
 
-function fitsPolicy(text: string): boolean {
-  return policyTextProblems('', text).length === 0;
-}
-
 /** Undefined for an alias, which a policy can't name. */
 function keyArnOf(keyId: string | undefined, stack: Stack): string | undefined {
   if (keyId === undefined || /(^|:)alias\//.test(keyId)) return undefined;
   if (KEY_ID.test(keyId)) return stack.formatArn({ service: 'kms', resource: 'key', resourceName: keyId });
-  return (referencedBy(keyId, 'AWS::KMS::Key') as kms.CfnKey | undefined)?.attrArn ?? keyId;
-}
-
-/** The resource of this type, if `text` is only a reference to one. */
-function referencedBy(text: string, type: string): IConstruct | undefined {
-  const { firstToken, length } = Tokenization.reverseString(text);
-  const target = length === 1 && Reference.isReference(firstToken) ? firstToken.target : undefined;
-  return target && isResourceOfType(target, type) ? target : undefined;
+  return referencedBy<kms.CfnKey>(keyId, 'AWS::KMS::Key')?.attrArn ?? keyId;
 }

@@ -1,5 +1,6 @@
-import { AspectPriority, Aspects, Stack, Stage, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { Stack, Stage, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
+import { afterAspects } from '../cdk/after-aspects';
 import type { Permission } from '../cdk/role-policies';
 import { isResourceOfType } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
@@ -94,11 +95,7 @@ export function offlineTarget(
       };
       // Another stage can be synthesized after the enforcer's.
       if (Stage.of(cfnResource) !== Stage.of(enforcer)) return visit();
-      // This priority comes after the aspects that change resources.
-      Aspects.of(cfnResource).add(
-        { visit: (one) => one === cfnResource && visit() },
-        { priority: AspectPriority.READONLY },
-      );
+      afterAspects(cfnResource, visit);
     },
   };
 }

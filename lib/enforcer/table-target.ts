@@ -3,6 +3,7 @@ import type { Permission } from '../cdk/role-policies';
 import { isToken, nameKey } from '../cdk/tokens';
 import { matchesOf } from '../core/item-selection';
 import { SIGNATURE_ATTRIBUTES } from '../core/item-signatures';
+import { fitsPolicy } from '../core/store-rules';
 import { primaryOf } from '../table/replica-stream';
 import { declaredAttributesOf, findCfnTable, fixedNameOf } from './table-identity';
 import { selectionOf } from './table-items';
@@ -15,9 +16,6 @@ export interface TableTarget extends Target {
   readonly attributes?: readonly string[];
   readonly isEnforcing: boolean;
 }
-
-/** The characters that an IAM policy may contain, without those for white space. */
-const POLICY_TEXT = /^[\u0020-\u00ff]*$/;
 
 const DESCRIBE_ACTIONS = [
   'dynamodb:DescribeTable',
@@ -80,7 +78,7 @@ function onlyAttributes(attributes: readonly string[]): Permission['conditions']
   const names = attributes.map((name) => name.replaceAll('${', '${$$}{'));
   return {
     // The condition must name every attribute, so it is left out if a policy can't hold one of the names.
-    ...(POLICY_TEXT.test(names.join('')) && { 'ForAllValues:StringEquals': { 'dynamodb:Attributes': names } }),
+    ...(names.every(fitsPolicy) && { 'ForAllValues:StringEquals': { 'dynamodb:Attributes': names } }),
     StringEqualsIfExists: { 'dynamodb:Select': 'SPECIFIC_ATTRIBUTES', 'dynamodb:ReturnValues': 'NONE' },
   };
 }

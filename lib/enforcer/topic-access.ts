@@ -1,9 +1,7 @@
 import {
   aws_iam as iam,
-  Reference,
   Token,
   TokenComparison,
-  Tokenization,
   type aws_kms as kms,
   type aws_sns as sns,
   type CfnResource,
@@ -11,7 +9,7 @@ import {
 import type { IConstruct } from 'constructs';
 import { afterAspects } from '../cdk/after-aspects';
 import { tryRender } from '../cdk/rendered';
-import { isResourceOfType } from '../cdk/stacks';
+import { isResourceOfType, referencedBy } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 
 export const CLOUDWATCH = 'cloudwatch.amazonaws.com';
@@ -100,10 +98,4 @@ function keyOf({ kmsMasterKeyId: keyId, node }: sns.CfnTopic): kms.CfnKey | unde
 
 function namesCloudWatch(resource: CfnResource): boolean {
   return JSON.stringify(tryRender(resource)?.Properties ?? {}).includes(CLOUDWATCH);
-}
-
-function referencedBy<Resource extends CfnResource>(text: unknown, type: string): Resource | undefined {
-  const { firstToken, length } = Tokenization.reverseString(String(text));
-  const target = length === 1 && Reference.isReference(firstToken) ? firstToken.target : undefined;
-  return isResourceOfType(target, type) ? (target as Resource) : undefined;
 }

@@ -6,7 +6,7 @@ import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import { StorageType, TableFormat } from '../../core/store-rules';
 import type { DescribedGroup } from '../../operations/describe-group';
 import { looksLikeReference } from './obstacles';
-import { locationOf, locationProblems } from './refused-values';
+import { bucketAndPrefixOf, locationProblems } from './refused-values';
 import { call, Code, member, SPREAD, Struct, type Statement } from './source';
 
 const SCOPE = new Code('scope');
@@ -111,7 +111,7 @@ export class GroupCode {
 
   private offlineLocation(offline: OfflineStoreConfig): object {
     const { S3StorageConfig: s3, DataCatalogConfig: catalog } = offline;
-    const { uri, bucket, prefix } = locationOf(offline);
+    const { uri, bucket, prefix } = bucketAndPrefixOf(offline);
     if (uri !== `s3://${bucket}${prefix && `/${prefix}`}`) {
       this.overrides.set('OfflineStoreConfig.S3StorageConfig.S3Uri', uri);
     }

@@ -13,7 +13,9 @@ import type { DescribedGroup } from '../../operations/describe-group';
 const BUCKET_NAME = /^(?!.*(\.-|-\.|\.\.))(?!(\d+\.){3}\d+$)[a-z0-9][\w.-]{1,61}[a-z0-9]$/i;
 
 /** An offline store's S3 URI, as the props take it. */
-export function locationOf({ S3StorageConfig: s3 }: OfflineStoreConfig): Record<'uri' | 'bucket' | 'prefix', string> {
+export function bucketAndPrefixOf({
+  S3StorageConfig: s3,
+}: OfflineStoreConfig): Record<'uri' | 'bucket' | 'prefix', string> {
   const uri = s3?.S3Uri ?? '';
   const [bucket = '', ...folders] = uri.replace(/^\w+:\/\//, '').split('/');
   return { uri, bucket, prefix: folders.join('/').replace(/^[\s/]+|[\s/]+$/g, '') };
@@ -21,7 +23,7 @@ export function locationOf({ S3StorageConfig: s3 }: OfflineStoreConfig): Record<
 
 /** Why no construct can take an offline store's location, not even one that only refers to the group. */
 export function locationProblems(offline: OfflineStoreConfig): string[] {
-  const { bucket, prefix } = locationOf(offline);
+  const { bucket, prefix } = bucketAndPrefixOf(offline);
   return [
     ...(BUCKET_NAME.test(bucket) ? [] : [`the CDK doesn't take the bucket name ${show(bucket)}.`]),
     ...prefixProblems('offlineStore.prefix', prefix || undefined),

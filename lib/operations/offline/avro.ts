@@ -1,5 +1,7 @@
 import { inflateRawSync } from 'node:zlib';
 
+// The avsc library takes a truncated file for a shorter one, and compiles code from the file's schema.
+
 /** The Avro types that an Iceberg manifest list uses. A list of types is a union. */
 type Schema =
   | string

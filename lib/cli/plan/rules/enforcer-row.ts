@@ -13,7 +13,7 @@ export interface ScheduledMachine {
 }
 
 /** Checks an enforcer that is declared, deployed or both. */
-export async function checkEnforcer(
+export async function enforcerRowFindings(
   reader: AccountReader,
   after: ScheduledMachine,
   before: ScheduledMachine,

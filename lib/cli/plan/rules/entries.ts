@@ -7,7 +7,7 @@ import type { Change, Resource } from '../evaluate/resource';
 import { Snapshot } from '../evaluate/snapshot';
 import type { AccountReader } from '../load/account-reader';
 import type { StackPair, Stacks } from '../load/stacks';
-import { checkEnforcer } from './enforcer-row';
+import { enforcerRowFindings } from './enforcer-row';
 import { finding, valueUnknown, worstVerdict, type ResourceKind } from './findings';
 import { GLUE_TABLE_TYPE, GlueTables } from './glue-tables';
 import { checkGroup, checkTtlResource, GROUPS } from './groups';
@@ -121,7 +121,7 @@ export class Entries {
       .map(({ row, declared, before }) =>
         unlessEmpty(
           entry('enforcer', row, async (reader) => ({
-            findings: await checkEnforcer(
+            findings: await enforcerRowFindings(
               reader,
               { machine: declared, schedules },
               { machine: before, schedules: earlier },
