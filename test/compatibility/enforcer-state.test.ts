@@ -1,5 +1,6 @@
+import { EnforcementMode } from '../../lib';
 import { DAY } from '../enforcer/account';
-import { Scene } from '../enforcer/scene';
+import { Scene, type Declared } from '../enforcer/scene';
 
 // What format 1 stores for a target whose limit was shortened from 90 to 30 days. Change nothing in it.
 const STORED = {
@@ -24,5 +25,28 @@ test("an upgrade keeps an enforcer's limit in force and its waiting period", asy
   expect(await scene.ids()).toEqual(['over-30']);
   scene.clock.advance(2 * DAY);
   await scene.run();
+  expect(await scene.ids()).toEqual([]);
+});
+
+test.each<[string, Declared[], string[]]>([
+  ['changes nothing', [{ days: { sessions: 90 } }], []],
+  [
+    'has REPORT_ONLY, which the next deployment takes back',
+    [{ mode: EnforcementMode.REPORT_ONLY }, { days: { sessions: 90 } }],
+    ['old'],
+  ],
+  ['leaves the target out, which the next deployment adds', [{ targets: [] }, { days: { sessions: 90 } }], ['old']],
+  ['has a longer limit, which may follow a still longer one', [{ days: { sessions: 95 } }], ['old']],
+])('the limit in force is kept, or waits again, after an upgrade that %s', async (_, [upgrade, ...later], left) => {
+  const scene = await Scene.with(upgrade);
+  const { physicalId } = scene.resources.find(({ type }) => type === 'AWS::S3::Bucket')!;
+  const history = { ...STORED.history, announced: undefined };
+  scene.s3.bucket(physicalId).put('state/online/sessions.json', JSON.stringify({ ...STORED, history }));
+  await scene.write('old', 100);
+  for (const declared of later) await scene.declare(declared);
+
+  await scene.runAfter(0.5);
+  expect(await scene.ids()).toEqual(left);
+  await scene.runAfter(3.1);
   expect(await scene.ids()).toEqual([]);
 });

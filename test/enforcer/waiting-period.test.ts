@@ -119,13 +119,13 @@ describe('the waiting period', () => {
     expect(findings[0].text).toContain('This run could not count that data.');
   });
 
-  test('starts although a record has no valid event time, since that record is never deleted', async () => {
+  test('starts although many records have no valid event time, since those are never deleted', async () => {
     const scene = await Scene.with();
-    await scene.write('odd', 40);
+    await scene.writeMany(150, 40);
     const { records } = scene.services;
     scene.services.records = async (operation, input) => {
       const output: any = await records(operation, input);
-      if (operation === 'BatchGetRecord') output.Records[0].Record[0].ValueAsString = 'yesterday';
+      for (const { Record } of output.Records ?? []) Record[0].ValueAsString = 'yesterday';
       return output;
     };
     expect(rulesOf((await scene.run())[0])).toEqual(['deletions-start', 'records-unreadable']);

@@ -24,8 +24,9 @@ export async function recordLimits(
   const before = await readAll(files);
   const limits = new Map(targets.map((target) => [targetKey(target), limitOf(target)]));
   const after = { ...before };
-  for (const key of new Set([...Object.keys(before), ...limits.keys()])) {
-    const changes = before[key] ?? [];
+  for (const key of new Set([...Object.keys(after), ...limits.keys()])) {
+    // A target that the last deployment didn't enforce may still have a limit in its state, from before an upgrade.
+    const changes: readonly DeployedLimit[] = before ? (before[key] ?? [{ deploymentId }]) : [];
     const [last, limit] = [changes.at(-1)?.limit, limits.get(key)];
     if (limit ? !isSameLimit(last, limit) : last) after[key] = [...changes, { deploymentId, limit }].slice(-MAX_KEPT);
   }
@@ -34,15 +35,15 @@ export async function recordLimits(
 
 /** One target's changes, oldest first. */
 export async function readDeployedLimits(s3: S3Client, bucket: string, key: string): Promise<readonly DeployedLimit[]> {
-  return (await readAll(new JsonBucket(s3, bucket)))[key] ?? [];
+  return (await readAll(new JsonBucket(s3, bucket)))?.[key] ?? [];
 }
 
 /** A damaged file must not block every deployment. Like a missing one, it only makes each limit wait again. */
-async function readAll(files: JsonBucket): Promise<DeployedLimits['targets']> {
+async function readAll(files: JsonBucket): Promise<DeployedLimits['targets'] | undefined> {
   try {
-    return (await files.read<DeployedLimits>(DEPLOYED_LIMITS_KEY)).value?.targets ?? {};
+    return (await files.read<DeployedLimits>(DEPLOYED_LIMITS_KEY)).value?.targets;
   } catch (error) {
-    if (error instanceof SyntaxError) return {};
+    if (error instanceof SyntaxError) return undefined;
     throw error;
   }
 }

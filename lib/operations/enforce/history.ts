@@ -42,8 +42,10 @@ export function isSameLimit(a: Limit | undefined, b: Limit): boolean {
 
 /** The history after the deployments that no run has seen yet. If some of them are not known, every limit waits again. */
 export function applyDeployments(history: History, deployed: readonly DeployedLimit[]): History {
-  const seen = deployed.findIndex(({ deploymentId }) => deploymentId === history.deploymentId);
-  const hasGap = seen < 0 && history.deploymentId !== undefined;
+  const seen = deployed.findLastIndex(({ deploymentId }) => deploymentId === history.deploymentId);
+  // Before the first record, a longer limit than the one in force may have been reached by way of a still longer one.
+  const isLonger = Number(deployed[0]?.limit?.seconds) > Number(history.enforced?.seconds);
+  const hasGap = seen < 0 && (history.deploymentId !== undefined || isLonger);
   const limits = hasGap ? [undefined] : deployed.slice(seen + 1).map(({ limit }) => limit);
   return { ...limits.reduce(applyLimit, history), deploymentId: deployed.at(-1)?.deploymentId };
 }

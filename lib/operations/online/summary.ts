@@ -4,7 +4,6 @@ import { ttlOfSeconds } from '../../core/ttl';
 import type { Summary } from '../retention/store';
 import { bandEdges } from '../sweep/ages';
 import type { Failure } from '../sweep/failures';
-import { INVALID_EVENT_TIME } from '../sweep/online-records';
 import type { OnlineRules } from './messages';
 import { partsOf, type DeletionPart, type OnlineProgress, type ScanPart } from './phases';
 
@@ -29,8 +28,8 @@ export function summarize(progress: OnlineProgress): Summary<OnlineRules> {
 }
 
 /** A record with no valid event time is never deleted, but one whose read was refused may be by the next run. */
-function hasRefusedReads({ counts, failures }: ScanPart): boolean {
-  return counts.unreadable > failures.filter(({ errorName }) => errorName === INVALID_EVENT_TIME).length;
+function hasRefusedReads({ counts, invalidTimes = 0 }: ScanPart): boolean {
+  return counts.unreadable > invalidTimes;
 }
 
 function settingsFindings(progress: OnlineProgress): OnlineFinding[] {

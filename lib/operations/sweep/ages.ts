@@ -1,6 +1,6 @@
 import { addFailures, type Failure } from './failures';
 import type { OldRecord } from './journal';
-import type { ReadResult, RecordTimes } from './online-records';
+import { INVALID_EVENT_TIME, type ReadResult, type RecordTimes } from './online-records';
 
 const DAY_SECONDS = 86_400;
 const USUAL_EDGES = [3_600, ...[1, 7, 30, 90, 180, 365, 730].map((days) => days * DAY_SECONDS)];
@@ -46,6 +46,8 @@ export interface AgeTotals {
   readonly oldestEventTime?: number;
   /** The latest event time among the `outliving` records. */
   readonly latestOutliving?: number;
+  /** Of the unreadable records, those that were returned with no valid event time. */
+  readonly invalidTimes?: number;
   /** The first few unreadable records. No other member holds an identifier. */
   readonly failures: readonly Failure[];
 }
@@ -107,7 +109,16 @@ export function addPage(
     if (kinds.includes('outliving')) latestOutliving = Math.max(latestOutliving ?? eventTime, eventTime);
   }
   counts.unreadable += failures.length;
-  return { counts, bands, oldestEventTime, latestOutliving, failures: addFailures(before.failures, failures) };
+  const invalid = failures.filter(({ errorName }) => errorName === INVALID_EVENT_TIME).length;
+  const invalidTimes = invalid > 0 ? (before.invalidTimes ?? 0) + invalid : before.invalidTimes;
+  return {
+    counts,
+    bands,
+    oldestEventTime,
+    latestOutliving,
+    invalidTimes,
+    failures: addFailures(before.failures, failures),
+  };
 }
 
 /** The entries of one page that belong in the journal. */
