@@ -148,6 +148,7 @@ describe('--where', () => {
       code: 1,
       rows: ['table/app not-checked selection-unmatched'],
     });
+    expect(await audit('--where', 'App:id=secret*')).toMatchObject({ code: 1, overall: ['filter-unmatched'] });
     expect(await audit('--where', 'ap:id=secret*')).toMatchObject({ code: 1, overall: ['filter-unmatched'] });
     expect(await auditText('--where', 'id=a:b')).toMatchObject({
       code: 1,

@@ -117,6 +117,7 @@ test.each([
   [[...COUNT, '--write', '--yes'], /meant to stay. Add --where .* add --all-items/],
   [[...WRITE, '--where', 'a=b'], /Leave out one of them/],
   [[...COUNT, '--where', 'type'], /Write ATTRIBUTE=VALUE/],
+  [[...COUNT, '--where', 'sk!=USER#*'], /Name the items that expire/],
   [[...COUNT, '--where', 'type='], /Write ATTRIBUTE=VALUE/],
   [[...COUNT, '--where', 'pk=*'], /Write ATTRIBUTE=VALUE/],
   [[...COUNT, '--where', '=a'], /Write ATTRIBUTE=VALUE/],
@@ -183,6 +184,20 @@ describe('--where', () => {
     );
   });
 
+  test.each([
+    ['has a part that matches nothing', 'kind=usr', /no item in which "kind" is "usr"/],
+    ['selects every item by several attributes', 'kind=session', /only one --where, so every item is selected/],
+  ])('that %s is refused before the first write', async (_, second, message) => {
+    table.items.clear();
+    const at = N(NOW - 40 * DAY);
+    table.put({ 'USER#1': { at }, 'USER#2': { at, kind: S('session') } });
+
+    const { code, stdout, stderr } = await run([...WHERE, 'id=USER#*', '--where', second]);
+
+    expect([code, stderr, table.callsOf('UpdateItem')]).toEqual([1, expect.stringMatching(message), []]);
+    expect(stdout).toContain('An item is selected if "id" starts with "USER#" or "kind" is');
+  });
+
   test('that matches nothing is not a pass', async () => {
     const { code, stdout } = await run([...WHERE, 'id=Secret*']);
 
@@ -224,6 +239,13 @@ describe('before the first write it refuses', () => {
 
   test.each([
     ['the newest item has no expiry', { secret1: { at: N(NOW - 60) } }],
+    [
+      'an older time with no zone could look newer',
+      {
+        secret1: { at: N(NOW - 5) },
+        other: { at: S(new Date((NOW - 21_600) * 1_000).toISOString().slice(0, 19)), ttl: N(NOW + DAY) },
+      },
+    ],
     ['one of two writers sets none', { other: { at: N(NOW - 1_800) } }],
     ['only an item from the future has one', { secret1: { at: N(NOW + 9 * DAY), ttl: N(NOW + 10 * DAY) } }],
   ])('when %s, unless the writers are said to be fixed', async (_, items) => {
@@ -244,7 +266,7 @@ test('--max-write also holds for items that arrive after the count', async () =>
     code: 1,
     complete: false,
     repaired: 5,
-    stderr: expect.stringContaining('stopped at the --max-write of 5'),
+    stderr: expect.stringMatching(/: More items need a repair.*stopped at the --max-write of 5/),
   });
   expect([table.callsOf('UpdateItem').length, files()]).toEqual([5, []]);
 });

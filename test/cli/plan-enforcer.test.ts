@@ -82,7 +82,6 @@ test.each<[string, any, any, string[]]>([
   ['convert', table(), table({ convert: true }), ['deletions-start']],
   ['a selection of all items, from none', table(), table({ items: 'all' }), []],
   ['a wider selection', table({ items: [SESSIONS] }), table({ items: [SESSIONS, CARTS] }), ['deletions-start']],
-  ['all items', table({ items: [SESSIONS] }), table({ items: 'all' }), ['deletions-start']],
   ['a first selection', table(), table({ items: [SESSIONS] }), ['deletions-start', 'deletions-stop']],
   ['another selection', table({ items: [CARTS] }), table({ items: [SESSIONS] }), ['deletions-start', 'deletions-stop']],
   ['allowGlobalTable', table(), table({ allowGlobalTable: true }), ['deletions-start']],
@@ -97,6 +96,13 @@ test.each<[string, any, any, string[]]>([
   await deploy(world, before);
   const result = await plan(world, after);
   expect([result.code, rulesOf(result)]).toEqual([0, rules]);
+});
+
+test('a changed selection is shown, and exits with 2 if it becomes all items', async () => {
+  await deploy(world, table({ items: [SESSIONS] }));
+  expect((await plan(world, table({ items: [SESSIONS, CARTS] }))).code).toBe(0);
+  const { code, only } = await plan(world, table({ items: 'all' }));
+  expect([code, only.said]).toEqual([2, expect.stringContaining('from ("pk" starts with "SESSION#") to (all items)')]);
 });
 
 test('a waiting period of 0 exits with 2, and a limit that is waiting may then delete at once', async () => {

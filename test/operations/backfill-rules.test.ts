@@ -70,6 +70,7 @@ describe('with no attribute to count from', () => {
     ['an expiry of six years ago', daysAgo(6 * 365), ['ignoredExpiry', -DAY]],
     ['0, which often means never', N(0), ['ignoredExpiry']],
     ['a duration', N(3_600), ['ignoredExpiry']],
+    ['14 days in milliseconds', N(1_209_600_000), ['ignoredExpiry']],
     ['milliseconds', N((NOW + DAY) * 1_000), ['milliseconds']],
     ['text', S(String(NOW + DAY)), ['text']],
     ['a map', { M: {} }, ['otherType']],

@@ -114,7 +114,9 @@ async function runBackfill(
     const wasRefused = error instanceof WriteRefusedError && totalsOf(run.progress).writes.repaired === 0;
     return {
       ...outcome(false, wasRefused ? countOf(run) : run),
-      error: explain(error) + (canResume ? howToResume(checkpoint) : ''),
+      error:
+        (error instanceof WriteRefusedError ? error.message : explain(error)) +
+        (canResume ? howToResume(checkpoint) : ''),
     };
   }
 }

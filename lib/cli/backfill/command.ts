@@ -14,7 +14,7 @@ export function addBackfillCommand(program: Command): void {
     .requiredOption('--ttl <duration>', 'how long an item may live', asArgument(parseDuration))
     .option(
       '--where <attribute=value>',
-      'only items with this value expire; a * at its end makes it a prefix; repeat it for several kinds of item',
+      'only items with this value expire; a * at its end makes it a prefix; if you repeat it, an item needs only one',
       (typed: string, earlier: readonly ItemMatch[] = []) => [...earlier, asArgument(parseWhere)(typed)],
     )
     .option('--all-items', 'every item expires, and none is meant to stay')

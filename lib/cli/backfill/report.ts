@@ -1,4 +1,5 @@
 import { messageOf } from '../../core/finding';
+import { describeSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
 import { reportTime, resultOf, type ReportFinding } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
@@ -88,6 +89,7 @@ export function reportLines(table: UsableTable, run: BackfillRun): string[] {
   ];
   return [
     `${table.name}: ${count(totalOf(found), 'item')}. The TTL attribute is ${show(table.ttlAttribute)}, and the limit is ${limit}.`,
+    ...(Array.isArray(table.items) ? [`An item is selected if ${describeSelection(table.items)}.`] : []),
     ...resumptionLines(run),
     ...paragraph(rows.length > 0 ? columns(head, rows, ['left', 'right', 'right']) : []),
     ...paragraph([...findingLines(findings), ...(run.waitingNote ? [`Note: ${run.waitingNote}`] : [])]),

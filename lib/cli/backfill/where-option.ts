@@ -8,5 +8,8 @@ export function parseWhere(typed: string): ItemMatch {
   if (attribute === '' || value === '' || value === '*') {
     throw new Error('Write ATTRIBUTE=VALUE, as in type=session, or a prefix and *, as in "pk=SESSION#*".');
   }
+  if (/[!<>~^]$/.test(attribute)) {
+    throw new Error('It can only say that an attribute has a value or a prefix. Name the items that expire.');
+  }
   return value.endsWith('*') ? { attribute, prefix: value.slice(0, -1) } : { attribute, value };
 }

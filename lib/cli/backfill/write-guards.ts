@@ -1,4 +1,5 @@
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { describeSelection, matchesOf } from '../../core/item-selection';
 import { show } from '../../core/problems';
 import type { AwsError } from '../../operations/aws-errors';
 import type { UsableTable } from '../../operations/backfill/inspect-table';
@@ -26,9 +27,10 @@ export function checkGlobalTable(table: UsableTable): void {
   );
 }
 
-/** Refuses a repair that the count shows to be too large, or to put items that are in use at risk. */
+/** Refuses a repair that the count shows to be misdirected or too large, or to put items that are in use at risk. */
 export function checkCount(table: UsableTable, found: Tally, options: GuardOptions): void {
   const { maxWrite = Infinity, writersSetExpiry } = options;
+  checkSelection(table, found);
   if (found.repairable > maxWrite) {
     throw new WriteRefusedError(
       `A repair would write ${count(found.repairable, 'item')}, but --max-write is ${formatNumber(maxWrite)}, so this ` +
@@ -39,8 +41,26 @@ export function checkCount(table: UsableTable, found: Tally, options: GuardOptio
     throw new WriteRefusedError(
       `Some of the newest items have no ${show(table.ttlAttribute)}, so a writer does not set it, and this run wrote ` +
         'nothing. An item that such a writer updates after a repair would be deleted while it is in use. Make every ' +
-        'writer set the expiry, or use an enforcer, which waits until an item is past its limit. If the writers ' +
+        'writer set the expiry, or use an enforcer with a fromAttribute, which waits until an item is past its limit. If the writers ' +
         'are already fixed, add --writers-set-expiry.',
+    );
+  }
+}
+
+function checkSelection({ items }: UsableTable, { usedMatches, states }: Tally): void {
+  const matches = matchesOf(items);
+  const unused = matches.filter((_, position) => !usedMatches.includes(position));
+  if (unused.length > 0) {
+    throw new WriteRefusedError(
+      `The table has no item in which ${describeSelection(unused)}, so this run wrote nothing. Correct that --where, ` +
+        'or leave it out.',
+    );
+  }
+  // Someone who names both keys of an item usually means "and".
+  if (states.notSelected === 0 && new Set(matches.map(({ attribute }) => attribute)).size > 1) {
+    throw new WriteRefusedError(
+      `An item needs to match only one --where, so every item is selected (${describeSelection(matches)}), and this ` +
+        'run wrote nothing. Keep only the --where that sets the expiring items apart. If no item should stay, use --all-items.',
     );
   }
 }

@@ -42,7 +42,8 @@ export async function checkTargets(
   setDone: (done: number) => void = () => {},
 ): Promise<Results> {
   const from = (plan.from ?? []).map((one) => ({ ...one, matches: matcherOf(one.tables) }));
-  const where = (plan.where ?? []).map((one) => ({ ...one, matches: matcherOf(one.tables) }));
+  // Tables can differ only in case, and a selection on the wrong one would hide its items.
+  const where = (plan.where ?? []).map((one) => ({ ...one, matches: matcherOf(one.tables, false) }));
   const check = async (target: AuditTarget): Promise<TargetReport> => {
     const exemption = plan.exemptions?.get(target);
     if (!exemption) {

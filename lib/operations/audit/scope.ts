@@ -65,8 +65,8 @@ export function filterUnmatched(filter: string): ScopeFinding {
 }
 
 /** In a pattern, `*` is any text, and case doesn't matter. */
-export function matcherOf(pattern: string): (name: string) => boolean {
-  return picomatch(pattern, { nocase: true, dot: true });
+export function matcherOf(pattern: string, nocase = true): (name: string) => boolean {
+  return picomatch(pattern, { nocase, dot: true });
 }
 
 /** Selects names by patterns, and remembers which patterns have matched. */

@@ -54,6 +54,7 @@ export interface Judgement {
 /** A writer's clock may be ahead, and a writer may read it once for each of the two attributes. */
 const CLOCK_TOLERANCE_SECONDS = 300;
 const DAY_SECONDS = 86_400;
+const HOUR_MS = 3_600_000;
 /** An expiry this close to five years past could become too old before DynamoDB gets to the item. */
 const FIVE_YEAR_MARGIN_SECONDS = 30 * DAY_SECONDS;
 
@@ -114,6 +115,8 @@ function ownExpiryOf(state: ItemState, stored: AttributeValue | undefined, rules
     const epochMs = Number(stored?.N ?? Infinity) * 1_000;
     return { earliestMs: epochMs, latestMs: epochMs };
   }
+  // 14 days in milliseconds, such as a cookie's age, is also a second in 2008.
+  if (state === 'ignoredExpiry' && Number(stored?.N) % HOUR_MS === 0) return undefined;
   return state === 'ignoredExpiry' || rules.convert ? readItemTime(stored) : undefined;
 }
 

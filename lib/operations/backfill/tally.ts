@@ -68,8 +68,8 @@ export function tallyItems(items: readonly Item[], rules: ItemRules, job: Job, n
     tally.ages[band] = Number(tally.ages[band]) + 1;
     tally.oldest = older(tally.oldest, { fromMs, expiry });
     tally.uncertaintyMs = Math.max(tally.uncertaintyMs, fromMs - from.earliestMs);
-    // An item that is dated in the future says nothing about what writers do today.
-    if (from.earliestMs <= nowMs) tally.newestMs = Math.max(tally.newestMs, fromMs);
+    // An item that is dated in the future, or only may be new, says nothing about what writers do today.
+    if (from.earliestMs <= nowMs) tally.newestMs = Math.max(tally.newestMs, from.earliestMs);
     if (state === 'noExpiry' && !isAtOnce) tally.newestWithoutExpiryMs = Math.max(tally.newestWithoutExpiryMs, fromMs);
   }
   return tally;

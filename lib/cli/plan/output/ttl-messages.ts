@@ -1,4 +1,5 @@
 import type { FindingMessage } from '../../../core/finding';
+import { describeSelection } from '../../../core/item-selection';
 import { ttlOfSeconds } from '../../../core/ttl';
 import type { EnforcedStore, LimitEdit, PlanRules, TtlEdit } from '../rules/findings';
 import { ROLLBACK_LIMIT } from './table-messages';
@@ -62,16 +63,19 @@ export const TTL_MESSAGES = {
   }),
   'ttl-group-missing': noStore,
   'ttl-group-deleted': noStore,
-  'deletions-start': ({ target, earlierLimit, notBefore }) => {
+  'deletions-start': ({ target, earlierLimit, selection, notBefore }) => {
     const limit = target.ttl ? `a limit of ${target.ttl.toString()}` : 'a limit that is known only at deployment';
     // The deployed limit may itself be waiting, so this doesn't say that it applies.
     const until = earlierLimit
       ? `nothing that the deployed limit of ${earlierLimit.toString()} keeps`
       : 'nothing by this limit';
+    const items = selection
+      ? ` The selection changes from (${describeSelection(selection.from)}) to (${describeSelection(selection.to)}).`
+      : '';
     const writes = target.store === 'online' ? " New writes don't wait: they take the group's TTL at once." : '';
     return {
       text:
-        `The enforcer ${target.ttl ? 'starts' : 'may start'} deletions in the ${describeTarget(target)}, with ${limit}. ` +
+        `The enforcer ${target.ttl ? 'starts' : 'may start'} deletions in the ${describeTarget(target)}, with ${limit}.${items} ` +
         `If you deploy now, they start no sooner than ${showTime(notBefore)}. Until then, it deletes ${until}.${writes}`,
       fix: "Before a new limit is used, a run reports what it will delete and raises the alarm. To cancel the enforcer's deletions, undo this change before that time.",
     };

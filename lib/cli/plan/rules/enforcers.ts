@@ -3,7 +3,7 @@ import type { EnforcerConfig, EnforcerTarget } from '../../../core/enforcer-conf
 import { exceeds, Ttl } from '../../../core/ttl';
 import { unknownsIn } from '../../../core/unknown';
 import { timingFindings } from './enforcer-timing';
-import { finding, valueUnknown, type EnforcedStore, type PlanFinding } from './findings';
+import { finding, stopsIf, valueUnknown, type EnforcedStore, type PlanFinding, type SelectionEdit } from './findings';
 import { readTtl } from './group-ttl';
 import { largeCutFindings } from './large-cut';
 
@@ -19,9 +19,10 @@ export function enforcerFindings(declared: Version, deployed: Version, now: numb
   const started = after.flatMap((target) => {
     const earlier = before.find((other) => compareStores(target, other) === 'same');
     if (earlier && !mayDeleteMore(target, earlier)) return [];
-    return [
-      finding('deletions-start', { target: describe(target), earlierLimit: earlier && limitOf(earlier), notBefore }),
-    ];
+    const selection = earlier && selectionEdit(target, earlier);
+    const details = { target: describe(target), earlierLimit: earlier && limitOf(earlier), selection, notBefore };
+    // The items that a selection left out were meant to stay.
+    return [stopsIf(selection?.to === 'all', finding('deletions-start', details))];
   });
   const stopped = before.flatMap((target) => {
     const later = counterpart(target, after);
@@ -70,6 +71,13 @@ function limitEdits(target: EnforcerTarget, before: readonly EnforcerTarget[]): 
 
 function counterpart(target: EnforcerTarget, others: readonly EnforcerTarget[]): EnforcerTarget | undefined {
   return others.find((other) => compareStores(target, other) === 'same' || isSameConstruct(target, other));
+}
+
+function selectionEdit(
+  { items: to = 'all' }: EnforcerTarget,
+  { items: from = 'all' }: EnforcerTarget,
+): SelectionEdit | undefined {
+  return compare(from, to) === 'same' ? undefined : { from, to };
 }
 
 /** Whether some items that `earlier` selects may no longer be selected. */

@@ -1,5 +1,6 @@
 import type { Edit } from '../../../core/compare';
 import type { FindingLevel, FindingOf } from '../../../core/finding';
+import type { ItemSelection } from '../../../core/item-selection';
 import type { StoreKind } from '../../../core/report';
 import type { Ttl } from '../../../core/ttl';
 import { unknownsIn } from '../../../core/unknown';
@@ -54,6 +55,7 @@ type Features = { readonly features: readonly string[] };
 export type TtlEdit = { group: string; from: Ttl; to: Ttl; compared: 'live' | 'template' };
 /** Of an offline store or a table, whose limit only an enforcer has. `isNew` if the deployment generates its name. */
 export type LimitEdit = { target: EnforcedStore; from: Ttl; to: Ttl; isNew: boolean };
+export type SelectionEdit = { from: ItemSelection; to: ItemSelection };
 type TtlDrift = { live: Ttl; deployed: Ttl; declared: Ttl };
 type Period = { fromSeconds: number; toSeconds: number };
 /** What a bucket holds, in words. */
@@ -138,7 +140,10 @@ const RULES = {
   'ttl-lengthened': note<TtlEdit | LimitEdit>('in-place', 'keeps-longer'),
   'ttl-removed': note<TtlEdit | { table: string }>('in-place', 'keeps-longer'),
   'table-ttl-enabled': note<{ table: string; attribute?: string }>('in-place', 'deletes-sooner'),
-  'deletions-start': note<{ target: EnforcedStore; earlierLimit?: Ttl; notBefore: Date }>('in-place', 'deletes-sooner'),
+  'deletions-start': note<{ target: EnforcedStore; earlierLimit?: Ttl; selection?: SelectionEdit; notBefore: Date }>(
+    'in-place',
+    'deletes-sooner',
+  ),
   'deletions-stop': note<{ target: EnforcedStore; isPartial?: boolean }>('in-place', 'keeps-longer'),
   'deletions-delayed': note<Period & { between: 'runs' | 'full scans' }>('in-place', 'keeps-longer'),
   'waiting-period-shortened': note<Period & { notBefore: Date }>('in-place', 'deletes-sooner'),
