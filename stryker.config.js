@@ -13,7 +13,7 @@ const AREAS = {
   },
   offline: {
     files:
-      'offline/{delete-folders,iceberg-table,layout,location,offline-store,run-statements,statements,versions,walk}',
+      'offline/{delete-folders,iceberg-metadata,iceberg-table,layout,location,manifests,offline-store,run-statements,statements,versions,walk}',
     tests: 'operations/offline-*',
   },
   backfill: {

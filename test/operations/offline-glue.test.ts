@@ -488,3 +488,10 @@ describe('steps', () => {
     return fc.assert(property, { seed: 13, numRuns: 60 });
   });
 });
+
+test.each(['stray', 'locked'])('no worst case is stated while a %s file stays', async (kind) => {
+  const { run, bucket } = sceneWith([], { versioning: 'Enabled' });
+  if (kind === 'stray') bucket.put(`${ROOT}data/year=2020/rows`);
+  else bucket.put(OLD[0]).lockedUntil = Infinity;
+  expect((await run()).worstCase?.seconds).toBeNull();
+});

@@ -80,6 +80,7 @@ describe('copies', () => {
     const earlier = `${STORES}g-1600000000/`;
     for (const name of ['g2020-09-13T12:26:40.000Z.txt', 'a/', 'b/']) bucket.put(earlier + name, '');
     bucket.put(`${earlier}metadata/00000-a.metadata.json`, '{}');
+    bucket.put(`${earlier}athena-results/1.metadata`);
     bucket.delete(`${earlier}data/gone`);
     expect((await run()).findings).toEqual([]);
     bucket.put(`${earlier}data/hidden`);
@@ -264,14 +265,8 @@ describe('an Iceberg table', () => {
 
   test.each([
     [{ refs: { main: {}, audit: {} } }, 'offline-snapshot-references', 'problem', 1, null],
-    [{ properties: { vacuum_min_snapshots_to_keep: '2' } }, 'offline-minimum-snapshots', 'note', 2, ICEBERG_WORST_CASE],
-    [
-      { properties: { 'history.expire.min-snapshots-to-keep': '3' } },
-      'offline-minimum-snapshots',
-      'note',
-      3,
-      ICEBERG_WORST_CASE,
-    ],
+    [{ properties: { vacuum_min_snapshots_to_keep: '2' } }, 'offline-minimum-snapshots', 'note', 2, null],
+    [{ properties: { 'history.expire.min-snapshots-to-keep': '3' } }, 'offline-minimum-snapshots', 'note', 3, null],
   ])('%j keeps snapshots', async (metadata, rule, level, count, seconds) => {
     const { findings, worstCase } = await runAfter(inMetadata(metadata));
     expect(findings.slice(1)).toEqual([{ rule, level, details: { count } }]);

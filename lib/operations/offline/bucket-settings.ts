@@ -7,6 +7,7 @@ import {
   type S3Client,
 } from '@aws-sdk/client-s3';
 import { classifyError } from '../aws-errors';
+import { ATHENA_RESULTS_FOLDER } from './layout';
 import { isFolderOf, uriOf, type Location } from './location';
 import { notRead, type OfflineFinding, type OfflineRules } from './rules';
 import { pagesOf } from './versions';
@@ -57,8 +58,10 @@ async function earlierFolders(s3: S3Client, { bucket, root }: Location, groupNam
 
 /** SageMaker writes an empty file for each new group, and for Iceberg a `metadata.json`, which holds no values. */
 async function holdsHistory(s3: S3Client, { bucket, root }: Location): Promise<boolean> {
+  const isBookkeeping = (key: string): boolean =>
+    key.endsWith('.metadata.json') || key.startsWith(root + ATHENA_RESULTS_FOLDER);
   for await (const { versions } of pagesOf(s3, { bucket, prefix: root, byFolder: false })) {
-    if (versions.some((version) => holdsData(version) && !version.key.endsWith('.metadata.json'))) return true;
+    if (versions.some((version) => holdsData(version) && !isBookkeeping(version.key))) return true;
   }
   return false;
 }

@@ -138,7 +138,7 @@ export const OFFLINE_MESSAGES: FindingMessages<OfflineRules> = {
     fix: 'Remove them.',
   }),
   'offline-minimum-snapshots': ({ count }) => ({
-    text: `The table keeps at least ${count} snapshots. If it is seldom written to, files stay longer than the stated worst case.`,
+    text: `The table keeps at least ${count} snapshots. Their files stay until later writes replace them, so there is no worst case.`,
   }),
 };
 

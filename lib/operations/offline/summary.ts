@@ -35,7 +35,11 @@ export function summarize({ job, inspection, phases }: OfflineProgress): Summary
   const [first] = parts;
   const end = parts.at(-1);
   const last = end?.kind === 'count' && end.isDone ? end.tally : undefined;
-  const summary = { needsRescan: true, worstCase: worstCaseOf(job, history, last) };
+  const isLocked = parts.some((part) => part.kind === 'delete-folders' && part.locked > 0);
+  const worstCase = isLocked
+    ? { seconds: null, text: 'S3 Object Lock keeps some history that is past the limit.' }
+    : worstCaseOf(job, history, last);
+  const summary = { needsRescan: true, worstCase };
   if (first?.kind !== 'count') return { ...summary, isScanned: false, findings: [...settled, NOT_LISTED] };
   const run = { job, history, first: first.tally, change: parts.find((part) => part.kind !== 'count'), last };
   return {

@@ -64,11 +64,13 @@ function obstacleOf({ schedule }: Job, history: History): string | undefined {
   if (history.format === 'Glue') return undefined;
   const { table, versionDays } = history;
   if (!table) return "The enforcer can't delete from this table.";
+  if (table.settings.minSnapshots > 1) return 'The table keeps several snapshots, and their files, whatever their age.';
   if (table.settings.references > 0) return 'A tag or a branch keeps the files of its snapshot.';
   return versionDays === null ? 'The bucket may keep a version of each file that VACUUM deletes.' : undefined;
 }
 
 function obstacleIn(tally: Tally, { overdue }: Cutoffs): string | undefined {
+  if (tally.strays > 0) return 'Some files have no event time in their path, and are never deleted directly.';
   if (tally.mixed) return 'Some files keep old rows together with much younger ones.';
   if (tally.manifests?.error) return "The table's manifests could not be checked.";
   const kept = tally.manifests?.oldestCurrent;
