@@ -12,12 +12,13 @@ const PAST_TIME_NAMES = [
   /\b(date|time) ?[a-z]{2,}ed\b|^(added|joined|registered|posted|published|recorded|saved|uploaded|visited)$/,
   new RegExp(
     '\\b(event|start|order|purchase|payment|transaction|request|message|visit|access|activity|heartbeat|write|' +
-      `upload|publish|post|join|registration|issue|record|log) ?${TIME_WORD}\\b`,
+      `upload|publish|post|join|registration|issue|record|log|invoice|click|auth) ?${TIME_WORD}\\b`,
   ),
-  new RegExp(`^(unix ?)?(${TIME_WORD} ?)+(utc|ms|s|seconds|unix)?$`),
+  new RegExp(`^(unix ?)?(${TIME_WORD} ?)+(utc|ms|millis|s|seconds|unix)?$`),
+  /\bstart$/,
 ];
 const EXPIRY_NAMES = [
-  /\bttl|ttl\b|expir|until|deadline|\b(delet|purg|evict|remov|retain|retention|clean|prun|destroy|discard|keep)/,
+  /\bttl|ttl\b|expir|until|deadline|time ?out|\b(delet|purg|evict|remov|retain|retention|clean|prun|destroy|discard|keep)/,
   /\b(exp|till|after|plus|live|ends?|due|next|scheduled|planned|expected|valid(?! from| since))\b/,
 ];
 

@@ -25,10 +25,10 @@ export class AlarmTopics {
     this.arns.add(arn);
     const topic = findTopic(arn);
     if (topic) {
-      const { account } = Stack.of(this.alarm);
-      allowAlarms(topic, account);
+      const stack = Stack.of(this.alarm);
+      allowAlarms(topic, stack.account);
       const validate = (): string[] => {
-        for (const obstacle of topicObstacles(topic, account)) this.warn('alarmTopicUnreachable', obstacle);
+        for (const obstacle of topicObstacles(topic, stack)) this.warn('alarmTopicUnreachable', obstacle);
         return [];
       };
       this.alarm.node.addValidation({ validate });

@@ -5,6 +5,7 @@ import {
   type aws_kms as kms,
   type aws_sns as sns,
   type CfnResource,
+  type Stack,
 } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { afterAspects } from '../cdk/after-aspects';
@@ -58,8 +59,8 @@ export function allowAlarms(topic: sns.CfnTopic, account: string): void {
   afterAspects(scope?.node.defaultChild === topic ? scope : topic, grantAll);
 }
 
-/** What may keep the alarms of `account` from publishing. It renders resources, so call it only from a validation. */
-export function topicObstacles(topic: sns.CfnTopic, account: string): string[] {
+/** What may keep a stack's alarms from publishing. It renders resources, so call it only from a validation. */
+export function topicObstacles(topic: sns.CfnTopic, { account, region }: Stack): string[] {
   const { path } = topic.node;
   const allowPublish = `Allow ${CLOUDWATCH} sns:Publish in it.`;
   const policies = policiesOf(topic);
@@ -68,6 +69,9 @@ export function topicObstacles(topic: sns.CfnTopic, account: string): string[] {
     .map(({ node }) => `${node.path} replaces the default policy of ${path}, and can't be added to. ${allowPublish}`);
   if (policies.length === 0 && Token.compareStrings(topic.stack.account, account) === TokenComparison.DIFFERENT) {
     obstacles.push(`${path} is in another account, so it needs a policy of its own. ${allowPublish}`);
+  }
+  if (topic.fifoTopic === true || Token.compareStrings(topic.stack.region, region) === TokenComparison.DIFFERENT) {
+    obstacles.push(`${path} is a FIFO topic or is in another region. Use a standard topic in the enforcer's region.`);
   }
   const key = keyOf(topic);
   if (tryRender<{ KmsMasterKeyId?: unknown }>(topic)?.Properties?.KmsMasterKeyId && !(key && namesCloudWatch(key))) {

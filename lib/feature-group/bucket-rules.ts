@@ -13,8 +13,12 @@ type Rule = Record<string, unknown>;
 const READABLE_CLASSES = ['STANDARD_IA', 'ONEZONE_IA', 'GLACIER_IR'];
 const UNKNOWN_PART_OR_CHARACTER = /\$\{[^}]*\}|./gs;
 
-/** What each lifecycle rule does that takes current objects out of reach, among those whose keys start with `folder`. */
-export function harmfulRules(bucket: BucketProperties, folder: string): string[] {
+/**
+ * What each lifecycle rule does that takes current objects out of reach, among those whose keys start with `folder`.
+ *
+ * @param keptDays if given, only the rules that expire objects sooner than this count
+ */
+export function harmfulRules(bucket: BucketProperties, folder: string, keptDays?: number): string[] {
   // SageMaker puts no tags on its objects, so a rule that needs a tag doesn't reach them.
   const applies = (rule: Rule): boolean =>
     rule.Status !== 'Disabled' && !needsTag(rule) && mayOverlap(asText(rule.Prefix), folder);
@@ -26,6 +30,10 @@ export function harmfulRules(bucket: BucketProperties, folder: string): string[]
     .flatMap(({ Rules }) => entriesOf(Rules))
     .filter(applies)
     .flatMap((rule) => {
+      if (keptDays !== undefined) {
+        const isSooner = Number(rule.ExpirationInDays) < keptDays || rule.ExpirationDate !== undefined;
+        return isSooner ? 'expires current objects' : [];
+      }
       if ((rule.ExpirationInDays ?? rule.ExpirationDate) !== undefined) return 'expires current objects';
       const archive = entriesOf([rule.Transition, rule.Transitions])
         .map(({ StorageClass }) => asText(StorageClass))

@@ -17,6 +17,7 @@ const IN_GROUP: OtherNames = {
   'offlineStore.disableGlueTableCreation': ['disableGlueTableCreation'],
 };
 const IN_OFFLINE_STORE: OtherNames = {
+  'offlineStore.ttl': ['offlineTtl', 'retention'],
   'offlineStore.bucket': ['s3Uri', 's3StorageConfig', 's3Bucket'],
   'offlineStore.prefix': ['s3Prefix', 'keyPrefix'],
   'offlineStore.encryptionKey': KEY_NAMES,
@@ -25,7 +26,7 @@ const IN_OFFLINE_STORE: OtherNames = {
 };
 
 /**
- * Refuses a create-only setting under another name. The group would be created without it, and could never get it.
+ * Refuses a setting under another name, if a group could never get it later or would keep its history for ever.
  *
  * If our prop is set too, the other one is the user's own prop, from which they computed ours.
  */
@@ -36,7 +37,7 @@ export function droppedPropProblems(props: FeatureGroupWithTtlProps): string[] {
     Object.entries(given).flatMap(([name, value]) => {
       const ours = Object.keys(otherNames).find((key) => otherNames[key]?.some((other) => isOtherNameFor(name, other)));
       return value && ours && !ours.split(' or ').some(isSet)
-        ? `${prefix}${name} (${show(value)}) is not a prop, and a group can't get that setting later. Use ${ours}.`
+        ? `${prefix}${name} (${show(value)}) is not a prop, so the group would be created without that setting. Use ${ours}.`
         : [];
     });
   return [

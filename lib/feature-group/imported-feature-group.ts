@@ -41,6 +41,10 @@ export class ImportedFeatureGroup extends FeatureGroupBase {
     this.encryptionKey = attributes.encryptionKey;
     this._throughput = attributes.throughput;
     this.grants = FeatureGroupGrants._of(this, attributes.encryptionKey, attributes.offlineStore);
+    if ('ttl' in Object(attributes.offlineStore)) {
+      const fix = "Pass it as offlineTtl to an enforcer's addFeatureGroup().";
+      refuseProblems(this.node.path, [`an import has no offlineStore.ttl, so its history would stay for ever. ${fix}`]);
+    }
     if (attributes.offlineStore) {
       recordOfflineStore(this, { attributes: attributes.offlineStore });
       checkOfflineStores(this);

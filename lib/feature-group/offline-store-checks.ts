@@ -4,7 +4,7 @@ import { tryRender, type RenderedResource } from '../cdk/rendered';
 import { isResourceOfType } from '../cdk/stacks';
 import { FEATURE_GROUP_TYPE } from '../core/resource-types';
 import { duplicateTableProblems } from './glue-table-rules';
-import { icebergLifecycleProblems } from './iceberg-lifecycle-rules';
+import { lifecycleProblems } from './lifecycle-rules';
 
 const IS_CHECKED = Symbol.for('cdk-feature-store-ttl.offlineStoresChecked');
 
@@ -34,7 +34,7 @@ export function checkOfflineStores(construct: IConstruct): void {
       const groups = constructs
         .filter((node) => isResourceOfType(node, FEATURE_GROUP_TYPE))
         .map((group) => ({ group, ...tryRender<GroupProperties>(group) }));
-      return [...duplicateTableProblems(groups), ...icebergLifecycleProblems(groups, constructs)];
+      return [...duplicateTableProblems(groups), ...lifecycleProblems(groups, constructs)];
     },
   });
 }

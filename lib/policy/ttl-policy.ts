@@ -169,7 +169,8 @@ export class TtlPolicy implements IAspect {
 
   private ttlAttributeProblems(node: IConstruct): string[] {
     const isTable = this.covers(node) && Object.hasOwn(TABLE_CHECKS, node.cfnResourceType);
-    return isTable && !isExempt(node) ? uncheckedTtlAttributeProblems(node) : [];
+    // An exemption lets data stay longer. It doesn't accept an attribute that deletes every item.
+    return isTable ? uncheckedTtlAttributeProblems(node) : [];
   }
 
   private findingsToReport(resource: IConstruct): PolicyFinding[] {

@@ -35,7 +35,8 @@ export async function deleteOne(group: ClientSettings, id: unknown, options: Del
   const notDeleted = (recordTime: string, cause?: unknown): Error =>
     new Error(
       `${subject}: the record was not deleted, because the deletion's event time (${isoOf(time.epochMs)}) must be ` +
-        `later than the record's${recordTime}. To delete it, pass a later eventTime.`,
+        `later than the record's${recordTime}. To delete it, pass a later eventTime with hard: true. ` +
+        'A soft delete would block every write until that time.',
       { cause },
     );
 

@@ -22,7 +22,8 @@ export function createFailureBucket(scope: Construct, encryptionKey: kms.IKey | 
     encryption: encryptionKey ? s3.BucketEncryption.KMS : s3.BucketEncryption.S3_MANAGED,
     encryptionKey,
     enforceSSL: true,
-    lifecycleRules: [{ expiration: Duration.days(RETENTION_DAYS) }],
+    // The rule for old versions is for accounts in which an aspect turns versioning on for every bucket.
+    lifecycleRules: [{ expiration: Duration.days(RETENTION_DAYS), noncurrentVersionExpiration: Duration.days(1) }],
     // Also in a rollback of the first deployment, which would fail if a batch has already landed here.
     removalPolicy: RemovalPolicy.RETAIN,
   });

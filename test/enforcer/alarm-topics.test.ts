@@ -147,6 +147,16 @@ test.each<[string, (stack: Stack) => sns.ITopic]>([
   expect(topicWarnings(stack)).toEqual([expect.stringMatching(new RegExp(`${reason}.*cloudwatch.amazonaws.com`))]);
 });
 
+test.each([
+  ['us-east-1', { fifo: true }],
+  ['eu-west-1', { topicName: 'on-call' }],
+])('a topic in %s with %j gets a warning', (region, props) => {
+  const stack = newStack({ env: { account: '111111111111', region: 'us-east-1' }, crossRegionReferences: true });
+  const home = new Stack(stack.node.root as App, 'Alerts', { env: { account: '111111111111', region } });
+  alarmIn(stack).addAlarmAction(new SnsAction(new sns.Topic(home, 'OnCall', props)));
+  expect(topicWarnings(stack)).toEqual([expect.stringContaining("a standard topic in the enforcer's region")]);
+});
+
 test('an action of another kind is bound once for each alarm, with no warning', () => {
   const stack = newStack();
   const code = lambda.Code.fromInline('exports.handler = () => {}');

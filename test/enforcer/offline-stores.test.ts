@@ -354,6 +354,7 @@ describe('the limit', () => {
     [/offlineStore.ttl is Ttl.days\(0\)/, (s) => s.declare({ ttl: Ttl.days(0) })],
     [/Did you mean offlineStore.ttl\?/, (s) => s.declare({ ttl: undefined, ttlDays: 90 })],
     [/offlineStore.tableFormat is "iceberg"/, (s) => s.imported({ tableFormat: 'iceberg' })],
+    [/an import has no offlineStore.ttl.*offlineTtl/, (s) => s.imported({ ttl })],
     [/"履歴".*Latin-1/, (s) => s.enforcer.addFeatureGroup(s.imported({ prefix: '履歴' }), { offlineTtl: ttl })],
     [
       /tableName.*Latin-1/,

@@ -37,6 +37,7 @@ test.each([
   [{ offlineStore: {}, tableFormat: 'Iceberg' }, 'offlineStore.tableFormat'],
   [{ offlineStore: {}, roleArn: 'arn' }, 'offlineStore.role or adoptedRole'],
   [{ offlineStore: { s3Uri: 's3://lake' } }, 'offlineStore.bucket'],
+  [{ offlineStore: { offlineTtl: 90 } }, 'offlineStore.ttl'],
   [{ offlineStore: { kmsKey: 'key' } }, 'offlineStore.encryptionKey'],
   [{ offlineStore: { format: 'Iceberg' } }, 'offlineStore.tableFormat'],
   [{ offlineStore: { tableName: 'orders' } }, 'offlineStore.dataCatalog'],

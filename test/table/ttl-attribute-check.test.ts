@@ -18,7 +18,7 @@ test.each(
   epoch event_time last_login lastLoginAt lastlogin LAST_ACTIVE last_used last_activity login_time logged_in_at
   signup_date signedUpAt first_visit registered_at joinedOn published_at completed_at settled_at throttled_at sent_at
   dateAdded order_date purchaseTime start_time session_start_time valid_from member_since birth_date iat _lastChangedAt
-  UTCCreated heartbeat_at`.split(/\s+/),
+  UTCCreated heartbeat_at session_start timestampMillis invoice_date click_time auth_time`.split(/\s+/),
 )('%s sounds like the past', (name) => expect(soundsLikePastTime(name)).toBe(true));
 
 test.each(
@@ -26,7 +26,7 @@ test.each(
   valid_until validTo valid_through delete_after delete_at deletion_date purge_on remove_at cleanup_time time_to_live
   TimeToLive TimeToExist updated_ttl createdTTL created_plus_30d last_login_expiry last_valid_day not_after end_time
   ends_at recreation_end locked_until scheduled_at retention_date keep_until lease_end archive_at lifetime
-  catalog_date`.split(/\s+/),
+  catalog_date login_timeout signupTimeout update_lock_timeout`.split(/\s+/),
 )('%s does not', (name) => expect(soundsLikePastTime(name)).toBe(false));
 
 test.each([
@@ -123,8 +123,8 @@ describe('under a TtlPolicy with includeTables', () => {
     expect(() => app.synth()).toThrow(/Prod\/eu-west-1\/Table\/Resource: .*ttlAttributeLooksPast/);
   });
 
-  test('an exempt table is left alone', () => {
-    TtlPolicy.exempt(classic(stack, 'created_at'), 'A buffer that its stream empties');
-    expect(messagesOf(stack)).toEqual([]);
+  test('an exempt table is refused too', () => {
+    TtlPolicy.exempt(classic(stack, 'created_at'), 'Orders are kept for ever');
+    expect(refusalsOf(stack)).toEqual(only(PAST));
   });
 });

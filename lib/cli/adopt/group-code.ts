@@ -104,7 +104,10 @@ export class GroupCode {
     const [problem] = looksLikeReference(offline)
       ? ['its location has text that CloudFormation or the CDK would replace.']
       : locationProblems(offline);
-    if (problem === undefined) return new Struct('OfflineStoreAttributes', this.offlineLocation(offline));
+    if (problem === undefined) {
+      const tableFormat = member('TableFormat', TableFormat, offline.TableFormat);
+      return new Struct('OfflineStoreAttributes', { ...this.offlineLocation(offline), tableFormat });
+    }
     this.notes.push(`The offline store is left out, because ${problem}`);
     return undefined;
   }

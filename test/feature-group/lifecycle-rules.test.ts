@@ -1,5 +1,13 @@
 import { App, Aspects, aws_s3 as s3, Aws, Duration, Fn, NestedStack, PhysicalName, Stack } from 'aws-cdk-lib';
-import { FeatureGroupTtl, FeatureGroupWithTtl, TableFormat, Ttl, TtlPolicy } from '../../lib';
+import {
+  EnforcementMode,
+  TtlEnforcer,
+  FeatureGroupTtl,
+  FeatureGroupWithTtl,
+  TableFormat,
+  Ttl,
+  TtlPolicy,
+} from '../../lib';
 import { acknowledge, addGroup, addRawGroup, newStack, refusalsOf } from '../support/stacks';
 
 const REFUSED = [expect.stringMatching(/lifecycle rule that .* Iceberg offline store .*:lifecycleRuleBreaksIceberg/)];
@@ -146,4 +154,15 @@ test.each<[string, (stack: Stack) => unknown]>([
   const stack = newStack({ env });
   build(stack);
   expect(refusalsOf(stack)).toEqual([]);
+});
+
+test.each([
+  [89, [expect.stringMatching(/sooner than its offline TTL.*:lifecycleRuleShorterThanTtl/)]],
+  [90, []],
+])('a rule of %d days on a Glue store with a TTL of 90 days', (days, refusals) => {
+  const stack = newStack();
+  const bucket = lake(stack, { lifecycleRules: [{ expiration: Duration.days(days) }] });
+  const group = addGroup(stack, { offlineStore: { bucket, ttl: Ttl.days(90) } });
+  new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.REPORT_ONLY }).addFeatureGroup(group);
+  expect(refusalsOf(stack)).toEqual(refusals);
 });
