@@ -41,7 +41,7 @@ export class ImportedFeatureGroup extends FeatureGroupBase {
     this.encryptionKey = attributes.encryptionKey;
     this._throughput = attributes.throughput;
     this.grants = FeatureGroupGrants._of(this, attributes.encryptionKey, attributes.offlineStore);
-    if ('ttl' in Object(attributes.offlineStore)) {
+    if (attributes.offlineStore && 'ttl' in attributes.offlineStore && attributes.offlineStore.ttl !== undefined) {
       const fix = "Pass it as offlineTtl to an enforcer's addFeatureGroup().";
       refuseProblems(this.node.path, [`an import has no offlineStore.ttl, so its history would stay for ever. ${fix}`]);
     }

@@ -348,6 +348,12 @@ describe('the limit', () => {
     );
   });
 
+  test('an import may hold ttl: undefined, as shared settings do', () => {
+    const { stack, enforcer, imported } = setUp();
+    enforcer.addFeatureGroup(imported({ ttl: undefined }), { offlineTtl: ttl });
+    expect(targetsOf(stack)).toEqual(['offline/orders 90']);
+  });
+
   test.each<[RegExp, (scene: ReturnType<typeof setUp>) => unknown]>([
     [/Shop\/Sessions\/OfflineStore\] offlineStore.ttl is set, but no TtlEnforcer has this group/, (s) => s.declare()],
     [/offlineStore.ttl is 90, but must be a Ttl/, (s) => s.declare({ ttl: 90 })],
