@@ -8,7 +8,7 @@ const AREAS = {
   },
   reconcile: { files: 'reconcile/{decide,ttl-step,waiting}', tests: 'operations/reconcile-*' },
   enforcer: {
-    files: '{enforce/{begin,deployment,history,work},online/{online-store,phases}}',
+    files: '{enforce/{begin,deployed-limits,deployment,history,work},online/{online-store,phases}}',
     tests: 'operations/enforce-*',
   },
   offline: {

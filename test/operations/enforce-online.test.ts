@@ -86,6 +86,16 @@ test.each([
 });
 
 test.each([
+  [LIMIT - 1, 'repair true 1'],
+  [LIMIT, 'scan false 1'],
+  [LIMIT + 1, 'scan false 1'],
+])('while a shorter limit waits, a live TTL of %i seconds starts the job with: %s', async (liveSeconds, phase) => {
+  const { run } = await setUp([10]);
+  const { phases } = await run({ mayRepair: true, enforcedSeconds: 2 * LIMIT }, { liveSeconds });
+  expect(phases[0]).toBe(phase);
+});
+
+test.each([
   ['the workers', { rate: 3 }, {}, 2, 3],
   ['the chunks', { rate: 6, workers: 8 }, {}, 4, 6],
   ['the rate', { rate: 3, workers: 8 }, {}, 3, 3],

@@ -1,6 +1,7 @@
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { SFN } from '@aws-sdk/client-sfn';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
+import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
 import { Deployment } from '../../lib/operations/enforce/deployment';
 import { enforce } from '../../lib/operations/enforce/enforce';
 import { applyWaitingPeriod, isScanDue, limitOf } from '../../lib/operations/enforce/history';
@@ -302,6 +303,15 @@ describe('a worker', () => {
       const expected = makesChanges || stopsReading ? [[finding], 1, 1] : [[], 2, 0];
       expect([findings, enforcer.steps.length, enforcer.cancelled]).toEqual(expected);
     }
+  });
+
+  test('stops before its next step if deployments changed the limit, and changed it back', async () => {
+    const enforcer = Object.assign(await settled(), { stepCount: 2 });
+    const deploy = (days: number, id: string) =>
+      recordLimits(enforcer.s3.client, { Bucket: 'b', Targets: JSON.stringify([target(days)]) }, id);
+    await deploy(30, 'a');
+    enforcer.onStep = () => deploy(90, 'b').then(() => deploy(30, 'c'));
+    expect([await enforcer.run(1), enforcer.steps.length]).toEqual([['run-stopped not-checked limit-changed'], 1]);
   });
 
   test('does nothing once its run has lost the lock', async () => {
