@@ -23,12 +23,21 @@ function long(value: number): Buffer {
 
 const sized = (bytes: string | Buffer) => Buffer.concat([long(Buffer.byteLength(bytes)), Buffer.from(bytes)]);
 
+export interface ListedManifest {
+  key: string;
+  firstDay: string;
+  content?: number;
+  specId?: number;
+  /** The lower bounds of the partition fields before the day's. */
+  fieldsBefore?: string[];
+}
+
 /** A snapshot's manifest list, with some of the members that Iceberg's specification gives it. */
-export function manifestList(manifests: readonly { key: string; firstDay: string; content?: number }[]): Buffer {
-  const records = manifests.flatMap(({ key, firstDay, content = 0 }) => [
+export function manifestList(manifests: readonly ListedManifest[]): Buffer {
+  const records = manifests.flatMap(({ key, firstDay, content = 0, specId = 0, fieldsBefore = [] }) => [
     sized(key),
-    ...[0, content, 1, 1, 1].map(long),
-    sized(firstDay),
+    ...[specId, content, 1, fieldsBefore.length + 1].map(long),
+    ...[...fieldsBefore, firstDay].flatMap((bound) => [long(1), sized(bound)]),
     long(0),
   ]);
   const header = ['avro.schema', JSON.stringify(SCHEMA), 'avro.codec', 'deflate'].map(sized);
