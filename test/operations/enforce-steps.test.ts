@@ -4,8 +4,8 @@ import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
 import { Deployment } from '../../lib/operations/enforce/deployment';
 import { enforce } from '../../lib/operations/enforce/enforce';
-import { applyWaitingPeriod, isScanDue, limitOf } from '../../lib/operations/enforce/history';
 import type { Job } from '../../lib/operations/retention/store';
+import { CONFIG, target } from '../support/enforcer-config';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';
 import { answeredBy, awsError } from '../support/in-process';
@@ -14,27 +14,6 @@ import { answeredBy, awsError } from '../support/in-process';
 
 const DAY = 86_400_000;
 const [sfn, cloudFormation] = [new SFN(), new CloudFormation()];
-const target = (Value: number, more = {}): any => ({
-  store: 'online',
-  name: 'g',
-  path: 'G',
-  ttl: { Unit: 'Days', Value },
-  ...more,
-});
-const CONFIG: any = {
-  formatVersion: 1,
-  mode: 'ENFORCE',
-  stackId: 'stack',
-  intervalSeconds: 86_400,
-  waitingPeriodSeconds: 3 * 86_400,
-  fullScanIntervalSeconds: 7 * 86_400,
-  rate: 5,
-  workers: 2,
-  workBucket: 'b',
-  reportBucket: 'b',
-  functions: {},
-  targets: [target(1, { name: 'other' }), target(30)],
-};
 
 class Enforcer {
   readonly clock = new FakeClock(1_500);
@@ -141,43 +120,6 @@ async function settled(): Promise<Enforcer> {
   await enforcer.run(4);
   return enforcer;
 }
-
-describe('the waiting period', () => {
-  const [short, limit, long] = [7, 30, 90].map((days) => limitOf(target(days)));
-  const other = limitOf(target(30, { fromAttribute: 'created_at' }));
-  const announced = { limit, at: 0 };
-
-  test.each([
-    ['a new limit', {}, 9 * DAY, {}],
-    ['the limit in force', { enforced: limit }, 0, { enforced: limit }],
-    ['a longer limit', { enforced: short, announced }, 0, { enforced: limit }],
-    ['a shorter limit before its time', { enforced: long, announced }, 3 * DAY - 1, { enforced: long, announced }],
-    ['a shorter limit at its time', { enforced: long, announced }, 3 * DAY, { enforced: limit }],
-    ['the announcement of another limit', { announced: { limit: short, at: 0 } }, 9 * DAY, {}],
-    [
-      'a limit that counted from another attribute',
-      { enforced: other, announced: { limit: other, at: 0 } },
-      9 * DAY,
-      {},
-    ],
-    ['a limit that did not convert', { enforced: limitOf(target(30, { convert: true })) }, 0, {}],
-  ])('with %s', (_, history, now, expected) => {
-    expect(applyWaitingPeriod({ identity: 'x', ...history }, limit, CONFIG, now)).toEqual({
-      identity: 'x',
-      ...expected,
-    });
-  });
-
-  test.each([
-    [undefined, 0, true],
-    [{ limit, at: 5, needsRescan: false }, 7 * DAY + 4, false],
-    [{ limit, at: 5, needsRescan: false }, 7 * DAY + 5, true],
-    [{ limit, at: 5, needsRescan: true }, 5, true],
-    [{ limit: long, at: 5, needsRescan: false }, 5, true],
-  ])('after the scan %j, a scan at %i is due: %p', (lastScan, now, isDue) => {
-    expect(isScanDue({ lastScan }, limit, CONFIG, now)).toBe(isDue);
-  });
-});
 
 describe('the job', () => {
   test('of a first run may repair and scan, and may not delete', async () => {

@@ -1,16 +1,8 @@
 import { readDeployedLimits, recordLimits } from '../../lib/operations/enforce/deployed-limits';
-import { applyDeployments, limitOf } from '../../lib/operations/enforce/history';
+import { days, target } from '../support/enforcer-config';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';
 import { awsError } from '../support/in-process';
-
-const target = (Value: number, more = {}): any => ({
-  store: 'online',
-  name: 'g',
-  ttl: { Unit: 'Days', Value },
-  ...more,
-});
-const days = (count: number) => limitOf(target(count));
 
 describe('the record of deployments', () => {
   function setUp() {
@@ -20,7 +12,7 @@ describe('the record of deployments', () => {
       s3,
       deploy: (id: string, ...targets: object[]) =>
         recordLimits(s3.client, { Bucket: 'b', Targets: JSON.stringify(targets) }, id),
-      read: (name = 'g') => readDeployedLimits(s3.client, 'b', `online/${name}`),
+      read: () => readDeployedLimits(s3.client, 'b', 'online/g'),
     };
   }
 
@@ -63,39 +55,4 @@ describe('the record of deployments', () => {
     await expect(deploy('b', target(7))).rejects.toMatchObject({ name: 'AccessDenied' });
     expect(await read()).toEqual([{ deploymentId: 'a', limit: days(30) }]);
   });
-});
-
-describe('with a limit of 30 days in force', () => {
-  // Each deployment's id is its position, and 0 days stands for the removal of the target.
-  test.each<[string, string | undefined, number[], number | undefined]>([
-    ['no new deployment', '0', [30], 30],
-    ['a shorter limit', '0', [30, 7], 30],
-    ['a longer limit', '0', [30, 90], 90],
-    ['a longer limit, and the first again', '0', [30, 90, 30], 90],
-    ['a removal, and the first limit again', '0', [30, 0, 30], undefined],
-    ['changes that a run has seen', '2', [365, 90, 30], 30],
-    ['a last seen deployment that is no longer kept', 'earlier', [30], undefined],
-    ['a record that is gone', '0', [], undefined],
-    ['no record yet', undefined, [], 30],
-    ['a first record of the same limit', undefined, [30], 30],
-    ['a first record of a shorter limit', undefined, [7], 30],
-    ['a first record of a longer limit', undefined, [90], undefined],
-    ['a first record of no limit', undefined, [0, 30], undefined],
-  ])('what is in force after %s', (_, deploymentId, limits, enforced) => {
-    const deployed = limits.map((count, id) => ({ deploymentId: String(id), limit: count ? days(count) : undefined }));
-    expect(applyDeployments({ identity: 'x', enforced: days(30), deploymentId }, deployed)).toEqual({
-      identity: 'x',
-      enforced: enforced && days(enforced),
-      deploymentId: deployed.at(-1)?.deploymentId,
-    });
-  });
-});
-
-test('the basis of a limit keeps its stored form, and differs for each selection', () => {
-  const selections = [undefined, 'all', [{ attribute: 'type', value: 'session' }]];
-  expect(selections.map((items) => limitOf(target(30, { items })).basis)).toEqual([
-    '[null,false]',
-    '[null,false]',
-    '[null,false,[{"attribute":"type","value":"session"}]]',
-  ]);
 });
