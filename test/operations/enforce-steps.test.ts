@@ -30,6 +30,7 @@ class Enforcer {
   cancelled = 0;
   waitMs?: number;
   job?: Job;
+  version = '0';
   private runs = 0;
   private current: any;
 
@@ -76,7 +77,13 @@ class Enforcer {
       }),
       answeredBy(cloudFormation, (_, { StackName }) => StackName === 'stack' && { Stacks: this.stacks }),
     );
-    const services = { s3: this.s3.client, deployment, version: '0', storeFor: () => this.store, publish: () => {} };
+    const services = {
+      s3: this.s3.client,
+      deployment,
+      version: this.version,
+      storeFor: () => this.store,
+      publish: () => {},
+    };
     const { clock } = this;
     const request: any = { action, run: this.current, target: 'online/g', events: 0, part: 0, ...more };
     return enforce(request, services, { clock, deadline: clock.now() + 150_000, endsAt: clock.now() + 200_000 });
@@ -312,5 +319,34 @@ describe('a worker', () => {
     await Promise.all([first, enforcer.send('work')]);
     expect(enforcer.steps).toHaveLength(3);
     expect([await enforcer.finish(), enforcer.steps.length]).toEqual([[], 4]);
+  });
+});
+
+describe('work files of another version', () => {
+  const STOPPED = ['run-stopped not-checked version-changed'];
+
+  test.each(['a later one', 'none'])('stop the run, and the next run starts again: %s', async (version) => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    const bucket = enforcer.s3.bucket('b');
+    const key = bucket.keys().find((one) => one.endsWith('run.json') && bucket.current(one))!;
+    if (version === 'none') bucket.put(key, String(bucket.current(key)!.body).replace('"version"', '"other"'));
+    else enforcer.version = '1';
+
+    await enforcer.send('work');
+    expect([await enforcer.finish(), enforcer.steps]).toEqual([STOPPED, []]);
+    expect([await enforcer.run(1), enforcer.steps.length]).toEqual([[], 1]);
+  });
+
+  test('keep the target locked while a worker of that version may be running', async () => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    const start = enforcer.clock.now();
+    enforcer.onStep = () => (enforcer.s3.beforeCall = () => Promise.reject(new Error('Crashed.')));
+    await expect(enforcer.send('work')).rejects.toThrow();
+    Object.assign(enforcer, { version: '1' }).s3.beforeCall = undefined;
+    enforcer.clock.advance(100_000);
+
+    expect([await enforcer.finish(), enforcer.clock.now() - start]).toEqual([STOPPED, 205_000]);
   });
 });

@@ -37,13 +37,12 @@ export async function advance(invocation: Invocation, files: TargetFiles, events
 export async function abandon(invocation: Invocation, files: TargetFiles): Promise<void> {
   const state = await files.readState();
   if (isPast(files, state)) return files.removeWork();
-  const { value: record } = await files.readRecord();
-  const parts = await files.readParts(record?.progress);
+  const { value: record, parts } = await files.readWork();
   const target = findTarget(invocation.config, files.target);
   const outcome = record && { record, parts, stop: FAILED };
   if (!outcome && target) await reportSkipped(invocation, files.run, target, FAILED);
-  if (outcome && parts.some((part) => isClaimed(part, invocation.clock.now()))) {
-    await reportOutcome(invocation, files, outcome);
+  if (parts.some((part) => isClaimed(part, invocation.clock.now()))) {
+    if (outcome) await reportOutcome(invocation, files, outcome);
   } else if (files.isHeldIn(state)) await finish(invocation, files, state, outcome);
 }
 
@@ -78,16 +77,17 @@ async function moveOn(
   events: number,
 ): Promise<Next> {
   const { config, clock } = invocation;
-  const stored = await files.readRecord();
-  const { value: record } = stored;
+  const stored = await files.readWork();
+  const { value: record, parts, unusable } = stored;
   if (!record) {
+    if (parts.some((part) => isClaimed(part, clock.now()))) return [0];
     const target = findTarget(config, files.target);
-    if (!target) await finish(invocation, files, state, undefined);
+    if (target && unusable) await reportSkipped(invocation, files.run, target, unusable);
+    if (!target || unusable) await finish(invocation, files, state, undefined);
     else await files.replaceRecord(stored, await begin(invocation, files, target, state.value?.history ?? {}));
     return undefined;
   }
 
-  const parts = await files.readParts(record.progress);
   const indexesOf = (isWanted: (part: (typeof parts)[number]) => boolean): number[] =>
     parts.flatMap((part, index) => (isWanted(part) ? [index] : []));
   const unfinished = indexesOf(({ state: { isDone } }) => !isDone);

@@ -1,6 +1,6 @@
 import type { EnforcerTarget } from '../../core/enforcer-config';
 import { STATE_PREFIX, WORK_PREFIX, type Run } from '../../core/enforcer-protocol';
-import type { RunFinding } from '../retention/run-findings';
+import { stoppedBecause, type RunFinding } from '../retention/run-findings';
 import type { Part, Progress, WorkFiles } from '../retention/store';
 import type { History } from './history';
 import { JsonBucket, type Stored } from './json-bucket';
@@ -38,6 +38,17 @@ export interface PartRecord {
   readonly stop?: RunFinding;
 }
 
+/** All that a run has stored about one target. */
+export interface StoredWork extends Stored<RunRecord> {
+  /** The latest states of the last phase. */
+  readonly parts: readonly PartRecord[];
+  /** Why the files can't be used. There is no `value` then, and `parts` shows only the claims. */
+  readonly unusable?: RunFinding;
+}
+
+/** Raise it when a work file changes its shape or meaning. `claimedUntil` and the names of the files never change. */
+const WORK_FORMAT_VERSION = 1;
+
 export const NEW_STATE: TargetState = { formatVersion: 1, history: {} };
 
 /** The S3 objects of one target in one run. */
@@ -45,15 +56,17 @@ export class TargetFiles {
   private readonly bucket: JsonBucket;
   private readonly stateKey: string;
   private readonly folder: string;
+  private readonly version: string;
 
   public constructor(
-    { s3, config }: Invocation,
+    { s3, config, version }: Invocation,
     public readonly target: string,
     public readonly run: Run,
   ) {
     this.bucket = new JsonBucket(s3, config.workBucket);
     this.stateKey = `${STATE_PREFIX}${target}.json`;
     this.folder = `${WORK_PREFIX}${target}/${runId(run)}/`;
+    this.version = `${version}/${WORK_FORMAT_VERSION}`;
   }
 
   /** The files that the store itself may use. */
@@ -76,12 +89,17 @@ export class TargetFiles {
     return this.bucket.replace(this.stateKey, before, state);
   }
 
-  public readRecord(): Promise<Stored<RunRecord>> {
-    return this.bucket.read(`${this.folder}run.json`);
+  /** A deployment can replace the code during a run of days, and no version interprets the files of another. */
+  public async readWork(): Promise<StoredWork> {
+    const stored = await this.bucket.read<RunRecord & { version?: string }>(`${this.folder}run.json`);
+    if (stored.value && stored.value.version !== this.version) {
+      return { parts: await this.readClaims(), unusable: stoppedBecause('version-changed') };
+    }
+    return { ...stored, parts: await this.readParts(stored.value?.progress) };
   }
 
   public replaceRecord(before: Stored<RunRecord>, record: RunRecord): Promise<Stored<RunRecord> | undefined> {
-    return this.bucket.replace(`${this.folder}run.json`, before, record);
+    return this.bucket.replace(`${this.folder}run.json`, before, { ...record, version: this.version });
   }
 
   /** A part of the last phase. Undefined if the phase has no such part. */
@@ -92,7 +110,7 @@ export class TargetFiles {
     return { value, etag };
   }
 
-  public async readParts(progress: Progress | undefined): Promise<PartRecord[]> {
+  private async readParts(progress: Progress | undefined): Promise<PartRecord[]> {
     if (!progress) return [];
     const parts = await Promise.all((progress.phases.at(-1)?.parts ?? []).map((_, at) => this.readPart(progress, at)));
     return parts.flatMap((part) => part?.value ?? []);
@@ -109,6 +127,17 @@ export class TargetFiles {
 
   public removeWork(): Promise<void> {
     return this.bucket.removeAll(this.folder);
+  }
+
+  private async readClaims(): Promise<PartRecord[]> {
+    const claims: PartRecord[] = [];
+    for await (const keys of this.bucket.list(`${this.folder}phase-`)) {
+      for (const key of keys) {
+        const { value } = await this.bucket.read<PartRecord>(key);
+        claims.push({ state: { isDone: false }, claimedUntil: value?.claimedUntil });
+      }
+    }
+    return claims;
   }
 
   private partKey({ phases }: Progress, index: number): string {

@@ -16,7 +16,9 @@ const CLAIM_POLL_MS = 15_000;
 
 /** One invocation's work on one part. */
 export async function work(invocation: Invocation, files: TargetFiles, index: number): Promise<void> {
-  const { value: record } = await files.readRecord();
+  const { value: record, unusable } = await files.readWork();
+  // `advance` is waiting for the claims of another version to end.
+  if (unusable) await invocation.clock.sleep(CLAIM_POLL_MS);
   if (record?.progress) await new Worker(invocation, files, record, record.progress, index).run();
 }
 

@@ -6,7 +6,13 @@ import type { Failure } from './failure';
 
 /** Why a run may no longer work on a target. */
 export type StopReason =
-  'execution-ended' | 'stack-not-ready' | 'mode-changed' | 'target-removed' | 'limit-changed' | 'created-again';
+  | 'execution-ended'
+  | 'stack-not-ready'
+  | 'mode-changed'
+  | 'target-removed'
+  | 'limit-changed'
+  | 'created-again'
+  | 'version-changed';
 
 /** The rules that are about a run, whatever its kind of store. */
 export interface RunRules {
@@ -40,6 +46,7 @@ const STOP_REASONS: Readonly<Record<StopReason, string>> = {
   'target-removed': 'the target was removed from the enforcer',
   'limit-changed': 'the declared limit changed',
   'created-again': "the group or table was deleted or created again, or the table's TTL setting was changed",
+  'version-changed': 'another version of cdk-feature-store-ttl was deployed',
 };
 
 const FIXES: Readonly<Record<ErrorKind, string>> = {
