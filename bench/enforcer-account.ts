@@ -1,6 +1,6 @@
 import { Duration, type Stack } from 'aws-cdk-lib';
 import { EnforcementMode, TtlEnforcer, type TtlEnforcerProps } from '../lib';
-import { DAY, TestAccount } from '../test/enforcer/account';
+import { DAY, EnforcerAccount } from '../test/enforcer/account';
 import { addGroup, newStack } from '../test/support/stacks';
 
 /** The enforcer's highest rate, which is also the quota for `DeleteRecord`. */
@@ -98,14 +98,14 @@ export function stackWith(targets: number, settings?: Omit<Settings, 'targets'>)
 }
 
 /** An account with empty groups, whose enforcer will delete in every run after its first. */
-export async function accountWith({ targets = 1, ...settings }: Settings): Promise<TestAccount> {
-  const account = new TestAccount({ assumptions: { createSeconds: 0, updateSeconds: 0 } });
+export async function accountWith({ targets = 1, ...settings }: Settings): Promise<EnforcerAccount> {
+  const account = new EnforcerAccount({ assumptions: { createSeconds: 0, updateSeconds: 0 } });
   await account.deploy(stackWith(targets, settings));
   return account;
 }
 
 /** One run. It throws unless the reports pass, and count `deleted` records together. */
-export async function runAndCheck(account: TestAccount, deleted: number): Promise<void> {
+export async function runAndCheck(account: EnforcerAccount, deleted: number): Promise<void> {
   const reports = await account.run();
   const total = reports.reduce((sum, { figures }) => sum + (figures?.deleted ?? 0), 0);
   if (total !== deleted || reports.some(({ result }) => result !== 'pass') || account.runtime.denied.length > 0) {

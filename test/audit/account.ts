@@ -4,14 +4,14 @@ import { S3 } from '@aws-sdk/client-s3';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import type { AuditEnvironment } from '../../lib/operations/audit/inventory';
-import { FakeTable, N } from '../operations/backfill-table';
+import { N, type FakeTable } from '../operations/backfill-table';
 import { glueKey } from '../operations/offline-scene';
+import { Account, ACCOUNT, serviceOf, type Origin } from '../support/account';
 import type { FakeClock } from '../support/fake-clock';
-import { FakeS3 } from '../support/fake-s3';
-import { answeredBy, awsError, inProcessStore } from '../support/in-process';
+import { answeredBy, awsError } from '../support/in-process';
 
 export const DAY_MS = 86_400_000;
-export const OWN = '123456789012';
+export const OWN = ACCOUNT;
 
 type Tags = Record<string, string>;
 
@@ -26,30 +26,18 @@ interface GroupOptions {
   tags?: Tags;
 }
 
-/** The groups, tables and buckets of one account and region, in process. Every identifier starts with "secret". */
-export class Account {
-  readonly store: ReturnType<typeof inProcessStore>;
-  readonly s3: FakeS3;
-  readonly tables = new Map<string, FakeTable & { tags?: Tags }>();
-  /** The physical ids of each stack, by logical id. */
-  readonly stacks = new Map<string, Record<string, string>>();
+/** An account to which a test adds groups and tables by their ages. Every identifier starts with "secret". */
+export class AuditedAccount extends Account {
   readonly operations: string[] = [];
-  /** Runs before each call. It may wait or throw. */
-  before: (operation: string, input: any) => unknown = () => undefined;
 
-  constructor(
-    readonly clock: FakeClock,
-    readonly account = OWN,
-    readonly region = 'us-east-1',
-  ) {
-    this.store = inProcessStore(clock, { assumptions: { ttlDelaySeconds: 0 } });
-    this.s3 = new FakeS3(clock);
+  constructor(clock: FakeClock, account?: string, region?: string) {
+    super(clock, { account, region });
     this.s3.createBucket('history');
   }
 
   get environment(): AuditEnvironment {
     const client = <Client extends { config: { serviceId: string } }>(one: Client) =>
-      answeredBy(one, (operation, input) => this.call(one.config.serviceId, operation, input));
+      answeredBy(one, (operation, input) => this.call(serviceOf(one), operation, input));
     const clients = {
       sagemaker: client(new SageMaker()),
       records: client(new SageMakerFeatureStoreRuntime()),
@@ -100,22 +88,17 @@ export class Account {
 
   /** Each item was written `ages` days ago, and expires 30 days after that. */
   addTable(name: string, ages: number[] = [], tags: Tags = {}): FakeTable {
-    const table = Object.assign(new FakeTable(this.clock), { tags });
+    const table = this.createTable(name, { TimeToLiveSpecification: { Enabled: true, AttributeName: 'ttl' } });
     const writtenAt = (index: number) => Math.floor((this.clock.now() - ages[index] * DAY_MS) / 1_000);
     table.fill(ages.length, (index) => ({ at: N(writtenAt(index)), ttl: N(writtenAt(index) + 30 * 86_400) }));
-    const TableArn = `arn:aws:dynamodb:${this.region}:${this.account}:table/${name}`;
-    Object.assign(table.description, { TableName: name, TableArn, ItemCount: ages.length });
-    this.tables.set(name, table);
-    return table;
+    table.description.ItemCount = ages.length;
+    return Object.assign(table, { tags });
   }
 
-  /** Refuses an operation, for every resource or for those whose request has `name` in it. */
-  deny(denied: string, name = '', message = 'Not authorized.'): void {
-    const { before } = this;
-    this.before = (operation, input) => {
-      if (operation === denied && JSON.stringify(input).includes(name)) throw awsError('AccessDenied', 403, message);
-      return before(operation, input);
-    };
+  /** `ids` has the physical ids, by logical id. */
+  addStack(name: string, ids: Record<string, string>): void {
+    const resources = Object.entries(ids).map(([id, its]) => ({ LogicalResourceId: id, PhysicalResourceId: its }));
+    this.stacks.add(name, { resources });
   }
 
   /**
@@ -130,7 +113,7 @@ export class Account {
       ListTags: [1_000, 1],
     };
     const paidUntil = new Map<string, number>();
-    this.before = async (operation) => {
+    this.intercept = async ({ operation }) => {
       await this.clock.sleep(50);
       if (!intervals[operation]) return;
       const [ms, burst] = intervals[operation];
@@ -140,27 +123,9 @@ export class Account {
     };
   }
 
-  async call(service: string, operation: string, input: any): Promise<unknown> {
+  override call(service: string, operation: string, input: any, origin?: Origin): Promise<unknown> {
     this.operations.push(operation);
-    await this.before(operation, input);
-    if (service === 'S3') return this.s3.call(operation, input);
-    if (service === 'DynamoDB') return this.callDynamoDb(operation, input);
-    if (service !== 'CloudFormation') return this.store.call(operation, input);
-    const ids = this.stacks.get(input.StackName);
-    if (!ids) throw awsError('ValidationError', 400, `Stack with id ${input.StackName} does not exist`);
-    const summaries = Object.entries(ids).map(([id, name]) => ({ LogicalResourceId: id, PhysicalResourceId: name }));
-    return { StackResourceSummaries: summaries };
-  }
-
-  private callDynamoDb(operation: string, input: any): unknown {
-    if (operation === 'ListTables') {
-      const names = [...this.tables.keys()].sort().filter((name) => name > (input.ExclusiveStartTableName ?? ''));
-      const TableNames = names.slice(0, input.Limit);
-      return { TableNames, LastEvaluatedTableName: names.length > input.Limit ? TableNames.at(-1) : undefined };
-    }
-    const table = this.tables.get(input.TableName ?? input.ResourceArn.split('/')[1])!;
-    if (operation !== 'ListTagsOfResource') return table.call(operation, input);
-    return { Tags: Object.entries(table.tags!).map(([Key, Value]) => ({ Key, Value })) };
+    return super.call(service, operation, input, origin);
   }
 
   private async write(FeatureGroupName: string, ages: number[]): Promise<void> {

@@ -2,26 +2,26 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readStore } from '../../lib/operations/audit/check-target';
 import { inDays, jobOf } from '../operations/backfill-table';
+import { folder, runCommand, runForJson } from '../support/command';
 import { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
-import { Account, OWN } from './account';
-import { folder, runCommand, runForJson } from './command';
+import { AuditedAccount, OWN } from './account';
 
 const OTHER = '210987654321';
 const roleIn = (id: string, name = 'Auditor') => `arn:aws:iam::${id}:role/${name}`;
 
 let clock: FakeClock;
-let account: Account;
-let accounts: Account[];
+let account: AuditedAccount;
+let accounts: AuditedAccount[];
 beforeEach(() => {
   clock = new FakeClock();
-  account = new Account(clock);
+  account = new AuditedAccount(clock);
   accounts = [account];
 });
 
 const audit = (...args: string[]) => runForJson(clock, accounts, ['audit', '--max', '30d', ...args]);
 const auditText = (...args: string[]) => runCommand(clock, accounts, ['audit', '--max', '30d', ...args]);
-const addAccount = (id: string, region?: string) => accounts[accounts.push(new Account(clock, id, region)) - 1];
+const addAccount = (id: string, region?: string) => accounts[accounts.push(new AuditedAccount(clock, id, region)) - 1];
 
 test('groups and tables within the limit pass', async () => {
   await account.addGroup('sessions', { days: 7, ages: [1, 6] });
@@ -78,7 +78,7 @@ test('it says how much it will read before it reads any data', async () => {
   await account.addGroup('sessions', { history: [] });
   Object.assign(account.addTable('carts').description, { ItemCount: 2_000_000, TableSizeBytes: 819_200_000 });
   const printed: unknown[] = [];
-  account.before = (operation) => {
+  account.intercept = ({ operation }) => {
     if (operation === 'DescribeTable' && printed.length === 0) {
       jest.spyOn(process.stderr, 'write').mockImplementation((line) => printed.push(line) > 0);
     }
@@ -181,7 +181,7 @@ describe('what could not be read', () => {
     ['DescribeTimeToLive', ['online/sessions', 'offline/sessions']],
     ['Scan', ['online/sessions', 'offline/sessions']],
   ])('is not a pass and does not stop the rest, when %s is denied', async (operation, passing) => {
-    account.deny(operation);
+    account.denied.add(operation);
     const { code, result, rows, stderr, targets } = await audit();
     expect([code, result]).toEqual([1, 'not-checked']);
     expect(rows.filter((row: string) => row.endsWith(' pass'))).toEqual(passing.map((one) => `${one} pass`));
@@ -190,7 +190,7 @@ describe('what could not be read', () => {
   });
 
   test("leaves out AWS's message if it could quote a record", async () => {
-    account.before = (operation) => {
+    account.intercept = ({ operation }) => {
       if (/Scan|ListRecords/.test(operation)) throw awsError('InternalFailure', 500, 'Failed at secret-1');
     };
     const { code, stdout, stderr } = await audit();
@@ -200,7 +200,7 @@ describe('what could not be read', () => {
 
   test('is read again after a short outage', async () => {
     const end = clock.now() + 20_000;
-    account.before = (operation) => {
+    account.intercept = ({ operation }) => {
       if (/Scan|ListRecords/.test(operation) && clock.now() < end) throw awsError('InternalFailure', 500);
     };
     expect((await audit()).code).toBe(0);
@@ -208,7 +208,7 @@ describe('what could not be read', () => {
 
   test('includes the targets that Ctrl-C cut short', async () => {
     for (const name of 'defghi') account.addTable(`table-${name}`, Array(50).fill(1));
-    account.before = (operation) => operation === 'Scan' && process.emit('SIGHUP');
+    account.intercept = ({ operation }) => operation === 'Scan' && process.emit('SIGHUP');
     const { code, rows } = await audit('--name', 'table-*');
     expect(code).toBe(1);
     expect(rows.filter((row: string) => row.includes('not-checked audit-interrupted'))).toHaveLength(6);
@@ -252,7 +252,7 @@ describe('filters', () => {
   });
 
   test("don't leave out a resource whose tags can't be read", async () => {
-    account.deny('ListTagsOfResource');
+    account.denied.add('ListTagsOfResource');
     const { rows } = await audit('--tag', 'data=personal');
     expect(rows.sort()).toEqual(['online/sessions pass', 'table/Shop-Carts not-checked check-failed']);
   });

@@ -3,10 +3,10 @@ import { App, CfnCondition, Fn, NestedStack, Stack, Stage, type CfnResource, typ
 import { AttributeType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import type { Construct } from 'constructs';
 import { FeatureGroupTtl, FeatureGroupWithTtl, Ttl, TtlPolicy } from '../../lib';
+import { folder, runForJson } from '../support/command';
 import { FakeClock } from '../support/fake-clock';
 import { addGroup } from '../support/stacks';
-import { Account, OWN } from './account';
-import { folder, runForJson } from './command';
+import { AuditedAccount, OWN } from './account';
 
 const REASON = 'Nothing personal';
 const HERE = { account: OWN, region: 'us-east-1' };
@@ -16,10 +16,10 @@ const addTable = (scope: Construct, tableName?: string) =>
 const resourceOf = (construct: Construct) => construct.node.defaultChild as CfnResource;
 const idOf = (resource: CfnResource): string => resource.stack.resolve(resource.logicalId);
 
-let account: Account;
+let account: AuditedAccount;
 let apps = 0;
 beforeEach(() => {
-  account = new Account(new FakeClock());
+  account = new AuditedAccount(new FakeClock());
   account.addTable('prices').ttl = { TimeToLiveStatus: 'DISABLED' };
 });
 
@@ -75,7 +75,7 @@ test.each([
 });
 
 test('a table is not exempt if the stack has a condition on it, and has not created it', async () => {
-  account.stacks.set('Shop', {});
+  account.addStack('Shop', {});
   const { code } = await audit(HERE, (stack) => {
     const table = addTable(stack, 'prices');
     resourceOf(table).cfnOptions.condition = new CfnCondition(stack, 'Never', { expression: Fn.conditionEquals(1, 2) });
@@ -90,15 +90,15 @@ test('a generated name comes from the deployed stack, also in a nested stack', a
     const nested = new NestedStack(stack, 'Data');
     const [outer, inner] = [addTable(stack), addTable(nested)];
     expect(idOf(resourceOf(outer))).toBe(idOf(resourceOf(inner)));
-    account.stacks.set('Shop', { [idOf(resourceOf(outer))]: 'outer', [idOf(nested.nestedStackResource!)]: 'nested' });
-    account.stacks.set('nested', { [idOf(resourceOf(inner))]: 'prices' });
+    account.addStack('Shop', { [idOf(resourceOf(outer))]: 'outer', [idOf(nested.nestedStackResource!)]: 'nested' });
+    account.addStack('nested', { [idOf(resourceOf(inner))]: 'prices' });
     return inner;
   });
   expect(rows).toEqual(['table/outer finding table-ttl-off', 'table/prices exempt']);
 });
 
 test("an exemption whose name can't be found is not applied, and the audit says why", async () => {
-  account.deny('ListStackResources');
+  account.denied.add('ListStackResources');
   const { code, findings } = await audit(HERE, (stack) => addTable(stack));
   expect(code).toBe(2);
   expect(findings[0].text).toMatch(/Shop\/Prices \("Nothing personal"\) was not applied.*Not authorized/);

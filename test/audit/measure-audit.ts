@@ -1,14 +1,14 @@
 import { renderPage } from '../../lib/cli/report/page/page';
 import { reportLines } from '../../lib/cli/report/text';
 import { FakeClock } from '../support/fake-clock';
-import { Account } from './account';
+import { AuditedAccount } from './account';
 import { auditOf } from './sample';
 
 const AGES = [1, 5, 10, 20, 25];
 
 /** For bench/audit.ts. The services answer in process on a fake clock, so an hour of throttling takes seconds. */
 async function measure(size: number) {
-  const account = new Account(new FakeClock());
+  const account = new AuditedAccount(new FakeClock());
   for (let index = 0; index < size; index++) {
     await account.addGroup(`group-${index}`, { ages: AGES });
     account.addTable(`table-${index}`, AGES);

@@ -5,9 +5,9 @@ import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { parseReport } from '../../lib/operations/report/parse-report';
 import { DAY } from '../enforcer/account';
 import { Scene, SECRET } from '../enforcer/scene';
+import { folder, runCommand, runForJson } from '../support/command';
 import { awsError } from '../support/in-process';
 import { OWN } from './account';
-import { folder, runCommand, runForJson } from './command';
 
 const FORMAT_1 = readFileSync(join(__dirname, 'report-format-1.json'), 'utf8');
 
@@ -38,7 +38,7 @@ class Reader {
 
   call(service: string, operation: string, input: any) {
     if (this.denied.has(operation)) throw awsError('AccessDenied', 403);
-    if (service === 'S3') return this.scene.s3.call(operation, input);
+    if (service !== 'stepFunctions') return this.scene.call(service, operation, input);
     const deployed = this.scene.resources.filter(({ type }) => type.endsWith('::StateMachine') && !this.isRemoved);
     const definitions = new Map<string, string>([
       ...deployed.map(({ physicalId, properties }): [string, string] => [physicalId, properties.DefinitionString]),
@@ -225,7 +225,7 @@ test('a scan that failed does not replace the backlog of the last complete one',
   const reader = new Reader(await Scene.with());
   await reader.scene.writeMany(2, 45);
   await reader.scene.run();
-  reader.scene.services.records = () => Promise.reject(awsError('AccessDenied', 403));
+  reader.scene.denied.add('ListRecords');
   await reader.scene.runAfter(1);
   expect(await reader.report()).toMatchObject({
     code: 1,

@@ -3,10 +3,11 @@ import type { CombinedReport } from '../../lib/core/report';
 import { checkTargets } from '../../lib/operations/audit/audit';
 import { describeResources, listResources } from '../../lib/operations/audit/find-targets';
 import { FakeClock } from '../support/fake-clock';
-import { Account, OWN } from './account';
+import { awsError } from '../support/in-process';
+import { AuditedAccount, OWN } from './account';
 
 /** An audit by 30 days, with no command around it. Groups and tables whose names start with "public" are exempt. */
-export async function auditOf(account: Account, reason = 'Product data, with nothing personal in it') {
+export async function auditOf(account: AuditedAccount, reason = 'Product data, with nothing personal in it') {
   const { clock, region } = account;
   const startedAt = clock.now();
   const context = { clock, deadline: Infinity };
@@ -24,25 +25,31 @@ export async function auditOf(account: Account, reason = 'Product data, with not
 
 const YOUNG = Array.from({ length: 40 }, (_, index) => (index * index) / 60);
 
-const KINDS: [name: string, add: (account: Account, name: string, index: number, message: string) => unknown][] = [
+const KINDS: [name: string, add: (account: AuditedAccount, name: string, index: number, message: string) => unknown][] =
   [
-    'sessions',
-    (account, name, index) => account.addGroup(name, { ages: [...YOUNG, ...[45, 50, 200].slice(index % 3)] }),
-  ],
-  ['carts', (account, name) => account.addTable(name, YOUNG)],
-  ['clicks', (account, name) => account.addGroup(name, { isOnline: false, history: [1, 40, 41, 100, 400] })],
-  ['orders', (account, name) => account.addTable(name, YOUNG).put({ secret: {} })],
-  ['payments', (account, name, _, message) => (account.addTable(name), account.deny('Scan', `"${name}"`, message))],
-  ['public-catalogue', (account, name) => account.addTable(name)],
-  ['customer-propensity-features-for-the-recommender', (account, name) => account.addGroup(name, { ages: YOUNG })],
-  ['searches', (account, name) => account.addGroup(name, { days: 14, ages: [1, 2, 9] })],
-  ['tokens', (account, name) => account.addTable(name, YOUNG)],
-  ['profiles', (account, name) => account.addGroup(name, { days: null })],
-];
+    [
+      'sessions',
+      (account, name, index) => account.addGroup(name, { ages: [...YOUNG, ...[45, 50, 200].slice(index % 3)] }),
+    ],
+    ['carts', (account, name) => account.addTable(name, YOUNG)],
+    ['clicks', (account, name) => account.addGroup(name, { isOnline: false, history: [1, 40, 41, 100, 400] })],
+    ['orders', (account, name) => account.addTable(name, YOUNG).put({ secret: {} })],
+    [
+      'payments',
+      (account, name, _, message) =>
+        (account.addTable(name).before = (operation) =>
+          operation === 'Scan' && Promise.reject(awsError('AccessDenied', 403, message))),
+    ],
+    ['public-catalogue', (account, name) => account.addTable(name)],
+    ['customer-propensity-features-for-the-recommender', (account, name) => account.addGroup(name, { ages: YOUNG })],
+    ['searches', (account, name) => account.addGroup(name, { days: 14, ages: [1, 2, 9] })],
+    ['tokens', (account, name) => account.addTable(name, YOUNG)],
+    ['profiles', (account, name) => account.addGroup(name, { days: null })],
+  ];
 
 /** An audit of `size` targets, with every kind of result from 6 on. `text` is AWS's message and the exemption's reason. */
 export async function sampleAudit(size: number, text?: string): Promise<CombinedReport> {
-  const account = new Account(new FakeClock());
+  const account = new AuditedAccount(new FakeClock());
   for (let index = 0; index < size; index++) {
     const [name, add] = KINDS[index % KINDS.length];
     await add(account, index < KINDS.length ? name : `${name}-${index}`, index, text ?? 'Not authorized.');

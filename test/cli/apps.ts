@@ -4,7 +4,8 @@ import { App, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { FeatureGroupWithTtl, FeatureType, Ttl, type FeatureGroupWithTtlProps } from '../../lib';
 import { resolve, type Scope } from '../rehearsal/intrinsics';
-import { ACCOUNT, type StubStack } from './stub-services';
+import type { FakeStack } from '../support/fake-stacks';
+import { ACCOUNT } from './stub-services';
 import type { World } from './world';
 
 /** Fills the stack `Shop`, and may add others to the app. */
@@ -83,10 +84,10 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
     ref: (id) => (id === 'AWS::NoValue' ? undefined : (values[id] ?? physicalId(id))),
     attribute: (id) =>
       `arn:aws:${Resources[id].Type === 'AWS::KMS::Key' ? `kms:us-east-1:${ACCOUNT}:key` : `iam::${ACCOUNT}:role`}/${physicalId(id)}`,
-    importValue: (exported) => world.services.exports.get(exported),
+    importValue: (exported) => world.services.stacks.exports.get(exported),
   };
 
-  const stack: StubStack = { name, status: 'CREATE_COMPLETE', body, parameters, resources: [] };
+  const stack: FakeStack = { name, status: 'CREATE_COMPLETE', body, parameters, resources: [] };
   world.services.stacks.set(name, stack);
   for (const [id, { Type, Properties, Metadata }] of Object.entries<any>(Resources)) {
     stack.resources.push({ LogicalResourceId: id, PhysicalResourceId: physicalId(id), ResourceType: Type });
@@ -96,9 +97,7 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
       if (duration) duration.Value = Number(duration.Value);
       await world.sagemaker.createFeatureGroup(properties);
     } else if (Type.startsWith('AWS::DynamoDB::')) {
-      const { Enabled, AttributeName } = properties.TimeToLiveSpecification ?? {};
-      const ttl = Enabled ? { TimeToLiveStatus: 'ENABLED', AttributeName } : { TimeToLiveStatus: 'DISABLED' };
-      world.services.tables.set(physicalId(id), { ...properties, ttl });
+      Object.assign(world.services.createTable(physicalId(id), properties).description, properties);
     } else if (Type === 'AWS::CloudFormation::Stack') {
       await deployStack(
         world,
@@ -109,7 +108,7 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
     }
   }
   for (const [key, { Export, Value }] of Object.entries<any>(Outputs)) {
-    world.services.exports.set(Export?.Name ?? key, resolve(Value, scope));
+    world.services.stacks.exports.set(Export?.Name ?? key, resolve(Value, scope));
   }
 }
 

@@ -1,26 +1,21 @@
 import { Table } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
-import { runCommand } from '../audit/command';
-import { DAY, TestAccount } from '../enforcer/account';
+import { DAY, EnforcerAccount } from '../enforcer/account';
 import { FakeTable } from '../operations/backfill-table';
+import { runCommand } from '../support/command';
 import { newStack } from '../support/stacks';
-import { EnforcedAccount } from './enforced-account';
 
 test("--write says so while an enforcer's limit for the table is waiting", async () => {
-  const scene = new TestAccount({});
+  const scene = new EnforcerAccount({});
   const table = new FakeTable(scene.clock);
-  scene.services.dynamoDb = (operation, input) => table.call(operation, input);
+  scene.tables.set('carts', table);
   const stack = newStack();
   const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
   enforcer.addTable(Table.fromTableName(stack, 'Carts', 'carts'), { ttl: Ttl.days(7), items: TableItems.all() });
   await scene.deploy(stack);
   await scene.run();
-  const enforced = new EnforcedAccount(scene as any);
-  const call = (service: string, operation: string, input: any) =>
-    service === 'DynamoDB' ? table.call(operation, input) : enforced.call(service, operation, input);
   const args = ['backfill', 'carts', '--ttl', '7d', '--all-items', '--write', '--yes'];
-  const backfill = async (...more: string[]) =>
-    (await runCommand(scene.clock, [{ ...enforced, call }], [...args, ...more])).stdout;
+  const backfill = async (...more: string[]) => (await runCommand(scene.clock, [scene], [...args, ...more])).stdout;
 
   expect(await backfill()).toMatch(
     /Note: The limit of 7 days .* not in force yet.* This backfill does not wait for it/,

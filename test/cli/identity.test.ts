@@ -126,8 +126,8 @@ describe('a profile that does not exist, beside a web identity token', () => {
   const environment = () => {
     const AWS_WEB_IDENTITY_TOKEN_FILE = join(world.folder, 'token');
     writeFileSync(AWS_WEB_IDENTITY_TOKEN_FILE, 'token');
-    const { operations } = world.services as any;
-    operations.AssumeRoleWithWebIdentity = operations.AssumeRole;
+    const { answers } = world.services;
+    answers.AssumeRoleWithWebIdentity = answers.AssumeRole;
     // The stub reads the caller from a signature, which this call doesn't have.
     (world.services as any).server.prependListener('request', ({ headers }: any) => {
       headers.authorization ??= 'Credential=nobody/date/us-east-1';
@@ -211,7 +211,7 @@ describe('a client of any class', () => {
     [60_000, true],
   ])('with a role that expires in %d ms, assumes it again: %s', async (leftMs, isAssumedAgain) => {
     const Expiration = new Date(Date.now() + leftMs).toISOString();
-    (world.services as any).operations.AssumeRole = () => ({
+    world.services.answers.AssumeRole = () => ({
       Credentials: { AccessKeyId: 'assumed', SecretAccessKey: 'test', SessionToken: 'test', Expiration },
     });
     await connected({}, {}, async (home) => (await home.assumeRole({ RoleArn: ROLE })).identity());

@@ -1,15 +1,8 @@
-import { tmpdir } from 'node:os';
-import { AthenaClient } from '@aws-sdk/client-athena';
-import { GlueClient } from '@aws-sdk/client-glue';
-import { S3Client } from '@aws-sdk/client-s3';
-import { SageMakerClient } from '@aws-sdk/client-sagemaker';
-import { SFNClient } from '@aws-sdk/client-sfn';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { glueKey, glueScene, icebergScene, ROOT, URI } from '../operations/offline-scene';
+import { Account } from '../support/account';
+import { runCommand } from '../support/command';
 import { failed } from '../support/fake-athena';
 import { awsError } from '../support/in-process';
-import { offlineEnvironment } from '../support/offline';
-import { runInProcess } from './run-in-process';
 
 const OLD = [glueKey('2026-01-01T00'), glueKey('2027-02-13T09')];
 const YOUNG = glueKey('2027-02-13T10');
@@ -19,21 +12,13 @@ afterEach(() => jest.restoreAllMocks());
 
 /** Points the command's clients and its clock at `scene`. */
 function connect<Scene extends ReturnType<typeof glueScene>>(scene: Scene) {
-  const { clients, athena, clock } = scene;
-  const doubles = [
-    [SageMakerClient, clients.sagemaker],
-    [S3Client, clients.s3],
-    [GlueClient, clients.glue],
-    [AthenaClient, athena.client],
-    [SFNClient, { send: async () => ({ stateMachines: [] }) }],
-  ] as any[];
-  for (const [type, double] of doubles) jest.spyOn(type.prototype, 'send').mockImplementation(double.send);
-  jest.spyOn(SYSTEM_CLOCK, 'now').mockImplementation(clock.now);
-  jest.spyOn(SYSTEM_CLOCK, 'sleep').mockImplementation(clock.sleep);
-  const sweep = (args: string[], typed?: string) =>
-    runInProcess(['sweep', 'g', ...args], { cwd: tmpdir(), env: { ...offlineEnvironment(), HOME: tmpdir() }, typed });
+  const { clients, s3, athena, clock } = scene;
+  const account = Object.assign(new Account(clock), { s3, athena, intercept: jest.fn() });
+  account.services.sagemaker = (_, input) => clients.sagemaker.describeFeatureGroup(input);
+  const sweep = (args: string[], typed?: string) => runCommand(clock, [account], ['sweep', 'g', ...args], { typed });
   return {
     ...scene,
+    account,
     sweep,
     offline: (args: string[] = [], typed?: string) => sweep(['--offline', ...LIMIT, ...args], typed),
   };
@@ -228,9 +213,9 @@ test.each([
   [['--offline', ...LIMIT, '--delete'], 'there is no terminal'],
   [[...LIMIT, '--delete', '--yes', '--work-group', 'a'], '--work-group is for --offline'],
 ])('%j is refused before any call', async (args, message) => {
-  const { sweep } = glue();
+  const { sweep, account } = glue();
   expect(await sweep(args)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(message) });
-  expect(SageMakerClient.prototype.send).not.toHaveBeenCalled();
+  expect(account.intercept).not.toHaveBeenCalled();
 });
 
 test('a group with no offline store, or no known folder, is an error', async () => {

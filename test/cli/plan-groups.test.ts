@@ -136,7 +136,7 @@ test('a group is blocked by the replacement of a role, bucket or key that it ref
 
 test('question marks in the deployed template hide no edit and invent none', async () => {
   await deploy(world, (stack) => sessions(stack, { description: 'Café' }));
-  const stack = world.services.stack('Shop');
+  const stack = world.services.stacks.find('Shop');
   stack.body = stack.body.replace('é', '?');
   expect((await plan(world, (shop) => sessions(shop, { description: 'Café' }))).only.verdict).toBe('unchanged');
   expect((await plan(world, (shop) => sessions(shop, { description: 'Cafè' }))).only.verdict).toBe('blocked');

@@ -60,7 +60,7 @@ test.each(['strong', 'weak'])('a key from another stack is followed through a %s
 });
 
 test('an export from outside the app is looked up on every page', async () => {
-  world.services.exports.set('first', 'x').set('name', 'sessions');
+  world.services.stacks.exports.set('first', 'x').set('name', 'sessions');
   expect((await plan(world, (stack) => sessions(stack, { featureGroupName: Fn.importValue('name') }))).only.name).toBe(
     'sessions',
   );
@@ -147,7 +147,7 @@ test.each([
   ['UPDATE_ROLLBACK_COMPLETE', 'unchanged'],
 ])('a stack that is %s is %s', async (status, verdict) => {
   await deploy(world, (stack) => sessions(stack));
-  world.services.stack('Shop').status = status;
+  world.services.stacks.find('Shop').status = status;
   expect((await plan(world, (stack) => sessions(stack))).only.verdict).toBe(verdict);
 });
 
@@ -162,7 +162,7 @@ test('a macro, and a nested template that is kept elsewhere, are unknown', async
 
 test('a deployed template may be YAML with short forms', async () => {
   await deploy(world, (stack) => (sessions(stack).node.defaultChild as CfnResource).overrideLogicalId('Group'));
-  const shop = world.services.stack('Shop');
+  const shop = world.services.stacks.find('Shop');
   shop.parameters = { Keep: 'no' };
   shop.body = `
 Parameters: { Keep: { Type: String } }

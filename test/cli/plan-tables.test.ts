@@ -69,7 +69,7 @@ test('turning TTL on exits with 2 unless the table is seen to be empty', async (
   expect((await world.run(['plan'])).code).toBe(2);
   world.services.denied.clear();
   // DescribeTable's count is hours old.
-  Object.assign(world.services.table('carts'), { hasItems: true, ItemCount: 0 });
+  world.services.table('carts').fill(1).description.ItemCount = 0;
   const { code, only } = await plan(world, carts(on('created_at')));
   expect([code, only.rules]).toEqual([2, ['table-ttl-enabled']]);
   expect(only.said).toMatch(/EVERY item.*may be meant to stay.*--where ATTRIBUTE=VALUE/);
@@ -78,7 +78,7 @@ test('turning TTL on exits with 2 unless the table is seen to be empty', async (
 
 test('turning TTL off for a table with items passes', async () => {
   await deploy(world, carts(on('ttl')));
-  world.services.table('carts').hasItems = true;
+  world.services.table('carts').fill(1);
   expect((await plan(world, carts(off('ttl')))).code).toBe(0);
 });
 
@@ -147,7 +147,7 @@ test('another type of key blocks a named table, and replaces one whose name is g
   expect((await plan(world, carts(on('ttl'), edit))).only.verdict).toBe('blocked');
   await deploy(world, carts(on('ttl'), { tableName: undefined }));
   expect((await plan(world, carts(on('ttl'), { tableName: undefined }))).only.verdict).toBe('unchanged');
-  const generated = world.services.stack('Shop').resources[0].PhysicalResourceId;
+  const generated = world.services.stacks.find('Shop').resources[0].PhysicalResourceId;
   expect((await plan(world, carts(on('ttl'), { tableName: generated }))).only.verdict).toBe('blocked');
   const { only } = await plan(
     world,
@@ -257,7 +257,7 @@ describe('a TTL change', () => {
     async (ResourceStatus, minutes, before, after, verdict, rules) => {
       await deploy(world, carts(before));
       const LastUpdatedTimestamp = new Date(Date.now() - minutes * 60_000).toISOString();
-      Object.assign(world.services.stack('Shop').resources[0], { ResourceStatus, LastUpdatedTimestamp });
+      Object.assign(world.services.stacks.find('Shop').resources[0], { ResourceStatus, LastUpdatedTimestamp });
       expect((await plan(world, carts(after))).only).toMatchObject({ verdict, rules });
     },
   );

@@ -2,7 +2,8 @@ import { Aws } from '../../lib/cli/aws';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { callsOf, daysAgo, put, remaining } from './records';
-import { ACCOUNT, type StubStack } from './stub-services';
+import type { FakeStack } from '../support/fake-stacks';
+import { ACCOUNT } from './stub-services';
 import { eachWorld, online, type World } from './world';
 
 let world: World;
@@ -20,7 +21,7 @@ const ttlResource = (TtlDuration: unknown, FeatureGroupName: unknown = 'sessions
   Properties: { FeatureGroupName, TtlDuration },
 });
 
-function deploy(name: string, template: any, parameters = {}, more: Partial<StubStack> = {}) {
+function deploy(name: string, template: any, parameters = {}, more: Partial<FakeStack> = {}) {
   const holdsGroup = template.Resources.Group !== undefined;
   const resources = holdsGroup
     ? [{ LogicalResourceId: 'Group', PhysicalResourceId: 'sessions', ResourceType: GROUP }]
@@ -240,7 +241,7 @@ test("with --older-than, the question says that an enforcer's limit may be waiti
   const targets = [{ store: 'online', name: 'sessions', ttl: days(7) }];
   const stackId = `arn:aws:cloudformation:us-east-1:${ACCOUNT}:stack/Shop/1`;
   const Result = { formatVersion: 1, mode: 'ENFORCE', stackId, workBucket: 'unreadable', targets };
-  Object.assign((world.services as any).operations, {
+  Object.assign(world.services.answers, {
     ListStateMachines: () => ({ stateMachines: [{ name: 'Run', stateMachineArn: 'Run' }] }),
     DescribeStateMachine: () => ({ definition: JSON.stringify({ States: { [CONFIG_STATE]: { Result } } }) }),
   });

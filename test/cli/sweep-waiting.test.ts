@@ -1,9 +1,7 @@
 import { EnforcementMode } from '../../lib';
-import { runCommand } from '../audit/command';
 import { DAY } from '../enforcer/account';
-import { Scene, stackWith, type Declared } from '../enforcer/scene';
-import { templateOf } from '../support/stacks';
-import { EnforcedAccount } from './enforced-account';
+import { Scene, type Declared } from '../enforcer/scene';
+import { runCommand } from '../support/command';
 
 const SHORTER = { days: { sessions: 7 } };
 
@@ -13,13 +11,11 @@ async function after(declared: Declared) {
   await scene.write('middle', 10);
   await scene.write('young', 1);
   await scene.declare(declared);
-  const account = new EnforcedAccount(scene);
-  account.template = templateOf(stackWith(declared));
   const sweep = async (...args: string[]) => ({
-    ...(await runCommand(scene.clock, [account], ['sweep', 'sessions', '--delete', '--yes', ...args])),
+    ...(await runCommand(scene.clock, [scene], ['sweep', 'sessions', '--delete', '--yes', ...args])),
     left: await scene.ids(),
   });
-  return { scene, account, sweep };
+  return { scene, sweep };
 }
 
 const refused = (said: RegExp) => ({ code: 1, left: ['middle', 'young'], stderr: expect.stringMatching(said) });
@@ -35,9 +31,8 @@ test('a limit is refused before a run has seen it and during its wait, and is us
 });
 
 test('a limit waits again after a longer one that no run saw', async () => {
-  const { scene, account, sweep } = await after({ days: { sessions: 365 } });
+  const { scene, sweep } = await after({ days: { sessions: 365 } });
   await scene.declare({});
-  account.template = templateOf(stackWith());
   expect(await sweep()).toMatchObject(refused(/limit of 30 days .* not in force/));
 });
 
@@ -52,8 +47,8 @@ test('with --older-than, the result says that the limit is waiting', async () =>
 test.each(['ListStateMachines', 'DescribeStateMachine', 'GetObject'])(
   'if the stack has an enforcer for the group, a denied %s refuses',
   async (operation) => {
-    const { account, sweep } = await after(SHORTER);
-    account.denied.add(operation);
+    const { scene, sweep } = await after(SHORTER);
+    scene.denied.add(operation);
     expect(await sweep()).toMatchObject(refused(/waiting period.*(AccessDenied|denied).*--older-than/));
     expect(await sweep('--older-than', '7d')).toMatchObject({ code: 0, left: ['young'] });
   },
@@ -70,10 +65,10 @@ test.each<[string, Declared]>([
   ['only reports', { ...SHORTER, mode: EnforcementMode.REPORT_ONLY }],
   ['looks after another group', { days: { sessions: 7, other: 7 }, targets: ['other'] }],
 ])('an enforcer that %s stops no sweep, and needs no permission', async (_, declared) => {
-  const { scene, account, sweep } = await after(declared);
+  const { scene, sweep } = await after(declared);
   expect(await sweep()).toMatchObject({ code: 0, left: ['young'] });
   await scene.write('middle', 10);
-  account.denied.add('ListStateMachines');
+  scene.denied.add('ListStateMachines');
   const { code, left, stdout, stderr } = await sweep();
   expect([code, left, stdout + stderr]).toEqual([0, ['young'], expect.not.stringMatching(/waiting|warning/)]);
 });

@@ -1,6 +1,6 @@
 import { App, aws_iam as iam, Stack } from 'aws-cdk-lib';
 import { FeatureStoreService } from '../../lib/testing/service';
-import { Account, CLOUDFORMATION } from '../rehearsal/account';
+import { RehearsedAccount, CLOUDFORMATION } from '../rehearsal/account';
 import { checkOfflineRole } from '../rehearsal/feature-group-type';
 import { DEFAULT_READINGS, type Readings } from '../rehearsal/readings';
 import { addGroup, entriesOf, GROUP, templateOf, TTL_RESOURCE } from '../support/stacks';
@@ -26,7 +26,7 @@ function templates({ hasOldNames = false } = {}): Record<string, any> {
 function newAccount(samePolicyName: Readings['samePolicyName']) {
   const service = new FeatureStoreService({ assumptions: { createSeconds: 0 } });
   const sagemaker = async (operation: string, input: any) => service.call({ operation, input, caller: CLOUDFORMATION });
-  const account = new Account({ ...DEFAULT_READINGS, samePolicyName }, sagemaker, async () => []);
+  const account = new RehearsedAccount({ ...DEFAULT_READINGS, samePolicyName }, sagemaker, async () => []);
   return {
     account,
     async deploy(all: Record<string, any>, names = Object.keys(all)): Promise<void> {
@@ -42,7 +42,7 @@ function newAccount(samePolicyName: Readings['samePolicyName']) {
   };
 }
 
-function canWrite(properties: object, account: Account): boolean {
+function canWrite(properties: object, account: RehearsedAccount): boolean {
   try {
     checkOfflineRole(properties, account.iam);
     return true;

@@ -5,14 +5,13 @@ import type { Report, TargetReport } from '../../lib/core/report';
 import { LIMITS_RESOURCE_TYPE } from '../../lib/core/resource-types';
 import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
-import { EnforcerRuntime, stateMachineArn, type EnforcerAccount } from '../rehearsal/enforcer-runtime';
+import { EnforcerRuntime, stateMachineArn } from '../rehearsal/enforcer-runtime';
 import { Iam } from '../rehearsal/iam';
 import { resolve } from '../rehearsal/intrinsics';
 import { functionArn } from '../rehearsal/plain-types';
 import { ACCOUNT, REGION, type Resource } from '../rehearsal/types';
+import { Account } from '../support/account';
 import { FakeClock } from '../support/fake-clock';
-import { FakeS3 } from '../support/fake-s3';
-import { inProcessStore } from '../support/in-process';
 import { GROUP, templateOf, TTL_RESOURCE } from '../support/stacks';
 
 export const DAY = 86_400_000;
@@ -39,48 +38,49 @@ export interface AccountOptions extends Pick<LocalFeatureStoreOptions, 'assumpti
   isBuilt?: boolean;
 }
 
-/** One stack with an enforcer, in process and on a fake clock. A deployment takes no time. */
-export class TestAccount {
-  readonly clock = new FakeClock();
-  readonly s3 = new FakeS3(this.clock);
-  readonly store: ReturnType<typeof inProcessStore>;
+/** An account to which the stack Shop is deployed, and in which its enforcer runs. A deployment takes no time. */
+export class EnforcerAccount extends Account {
   readonly runtime: EnforcerRuntime;
-  /** Tests of other stores add theirs. */
-  readonly services: EnforcerAccount['services'];
   resources: Resource[] = [];
-  stackStatus = 'UPDATE_COMPLETE';
 
   private deployments = 0;
   private iam = new Iam(false);
-  private readonly buckets = new Set<string>();
 
   constructor({ assumptions, isBuilt }: AccountOptions = {}) {
-    this.store = inProcessStore(this.clock, { assumptions: { ttlDelaySeconds: 0, ...assumptions } });
-    const sagemaker = (operation: string, input: any) => this.store.call(operation, input, 'enforcer');
-    this.services = { sagemaker, records: sagemaker, s3: (operation, input) => this.s3.call(operation, input) };
-    const account: EnforcerAccount = {
-      clock: this.clock,
-      services: this.services,
-      resources: () => this.resources,
-      isAllowed: (...need) => this.iam.isAllowed(...need),
-      stackStatus: () => this.stackStatus,
+    super(new FakeClock(), { assumptions });
+    this.stacks.add('Shop', { status: 'UPDATE_COMPLETE' });
+    this.runtime = new EnforcerRuntime(
+      { account: this, resources: () => this.resources, isAllowed: (...need) => this.iam.isAllowed(...need) },
+      isBuilt ? undefined : SOURCE,
+    );
+    this.services.stepFunctions = (...call) => {
+      const output: any = this.runtime.stepFunctions.call(...call);
+      // No SDK is in between, to turn the protocol's seconds into dates.
+      for (const machine of output.stateMachines ?? []) machine.creationDate = new Date(machine.creationDate * 1_000);
+      return output;
     };
-    this.runtime = new EnforcerRuntime(account, isBuilt ? undefined : SOURCE);
+  }
+
+  set stackStatus(status: string) {
+    this.stacks.find('Shop').status = status;
   }
 
   /** Takes a stack, or its template. With `keepsPolicies`, the old policies are still in effect, as they can be on AWS. */
   async deploy(stack: Stack | object, parameters: object = {}, { keepsPolicies = false } = {}): Promise<void> {
-    const resources = resolveResources('Resources' in stack ? stack : templateOf(stack as Stack), parameters);
-    const iam = keepsPolicies ? this.iam : new Iam(false);
+    const template = 'Resources' in stack ? stack : templateOf(stack as Stack);
+    const resources = resolveResources(template, parameters);
+    const iam = keepsPolicies ? this.iam : new Iam(false, 0);
     if (!keepsPolicies) await Promise.all(resources.map((one) => iam.types[one.type]?.create?.(one)));
     const before = this.resources;
     [this.iam, this.resources] = [iam, resources];
+    Object.assign(this.stacks.find('Shop'), { body: JSON.stringify(template), resources: resources.map(summaryOf) });
     for (const { type, physicalId, logicalId, properties } of resources) {
       const old = before.find((one) => one.logicalId === logicalId);
-      if (type === 'AWS::S3::Bucket' && !this.buckets.has(physicalId)) {
-        this.buckets.add(physicalId);
+      if (type === 'AWS::S3::Bucket' && !this.s3.buckets.has(physicalId)) {
         this.s3.createBucket(physicalId, { versioning: properties.VersioningConfiguration?.Status });
       }
+      if (type.startsWith('AWS::DynamoDB::') && !this.tables.has(physicalId)) this.createTable(physicalId, properties);
+      if (type === 'AWS::Athena::WorkGroup') this.athena.workGroups.set(physicalId, {});
       if (type === GROUP && !old) await this.store.call('CreateFeatureGroup', properties);
     }
     for (const { type, logicalId, properties } of resources) {
@@ -122,12 +122,15 @@ export class TestAccount {
 
   /** The keys and bodies below a prefix, in any of the stack's buckets. */
   objects(prefix: string): [key: string, body: string][] {
-    return [...this.buckets].flatMap((name) => {
-      const bucket = this.s3.bucket(name);
+    return [...this.s3.buckets.values()].flatMap((bucket) => {
       const keys = bucket.keys().filter((key) => key.startsWith(prefix) && bucket.current(key));
       return keys.map((key): [string, string] => [key, String(bucket.current(key)!.body)]);
     });
   }
+}
+
+function summaryOf({ logicalId, physicalId, type }: Resource) {
+  return { LogicalResourceId: logicalId, PhysicalResourceId: physicalId, ResourceType: type };
 }
 
 /** The template's resources with their functions evaluated. A physical id is the same in every deployment. */

@@ -33,7 +33,7 @@ import {
   templateOf,
   warningsOf,
 } from '../support/stacks';
-import { resolveResources, TestAccount } from './account';
+import { resolveResources, EnforcerAccount } from './account';
 import { stackWith } from './scene';
 
 const { ENFORCE, REPORT_ONLY } = EnforcementMode;
@@ -132,7 +132,7 @@ describe('permissions', () => {
       );
     }
     const template = templateOf(stack);
-    await new TestAccount().deploy(template);
+    await new EnforcerAccount().deploy(template);
     expect(configOf(template).targets).toHaveLength(100);
     expect(enforcerIds(template).length).toBeLessThanOrEqual(40);
   });

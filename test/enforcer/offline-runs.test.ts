@@ -1,9 +1,7 @@
 import { aws_kms as kms, aws_s3 as s3 } from 'aws-cdk-lib';
 import { EnforcementMode, TableFormat, Ttl, TtlEnforcer } from '../../lib';
-import { runCommand } from '../audit/command';
-import { EnforcedAccount } from '../cli/enforced-account';
 import { glueKey } from '../operations/offline-scene';
-import { FakeAthena } from '../support/fake-athena';
+import { runCommand } from '../support/command';
 import { FakeIcebergTable } from '../support/fake-iceberg';
 import { addGroup, newStack } from '../support/stacks';
 import { DAY } from './account';
@@ -23,13 +21,8 @@ function stackWith(tableFormat: TableFormat, days: number, mode: EnforcementMode
 /** A group with 90 days of offline TTL, and one row each of 200, 80 and 10 days. */
 async function setUp(format: TableFormat, mode = EnforcementMode.ENFORCE, isBuilt = false) {
   const scene = new Scene({ isBuilt });
-  const athena = new FakeAthena(scene.clock);
-  scene.services.athena = scene.services.glue = (operation, input) => athena.call(operation, input);
-  const deploy = async (days: number) => {
-    await scene.deploy(stackWith(format, days, mode));
-    for (const { type, physicalId } of scene.resources)
-      if (type.includes('WorkGroup')) athena.workGroups.set(physicalId, {});
-  };
+  const { athena } = scene;
+  const deploy = (days: number) => scene.deploy(stackWith(format, days, mode));
   await deploy(90);
 
   const { OfflineStoreConfig: config }: any = await scene.store.call('DescribeFeatureGroup', {
@@ -112,7 +105,7 @@ test('a shorter limit waits, and the earlier one applies until then', async () =
 test('a sweep says that the limit is waiting, and no report advises one', async () => {
   const { scene, offlineAfter } = await setUp(TableFormat.GLUE);
   const args = ['sweep', 'sessions', '--offline', '--older-than', '90d', '--delete', '--yes'];
-  const sweep = async () => (await runCommand(scene.clock, [new EnforcedAccount(scene)], args)).stdout;
+  const sweep = async () => (await runCommand(scene.clock, [scene], args)).stdout;
   expect(JSON.stringify(await offlineAfter(0))).not.toContain('sweep');
   expect(await sweep()).toMatch(/limit of 90 days .* not in force yet.* does not wait/);
   await offlineAfter(4);

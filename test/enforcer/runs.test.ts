@@ -204,8 +204,7 @@ test('a record that is written again between the scan and its deletion stays', a
 test('a deletion that AWS accepts but does not carry out is a finding', async () => {
   const scene = await Scene.settled();
   await scene.write('old', 40);
-  const { records } = scene.services;
-  scene.services.records = (operation, input) => (operation === 'DeleteRecord' ? {} : records(operation, input));
+  scene.intercept = ({ operation, answerWith }) => operation === 'DeleteRecord' && answerWith(() => ({}));
   const [report] = await scene.runAfter(7);
   expect([rulesOf(report), report.figures!.deleted]).toEqual([['records-overdue', 'deletions-failed'], 0]);
   expect(report.figures!.oldestGoneBy).toBeUndefined();

@@ -4,7 +4,7 @@ import { AttributeType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer, type TtlEnforcerProps } from '../../lib';
 import type { TargetReport } from '../../lib/core/report';
 import { addGroup, newStack, templateOf } from '../support/stacks';
-import { DAY, TestAccount, type AccountOptions } from './account';
+import { DAY, EnforcerAccount, type AccountOptions } from './account';
 
 /** Every identifier in these tests starts with this, so that a test can search for any of them. */
 export const SECRET = 'person-';
@@ -48,7 +48,7 @@ const templates = new Map<string, object>();
 export const rulesOf = ({ findings }: TargetReport) => findings.map(({ rule }) => rule);
 
 /** An account with feature groups in it, and ways to write and see their records. */
-export class Scene extends TestAccount {
+export class Scene extends EnforcerAccount {
   static async with(declared: Declared = {}, options: AccountOptions = {}): Promise<Scene> {
     const scene = new Scene(options);
     await scene.declare(declared);

@@ -2,7 +2,7 @@ import { AttributeType, Table, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
 import { DAY as DAY_SECONDS, daysAgo, FakeTable, inDays, N, NOW, S } from '../operations/backfill-table';
 import { newStack } from '../support/stacks';
-import { DAY, TestAccount, type AccountOptions } from './account';
+import { DAY, EnforcerAccount, type AccountOptions } from './account';
 import { rulesOf } from './scene';
 
 const PROPS = {
@@ -35,9 +35,9 @@ function stackWith({ days = 30, mode = EnforcementMode.ENFORCE, options, kind = 
 }
 
 async function sceneWith(declared: Declared = {}, options: AccountOptions = {}) {
-  const account = new TestAccount(options);
+  const account = new EnforcerAccount(options);
   const table = new FakeTable(account.clock);
-  account.services.dynamoDb = (operation, input) => table.call(operation, input);
+  account.tables.set('carts', table);
   const declare = (changes: Declared) => account.deploy(stackWith({ ...declared, ...changes }));
   const runAfter = async (days: number) => {
     account.clock.advance(days * DAY);

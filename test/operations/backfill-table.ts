@@ -100,7 +100,7 @@ export class FakeTable {
       return Object.hasOwn(item, names[name]) === term.startsWith('attribute_exists(');
     };
     if (!input.ConditionExpression.split(' AND ').every(holds)) throw awsError('ConditionalCheckFailedException');
-    const [, name, value] = /^SET (#\w+) = (:\w+)$/.exec(input.UpdateExpression)!;
+    const [, name = '', value = ''] = /^SET (#\w+) = (:\w+)$/.exec(input.UpdateExpression)!;
     this.items.set(Key.id.S, { ...item, ...Key, [names[name]]: values[value] });
     return { units: Math.ceil(this.itemKilobytes) };
   }

@@ -1,11 +1,11 @@
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
 import { ServiceError, type ServiceCall } from '../../lib/testing';
+import { Account } from '../support/account';
+import { SYSTEM_CLOCK, type StepClock } from '../support/fake-clock';
 import { customResourceType, type Invoke } from './custom-resource-type';
-import { DataStores } from './data-stores';
 import { featureGroupType } from './feature-group-type';
 import { Iam } from './iam';
 import { nestedStackType } from './nested-stack-type';
-import { PLAIN_TYPES } from './plain-types';
+import { PLAIN_TYPES, storeTypes } from './plain-types';
 import type { Readings } from './readings';
 import { Stack } from './stack';
 import {
@@ -31,10 +31,11 @@ const ACTIONS: Record<string, string[]> = {
 };
 
 /** The stacks and resources of the rehearsed account. */
-export class Account {
+export class RehearsedAccount {
   readonly stacks: Stack[] = [];
   readonly iam: Iam;
-  readonly data: DataStores;
+  /** The buckets and tables that stacks have made, with their contents. */
+  readonly data: Account<StepClock>;
   readonly resources = new Set<Resource>();
   /** What the rehearsal couldn't model, and rules that a function broke. It must stay empty. */
   readonly violations: string[] = [];
@@ -54,11 +55,11 @@ export class Account {
     readonly clock = SYSTEM_CLOCK,
   ) {
     this.iam = new Iam(readings.samePolicyName === 'refused');
-    this.data = new DataStores(clock);
+    this.data = new Account(clock);
     this.types = {
       ...PLAIN_TYPES,
       ...this.iam.types,
-      ...this.data.types,
+      ...storeTypes(this.data),
       'AWS::CloudFormation::Stack': nestedStackType(this),
       'AWS::SageMaker::FeatureGroup': featureGroupType(sagemaker, readings, this.iam),
       'Custom::FeatureGroupTtl': customResourceType(invoke, this.resources, this.violations),

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ServiceError } from '../../lib/testing';
-import type { Account } from './account';
+import type { RehearsedAccount } from './account';
 import type { Deployment, Stack } from './stack';
 import { ACCOUNT, REGION, type Properties } from './types';
 
@@ -14,7 +14,7 @@ interface ChangeSet {
 }
 
 /** The CloudFormation calls that the CDK CLI makes. An operation ends before its answer, so the CLI never sleeps. */
-export function cloudFormationApi(account: Account) {
+export function cloudFormationApi(account: RehearsedAccount) {
   let changeSets: ChangeSet[] = [];
 
   function stackOf({ StackName }: Query): Stack {

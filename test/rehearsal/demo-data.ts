@@ -1,6 +1,6 @@
 import { paginateListRecords } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import type { StepClock } from '../../lib/operations/step';
 import { N } from '../operations/backfill-table';
+import type { StepClock } from '../support/fake-clock';
 import type { Rehearsal } from './rehearsal';
 import { DAY } from './skipping-clock';
 
@@ -71,6 +71,12 @@ export class DemoData {
       ),
       'table carts': toAges(this.itemsOf('CART#').map((item) => item.updated_at.N * 1_000)),
     };
+  }
+
+  /** Does what DynamoDB does within a few days of an item's expiry. */
+  removeExpiredItems(): void {
+    const { items, ttl } = this.table;
+    for (const [id, item] of items) if (item[ttl.AttributeName]?.N * 1_000 <= this.clock.now()) items.delete(id);
   }
 
   private itemsOf(prefix: string) {

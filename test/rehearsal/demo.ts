@@ -94,12 +94,12 @@ class Demo {
   }
 
   private async run(): Promise<TargetReport[]> {
-    const { enforcers, account } = this.rehearsal;
+    const { enforcers } = this.rehearsal;
     const execution = enforcers.start();
     await execution.ended;
     if (execution.error) throw execution.error;
     if (enforcers.denied.length > 0) throw new Error(enforcers.denied.join('\n'));
-    account.data.removeExpiredItems();
+    this.data.removeExpiredItems();
     const targets = this.reports().flatMap(({ caller, targets }) => (caller === execution.arn ? targets : []));
     return STORES.map((store) => targets.find((target) => target.store === store)!);
   }

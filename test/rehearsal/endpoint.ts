@@ -106,14 +106,14 @@ export class Endpoint {
   }
 }
 
-function errorBody({ url, headers }: IncomingMessage, { name, message }: Error): string {
+export function errorBody({ url, headers }: IncomingMessage, { name, message }: Error): string {
   if (headers['x-amz-target']) return JSON.stringify({ __type: name, message });
   const Error = { Type: 'Sender', Code: name, Message: message };
   return xml(url === '/' ? { ErrorResponse: { Error } } : { Error });
 }
 
 /** The query protocol wraps each item of a list in `member`. */
-function xml(value: Properties): string {
+export function xml(value: Properties): string {
   const wrapLists = (key: string, item: unknown) => (Array.isArray(item) && key !== 'member' ? { member: item } : item);
   return new XMLBuilder().build(JSON.parse(JSON.stringify(value, wrapLists)));
 }

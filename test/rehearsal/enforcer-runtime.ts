@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { ServiceError } from '../../lib/testing';
-import type { StepClock } from '../../lib/operations/step';
-import { awsError } from '../support/in-process';
+import type { Account, Origin } from '../support/account';
+import type { StepClock } from '../support/fake-clock';
+import { asSdkAnswer, awsError } from '../support/in-process';
 import { ROOT } from '../support/run';
 import { NEEDS, type Need } from './enforcer-calls';
 import { functionArn, stateMachineArn } from './plain-types';
@@ -23,14 +23,11 @@ export interface EnforcerCall {
   crash(afterCall?: boolean): void;
 }
 
-/** The account in which enforcers run. */
-export interface EnforcerAccount {
-  clock: StepClock;
+/** What has been deployed, and where. */
+export interface DeployedApp {
+  account: Account<StepClock>;
   resources(): Iterable<Resource>;
   isAllowed(roleName: string, ...need: Need): boolean;
-  stackStatus(stackId: string): string;
-  /** What answers each of the function's other clients, by the client's name in lambda/enforcer/clients.ts. */
-  services: Record<string, (operation: string, input: any) => unknown>;
   /** Runs a function somewhere else, from where its calls come back to `call`. By default it runs in this process. */
   runFunction?(fn: Resource, request: any): Promise<unknown>;
 }
@@ -54,7 +51,7 @@ export class EnforcerRuntime {
 
   /** `bundle` is the built one, unless a test passes the source to measure or mutate it. */
   constructor(
-    private readonly account: EnforcerAccount,
+    private readonly app: DeployedApp,
     // eslint-disable-next-line @typescript-eslint/no-require-imports
     private readonly bundle = require(join(ROOT, 'dist', 'enforcer-handler')),
   ) {
@@ -62,10 +59,10 @@ export class EnforcerRuntime {
     this.stepFunctions = new StepFunctions({
       stateMachine: (arn) => this.find(STATE_MACHINE, stateMachineArn, arn)?.properties as any,
       stateMachines: () =>
-        [...account.resources()]
+        [...app.resources()]
           .filter(({ type }) => type === STATE_MACHINE)
           .map((one) => ({ arn: stateMachineArn(one), createdAt: one.createdAt })),
-      now: () => account.clock.now(),
+      now: () => app.account.clock.now(),
       authorize: (role, ...need) => this.authorize(role, need),
       invoke: (arn, request) => this.aroundInvocation(request, () => this.invoke(arn, request)),
       record: (text) => this.history.push(text),
@@ -90,16 +87,16 @@ export class EnforcerRuntime {
   }
 
   /** Answers one call of a role, if its deployed policies allow it. */
-  async call(role: string, service: string, operation: string, input: any): Promise<unknown> {
+  async call(role: string, service: string, operation: string, input: any, origin?: Origin): Promise<unknown> {
     for (const need of NEEDS[service]!(operation, input)) this.authorize(role, need);
-    return this.answer(service, operation, input);
+    return this.app.account.call(service, operation, input, origin);
   }
 
   private invoke(arn: string, request: any): Promise<unknown> {
-    const { clock } = this.account;
+    const { clock } = this.app.account;
     const fn = this.find('AWS::Lambda::Function', functionArn, arn);
     if (!fn) return Promise.reject(awsError('Lambda.ResourceNotFoundException', 404));
-    if (this.account.runFunction) return this.account.runFunction(fn, request);
+    if (this.app.runFunction) return this.app.runFunction(fn, request);
     const endsAt = clock.now() + fn.properties.Timeout * 1_000;
     const { promise: crashed, reject } = (Promise as any).withResolvers();
     let hasCrashed = false;
@@ -109,7 +106,7 @@ export class EnforcerRuntime {
       throw new TypeError('This invocation has ended.');
     };
 
-    const sendTo = (service: string) => async (command: any) => {
+    const sendTo = (service: string, client: any) => async (command: any) => {
       const [operation, { input }] = [command.schema[2], command];
       let crashesAfter = false;
       const crash = (afterCall = false) => void (afterCall ? (crashesAfter = true) : (hasCrashed = true));
@@ -117,9 +114,7 @@ export class EnforcerRuntime {
       await this.beforeCall?.({ service, operation, input, request, crash });
       checkAlive();
       try {
-        return (await this.call(fn.properties.Role, service, operation, input)) ?? {};
-      } catch (error) {
-        throw error instanceof ServiceError ? awsError(error.name, error.status, error.message) : error;
+        return await asSdkAnswer(() => this.call(fn.properties.Role, service, operation, input, { client }));
       } finally {
         hasCrashed ||= crashesAfter;
         checkAlive();
@@ -127,7 +122,7 @@ export class EnforcerRuntime {
     };
     const clients = Object.entries(this.baseClients).map(([service, client]) => [
       service,
-      Object.assign(Object.create(client), { send: sendTo(service) }),
+      Object.assign(Object.create(client), { send: sendTo(service, client) }),
     ]);
     const log = (line: string) => hasCrashed || this.log.push(line);
     const handler = this.bundle.handlerWith(clock, Object.fromEntries(clients), log);
@@ -140,20 +135,14 @@ export class EnforcerRuntime {
     });
   }
 
-  private answer(service: string, operation: string, input: any): unknown {
-    if (service === 'stepFunctions') return this.stepFunctions.call(operation, input);
-    if (service === 'cloudFormation') return { Stacks: [{ StackStatus: this.account.stackStatus(input.StackName) }] };
-    return this.account.services[service]!(operation, input);
-  }
-
   private authorize(roleArn: string, need: Need): void {
-    if (this.account.isAllowed(roleArn.split('/').at(-1)!, ...need)) return;
+    if (this.app.isAllowed(roleArn.split('/').at(-1)!, ...need)) return;
     const message = `${roleArn} is not authorized to perform ${need[0]} on ${need[1]}`;
     this.denied.push(message);
     throw awsError('AccessDeniedException', 403, message);
   }
 
   private find(type: string, arnOf?: (resource: Resource) => string, arn?: string): Resource | undefined {
-    return [...this.account.resources()].find((one) => one.type === type && arnOf?.(one) === arn);
+    return [...this.app.resources()].find((one) => one.type === type && arnOf?.(one) === arn);
   }
 }

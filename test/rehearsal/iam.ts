@@ -1,7 +1,6 @@
 import { ACCOUNT, Unsupported, type Properties, type Resource, type ResourceType } from './types';
 
 const LIMITS = { inlineCharacters: 10_240, managedCharacters: 6_144, managedPolicies: 10 };
-const POLICY_DELAY_MS = 20;
 
 export type RequestContext = Record<string, string | string[] | undefined>;
 
@@ -15,8 +14,14 @@ interface Policy {
 export class Iam {
   private readonly roles = new Map<string, { inline: Map<string, Policy>; managed: Map<string, Policy> }>();
 
-  /** `refusesSameName`: whether a stack fails when another stack has an inline policy of that name on the role. */
-  constructor(private readonly refusesSameName: boolean) {}
+  /**
+   * @param refusesSameName whether a stack fails when another stack has an inline policy of that name on the role
+   * @param delayMs longer than anything else takes, so that a resource that doesn't wait for a policy finds none
+   */
+  constructor(
+    private readonly refusesSameName: boolean,
+    private readonly delayMs = 20,
+  ) {}
 
   /** CloudFormation's resource types for IAM. */
   get types(): Record<string, ResourceType> {
@@ -26,8 +31,7 @@ export class Iam {
         for (const role of properties.Roles) this.policiesOf(role)[kind].delete(nameOf(policy, properties));
       };
       const put = async (policy: Resource, before?: Properties) => {
-        // Slower than anything else, so that a resource that doesn't wait for a policy finds the role without it.
-        await new Promise((resolve) => setTimeout(resolve, POLICY_DELAY_MS));
+        if (this.delayMs > 0) await new Promise((resolve) => setTimeout(resolve, this.delayMs));
         if (before) remove(policy, before);
         const { Roles, PolicyDocument: document } = policy.properties;
         for (const role of Roles) this.put(role, kind, nameOf(policy, policy.properties), { owner: policy, document });

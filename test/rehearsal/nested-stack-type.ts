@@ -1,4 +1,4 @@
-import type { Account } from './account';
+import type { RehearsedAccount } from './account';
 import type { Resource, ResourceType } from './types';
 
 /**
@@ -6,7 +6,7 @@ import type { Resource, ResourceType } from './types';
  *
  * It removes what an update replaced as soon as its own update ends. CloudFormation waits for the root stack's.
  */
-export function nestedStackType(account: Account): ResourceType {
+export function nestedStackType(account: RehearsedAccount): ResourceType {
   const stackOf = ({ physicalId }: Resource) => account.findStack(physicalId)!;
 
   async function deploy(resource: Resource): Promise<void> {

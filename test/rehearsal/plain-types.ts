@@ -1,3 +1,4 @@
+import type { Account } from '../support/account';
 import { ACCOUNT, REGION, type Resource, type ResourceType } from './types';
 
 export const functionArn = ({ physicalId }: Resource) => `arn:aws:lambda:${REGION}:${ACCOUNT}:function:${physicalId}`;
@@ -22,3 +23,27 @@ export const PLAIN_TYPES: Record<string, ResourceType> = {
   'AWS::S3::BucketPolicy': {},
   'AWS::SSM::Parameter': {},
 };
+
+/** The types whose resources are doubles in `account`. */
+export function storeTypes(account: Pick<Account, 's3' | 'tables' | 'createTable'>): Record<string, ResourceType> {
+  const { s3, tables } = account;
+  const table: ResourceType = {
+    nameProperty: 'TableName',
+    attributes: ({ physicalId }) => ({ Arn: `arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${physicalId}` }),
+    create: ({ physicalId, properties }) => void account.createTable(physicalId, properties),
+    delete: ({ physicalId }) => void tables.delete(physicalId),
+  };
+  return {
+    'AWS::DynamoDB::Table': table,
+    'AWS::DynamoDB::GlobalTable': table,
+    'AWS::S3::Bucket': {
+      attributes: ({ physicalId }) => ({ Arn: `arn:aws:s3:::${physicalId}` }),
+      create: ({ physicalId, properties }) =>
+        void s3.createBucket(physicalId, { versioning: properties.VersioningConfiguration?.Status }),
+      delete: ({ physicalId }) => {
+        if (s3.bucket(physicalId).keys().length > 0) throw new Error('The bucket is not empty.');
+        s3.buckets.delete(physicalId);
+      },
+    },
+  };
+}

@@ -5,11 +5,11 @@ import * as sdk from '@aws-sdk/client-sagemaker';
 import * as recordsSdk from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { Ttl } from '../../lib/core/ttl';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
-import { SYSTEM_CLOCK, type StepClock } from '../../lib/operations/step';
 import { LocalFeatureStore, type LocalFeatureStoreOptions, type ServiceCall } from '../../lib/testing';
+import type { StepClock } from '../support/fake-clock';
 import { offlineEnvironment } from '../support/offline';
 import { runCdk, type Outcome } from '../support/run';
-import { Account, ADMINISTRATOR, CLOUDFORMATION } from './account';
+import { RehearsedAccount, ADMINISTRATOR, CLOUDFORMATION } from './account';
 import { cloudFormationApi } from './cloudformation-api';
 import { Endpoint } from './endpoint';
 import { EnforcerRuntime } from './enforcer-runtime';
@@ -49,7 +49,7 @@ export class Rehearsal {
     return rehearsal;
   }
 
-  readonly account: Account;
+  readonly account: RehearsedAccount;
   readonly folder = mkdtempSync(join(tmpdir(), 'rehearsal-'));
   /** Every call to SageMaker, the denied ones too. */
   readonly calls: ServiceCall[] = [];
@@ -61,24 +61,32 @@ export class Rehearsal {
   failsUpdate?: (input: Properties) => boolean;
 
   private readonly endpoint: Endpoint;
-  private readonly cloudFormation: ReturnType<typeof cloudFormationApi>;
   private cloudFormationsClient!: sdk.SageMaker;
   private runtime?: EnforcerRuntime;
 
   private constructor(private readonly options: RehearsalOptions) {
-    this.account = new Account(
+    this.account = new RehearsedAccount(
       { ...DEFAULT_READINGS, ...options.readings },
       (operation, input) => sendWith(this.cloudFormationsClient, sdk)(operation, input),
       (fn, request) => this.sendRequest(fn, request),
       options.clock,
     );
     this.account.readTemplate = (url) => JSON.parse(this.endpoint.read(new URL(url).pathname).toString());
-    this.cloudFormation = cloudFormationApi(this.account);
+    const { data } = this.account;
+    const cloudFormation = cloudFormationApi(this.account);
+    Object.assign<typeof data.services, typeof data.services>(data.services, {
+      sagemaker: (...call) => sendWith(this.sagemaker, sdk)(...call),
+      records: (...call) => sendWith(this.records, recordsSdk)(...call),
+      stepFunctions: (...call) => this.enforcers.stepFunctions.call(...call),
+      cloudFormation: (operation, input) => {
+        if (!cloudFormation[operation]) throw new Unsupported(`the operation ${operation}`);
+        return cloudFormation[operation](input);
+      },
+    });
     this.endpoint = new Endpoint({
       violations: this.account.violations,
-      hasBucket: (name) => this.account.data.buckets.has(name),
-      call: (caller, ...call) =>
-        caller === ADMINISTRATOR ? this.answer(...call) : this.enforcers.call(caller, ...call),
+      hasBucket: (name) => data.s3.buckets.has(name),
+      call: (caller, ...call) => (caller === ADMINISTRATOR ? data.call(...call) : this.enforcers.call(caller, ...call)),
     });
   }
 
@@ -86,16 +94,9 @@ export class Rehearsal {
   get enforcers(): EnforcerRuntime {
     const { account, options } = this;
     return (this.runtime ??= new EnforcerRuntime({
-      clock: options.clock ?? SYSTEM_CLOCK,
+      account: account.data,
       resources: () => account.resources,
       isAllowed: (...need) => account.iam.isAllowed(...need),
-      stackStatus: (id) => account.findStack(id)!.status,
-      services: {
-        sagemaker: sendWith(this.sagemaker, sdk),
-        records: sendWith(this.records, recordsSdk),
-        s3: (...call) => this.answer('s3', ...call),
-        dynamoDb: (...call) => this.answer('dynamoDb', ...call),
-      },
       runFunction: options.clock ? undefined : async (fn, request) => (await this.run(fn, request)).result,
     }));
   }
@@ -146,14 +147,6 @@ export class Rehearsal {
     this.endpoint.close();
     await this.store.stop();
     rmSync(this.folder, { recursive: true, force: true });
-  }
-
-  private async answer(service: string, operation: string, input: Properties): Promise<unknown> {
-    if (service === 's3') return this.account.data.s3.call(operation, input);
-    if (service === 'dynamoDb') return this.account.data.callDynamoDb(operation, input);
-    if (service === 'stepFunctions') return this.enforcers.stepFunctions.call(operation, input);
-    if (!this.cloudFormation[operation]) throw new Unsupported(`the operation ${operation}`);
-    return this.cloudFormation[operation](input);
   }
 
   private intercept(call: ServiceCall): void {

@@ -1,4 +1,4 @@
-import { SYSTEM_CLOCK, type StepClock } from '../../lib/operations/step';
+import { SYSTEM_CLOCK, type StepClock } from '../support/fake-clock';
 
 export const DAY = 86_400_000;
 

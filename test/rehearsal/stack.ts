@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { Account } from './account';
+import type { RehearsedAccount } from './account';
 import { walk } from './graph';
 import { dependenciesOf, resolve } from './intrinsics';
 import { scopeOf } from './template-scope';
@@ -42,7 +42,7 @@ export class Stack {
 
   constructor(
     readonly name: string,
-    private readonly account: Account,
+    private readonly account: RehearsedAccount,
   ) {
     this.id = `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/${name}/${randomUUID()}`;
   }

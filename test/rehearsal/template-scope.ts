@@ -1,10 +1,10 @@
-import type { Account } from './account';
+import type { RehearsedAccount } from './account';
 import type { Scope } from './intrinsics';
 import type { Deployment, Stack } from './stack';
 import { ACCOUNT, REGION, Unsupported } from './types';
 
 /** The values of the names in a stack's template, as far as its resources exist. */
-export function scopeOf(stack: Stack, { template, parameters }: Deployment, account: Account): Scope {
+export function scopeOf(stack: Stack, { template, parameters }: Deployment, account: RehearsedAccount): Scope {
   const values: Record<string, string | undefined> = {
     'AWS::AccountId': ACCOUNT,
     'AWS::Region': REGION,

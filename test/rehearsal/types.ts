@@ -1,5 +1,4 @@
-export const ACCOUNT = '123456789012';
-export const REGION = 'us-east-1';
+export { ACCOUNT, REGION } from '../support/account';
 
 export type Properties = Record<string, any>;
 

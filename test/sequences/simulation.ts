@@ -4,7 +4,7 @@ import { lifetimeOf } from '../../lib/core/ttl';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
 import { ServiceError, type ServiceCall } from '../../lib/testing';
 import { FeatureStoreService } from '../../lib/testing/service';
-import { Account, ADMINISTRATOR, CLOUDFORMATION } from '../rehearsal/account';
+import { RehearsedAccount, ADMINISTRATOR, CLOUDFORMATION } from '../rehearsal/account';
 import type { Properties, Resource, Template } from '../rehearsal/types';
 import { callAs, FUNCTION_TIMEOUT_MS, invokeHandler, never, settle } from '../support/fake-lambda';
 import { addGroup, newStack, templateOf, withFeatures } from '../support/stacks';
@@ -55,7 +55,7 @@ function templateFor({ ttl, tags, extraFeatures }: Declared): Template {
 
 /** The rehearsal's account without the CLI, HTTP or child processes, so that it runs on a fake clock. */
 export class Simulation {
-  readonly account: Account;
+  readonly account: RehearsedAccount;
   readonly service: FeatureStoreService;
   readonly byHand: ReturnType<typeof callAs>;
 
@@ -65,7 +65,7 @@ export class Simulation {
 
   constructor({ readings, assumptions }: World) {
     this.service = new FeatureStoreService({ assumptions, intercept: (call) => this.admit(call) });
-    this.account = new Account(readings, callAs(this.service, CLOUDFORMATION), (fn, request) =>
+    this.account = new RehearsedAccount(readings, callAs(this.service, CLOUDFORMATION), (fn, request) =>
       this.invoke(fn, request),
     );
     this.byHand = callAs(this.service, ADMINISTRATOR);

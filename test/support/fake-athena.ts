@@ -1,6 +1,6 @@
 import { Athena } from '@aws-sdk/client-athena';
 import { Glue } from '@aws-sdk/client-glue';
-import type { StepClock } from '../../lib/operations/step';
+import type { StepClock } from './fake-clock';
 import { StatementError, type FakeIcebergTable } from './fake-iceberg';
 import { answeredBy, awsError } from './in-process';
 
@@ -36,6 +36,12 @@ export class FakeAthena {
     return this.queries.map(({ input }) => input.QueryString);
   }
 
+  /** Carries out the statements whose time is up, although nobody has asked about them. Gives those that still run. */
+  catchUp(): string[] {
+    for (const query of this.queries) this.finishIfDue(query);
+    return this.queries.filter(({ status }) => !status).map(({ input }) => input.QueryString);
+  }
+
   async call(operation: string, input: any): Promise<any> {
     await this.beforeCall?.(operation, input);
     if (!/^[A-Z]/.test(operation) || !(operation in this)) throw new TypeError(`FakeAthena has no ${operation}.`);
@@ -66,15 +72,14 @@ export class FakeAthena {
     let index = this.queries.findIndex((query) => query.input.ClientRequestToken === input.ClientRequestToken);
     if (index < 0)
       index = this.queries.push({ input, endsAt: this.clock.now() + this.statementMs, run: this.parse(input) }) - 1;
-    if (JSON.stringify(this.queries[index].input) !== JSON.stringify(input))
+    if (JSON.stringify(this.queries[index]!.input) !== JSON.stringify(input))
       throw invalid('Idempotent parameters do not match.');
     return { QueryExecutionId: `query-${index}` };
   }
 
   private GetQueryExecution({ QueryExecutionId }: any) {
     const query = this.queryWith(QueryExecutionId);
-    if (this.clock.now() >= query.endsAt)
-      query.status ??= this.statusOf?.(query.input.QueryString) ?? outcomeOf(query.run);
+    this.finishIfDue(query);
     return { QueryExecution: { Status: query.status ?? { State: 'RUNNING' } } };
   }
 
@@ -82,8 +87,13 @@ export class FakeAthena {
     this.queryWith(QueryExecutionId).status ??= { State: 'CANCELLED' };
   }
 
+  private finishIfDue(query: Query): void {
+    if (this.clock.now() < query.endsAt) return;
+    query.status ??= this.statusOf?.(query.input.QueryString) ?? outcomeOf(query.run);
+  }
+
   private queryWith(id: string): Query {
-    return this.queries[Number(id.replace('query-', ''))];
+    return this.queries[Number(id.replace('query-', ''))]!;
   }
 
   private parse({ QueryString: sql, QueryExecutionContext: { Catalog, Database } }: any): () => void {
@@ -92,8 +102,8 @@ export class FakeAthena {
       if (!table) throw new StatementError(`TABLE_NOT_FOUND: ${name}`);
       return table;
     };
-    const [, altered, property, value] = ALTER.exec(sql) ?? [];
-    const [, deletedFrom, where] = DELETE.exec(sql) ?? [];
+    const [, altered, property = '', value = ''] = ALTER.exec(sql) ?? [];
+    const [, deletedFrom, where = ''] = DELETE.exec(sql) ?? [];
     const [, optimized, vacuumed] = MAINTENANCE.exec(sql) ?? [];
     if (optimized) return () => tableOf(optimized).optimize();
     if (vacuumed) return () => tableOf(vacuumed).vacuum();
@@ -127,7 +137,7 @@ function outcomeOf(run: () => void): object {
 
 function predicateOf(where: string, table: FakeIcebergTable): (eventTime: string) => boolean {
   const tests = where.split(' AND ').map((condition) => {
-    const [, column, operator, text] = CONDITION.exec(condition) ?? [];
+    const [, column, operator, text = ''] = CONDITION.exec(condition) ?? [];
     if (column !== table.eventTimeFeature.toLowerCase()) throw new StatementError(`COLUMN_NOT_FOUND: ${condition}`);
     const pattern = new RegExp(`^${text.replaceAll('_', '.').replaceAll('%', '.*')}$`);
     return (time: string) => (operator === 'LIKE' ? pattern.test(time) : operator === '<' ? time < text : time >= text);

@@ -1,5 +1,5 @@
 import type { LifecycleRule, ReplicationRule } from '@aws-sdk/client-s3';
-import type { StepClock } from '../../lib/operations/step';
+import type { StepClock } from './fake-clock';
 import { awsError } from './in-process';
 
 export interface BucketOptions {

@@ -1,4 +1,6 @@
-import type { StepClock } from '../../lib/operations/step';
+import { SYSTEM_CLOCK, type StepClock } from '../../lib/operations/step';
+
+export { SYSTEM_CLOCK, type StepClock };
 
 /**
  * A clock that jumps to the next sleeper's time whenever the event loop has nothing else to do.

@@ -1,5 +1,5 @@
-import type { StepClock } from '../../lib/operations/step';
 import type { FakeBucket } from './fake-bucket';
+import type { StepClock } from './fake-clock';
 import { manifestList } from './fake-iceberg-avro';
 
 export interface Row {
@@ -176,7 +176,7 @@ export class FakeIcebergTable {
     const keys = new Set(files.map(({ key }) => key));
     const manifestOf = (entries: readonly DataFile[]): Manifest => ({
       key: this.put(`metadata/${++this.fileCount}-m0.avro`, entries.map(({ key }) => this.values.get(key)).join()),
-      firstDay: entries.map(({ day }) => day).sort()[0],
+      firstDay: entries.map(({ day }) => day).sort()[0]!,
       live: entries.map(({ key }) => key).filter((key) => keys.has(key)),
     });
     const manifests = (this.snapshots.at(-1)?.manifests ?? [])

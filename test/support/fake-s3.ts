@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { S3 } from '@aws-sdk/client-s3';
-import type { StepClock } from '../../lib/operations/step';
 import { FakeBucket, type BucketOptions, type ObjectVersion } from './fake-bucket';
+import type { StepClock } from './fake-clock';
 import { answeredBy, awsError } from './in-process';
 
 const PAGE = ['Prefix', 'Delimiter', 'MaxKeys'];
@@ -23,14 +23,13 @@ const MEMBERS: Record<string, string[]> = {
 /** S3 in process. `client` is a real SDK client, and `call` answers for a client that you make. */
 export class FakeS3 {
   readonly client = answeredBy(new S3(), (operation, input) => this.call(operation, input));
+  readonly buckets = new Map<string, FakeBucket>();
   readonly calls: { operation: string; input: any }[] = [];
   /** Runs before each call. It may throw, wait or change a bucket. */
   beforeCall?: (operation: string, input: any) => unknown;
   /** The error code with which S3 refuses to delete an object, if it does. */
   refusalOf?: (key: string, versionId?: string) => string | undefined;
   pageSize = 1_000;
-
-  private readonly buckets = new Map<string, FakeBucket>();
 
   constructor(private readonly clock: Pick<StepClock, 'now'>) {}
 

@@ -1,9 +1,9 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { Ttl } from '../../lib/core/ttl';
-import type { StepClock } from '../../lib/operations/step';
 import { ServiceError, type LocalFeatureStoreOptions } from '../../lib/testing';
 import { FeatureStoreService } from '../../lib/testing/service';
+import type { StepClock } from './fake-clock';
 
 /** An error as an SDK client throws it after its own retries. */
 export function awsError(name: string, httpStatusCode = 400, message = name): Error {
@@ -15,14 +15,18 @@ export function answeredBy<Client extends object>(
   client: Client,
   answer: (operation: string, input: any) => unknown,
 ): Client {
-  const send = async (command: any) => {
-    try {
-      return (await answer(command.constructor.name.replace(/Command$/, ''), command.input)) ?? {};
-    } catch (error) {
-      throw error instanceof ServiceError ? awsError(error.name, error.status, error.message) : error;
-    }
-  };
+  const send = (command: any) =>
+    asSdkAnswer(() => answer(command.constructor.name.replace(/Command$/, ''), command.input));
   return Object.assign(client, { send });
+}
+
+/** A double's output or error, as an SDK client would give it. */
+export async function asSdkAnswer(answer: () => unknown): Promise<any> {
+  try {
+    return (await answer()) ?? {};
+  } catch (error) {
+    throw error instanceof ServiceError ? awsError(error.name, error.status, error.message) : error;
+  }
 }
 
 /** The local Feature Store with no server, following `clock` in whole seconds. */
