@@ -57,7 +57,9 @@ test('a first deployment that fails after the enforcer has written to its bucket
   };
   rehearsal.account.failNext = 'Later';
   expect(await deploy(rehearsal, build)).toEqual(['ROLLBACK_COMPLETE']);
-  const { s3, buckets } = rehearsal.account.data;
-  expect([...buckets].filter((name) => s3.bucket(name).keys().length > 0)).toEqual([expect.stringMatching(/enforcer/)]);
+  const { s3 } = rehearsal.account.data;
+  expect([...s3.buckets.keys()].filter((name) => s3.bucket(name).keys().length > 0)).toEqual([
+    expect.stringMatching(/enforcer/),
+  ]);
   expect(await deploy(rehearsal, build)).toEqual(['DELETE_COMPLETE', 'CREATE_COMPLETE']);
 });

@@ -105,8 +105,8 @@ class Demo {
   }
 
   private reports(): Report[] {
-    const { buckets, s3 } = this.rehearsal.account.data;
-    return [...buckets].flatMap((name) => {
+    const { s3 } = this.rehearsal.account.data;
+    return [...s3.buckets.keys()].flatMap((name) => {
       const keys = s3
         .bucket(name)
         .keys()

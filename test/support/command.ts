@@ -8,7 +8,7 @@ import { SYSTEM_CLOCK, type FakeClock } from './fake-clock';
 import { awsError, asSdkAnswer } from './in-process';
 import { offlineEnvironment } from './offline';
 
-type Answering = Pick<Account, 'account' | 'region' | 'call'>;
+type Answering = Pick<Account, 'account' | 'region'> & { call(...call: Parameters<Account['call']>): unknown };
 
 export const folder = mkdtempSync(join(tmpdir(), 'feature-ttl-'));
 afterAll(() => rmSync(folder, { recursive: true }));
