@@ -76,11 +76,6 @@ export abstract class Store {
     call.answerWith(() => ({}));
   }
 
-  /** Whether the answer to this read shows the age of the data in it. */
-  showsAges(_call: AwsCall): boolean {
-    return true;
-  }
-
   async passDays(days: number): Promise<void> {
     this.account.clock.advance(days * DAY);
   }
@@ -117,10 +112,6 @@ export class OnlineStore extends GroupStore {
   effectOf({ service, operation }: AwsCall) {
     if (service !== 'records') return undefined;
     return /^(List|Get|BatchGet)/.test(operation) ? 'read' : 'change';
-  }
-
-  override showsAges({ operation }: AwsCall): boolean {
-    return operation !== 'ListRecords';
   }
 
   async old(): Promise<string[]> {

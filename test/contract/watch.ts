@@ -50,11 +50,13 @@ export class Watch {
     const effect = store.effectOf(call);
     if (!effect) return;
     if (++this.calls > MAX_CALLS) throw new TypeError('The run does not end.');
+    // A list of identifiers says nothing about their ages.
+    const showsAges = effect === 'read' && call.operation !== 'ListRecords';
     const isMidway =
       effect === 'read'
-        ? store.showsAges(call) && this.reads++ === 2 && this.moment === 'reading'
+        ? showsAges && this.reads++ === 2 && this.moment === 'reading'
         : store.isMidway(call, this.changes++) && this.moment === 'changing';
-    const watched = effect === 'read' && store.showsAges(call) ? this.recording(call) : call;
+    const watched = showsAges ? this.recording(call) : call;
     if (!fault) return;
 
     if (this.hasStruck) {

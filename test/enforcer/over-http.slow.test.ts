@@ -24,9 +24,9 @@ test('the uploaded handler warns, and then deletes and repairs, through real SDK
         input: { RecordIdentifierValueAsString: 'old', DeletionMode: 'HardDelete', TargetStores: ['OnlineStore'] },
       },
     ]);
-    const { s3, buckets } = rehearsal.account.data;
+    const { s3 } = rehearsal.account.data;
     const folders = s3
-      .bucket([...buckets][0])
+      .bucket([...s3.buckets.keys()][0])
       .keys()
       .map((key) => key.split('/')[0]);
     expect(folders).toEqual(['deployments', 'reports', 'reports', 'state']);
