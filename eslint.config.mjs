@@ -19,7 +19,7 @@ const FILES_AND_TERMINAL = {
   regex: '^((node:)?(fs|path|os|process|readline|tty|child_process)(/|$)|cli-|commander$|proper-lockfile$)',
   message: 'An operation runs in the command and in Lambda. Let its caller pass in files and output.',
 };
-const PARTS = ['feature-group', 'table', 'policy', 'enforcer', 'runtime', 'testing', 'operations', 'cli'];
+const PARTS = ['feature-group', 'table', 'policy', 'enforcer', 'runtime', 'testing', 'engine', 'operations', 'cli'];
 
 /** What the files of one part may not import: the given packages, and every other part but `core` and `allowed`. */
 function layer(files, allowed, ...packages) {
@@ -64,7 +64,7 @@ export default defineConfig(
   layer(['lib/policy/**'], ['feature-group', 'table', 'enforcer'], SDK, CDK_SUBMODULES),
   layer(['lib/runtime/**'], ['runtime'], CDK, OTHER_SDKS),
   layer(['lib/testing/**'], ['testing'], CDK, SDK_VALUES),
-  layer(['lib/operations/**'], ['runtime', 'operations'], CDK, FILES_AND_TERMINAL),
+  layer(['lib/{engine,operations}/**'], ['runtime', 'engine', 'operations'], CDK, FILES_AND_TERMINAL),
   {
     files: ['lib/operations/**'],
     ignores: ['lib/operations/step.ts'],
@@ -73,6 +73,6 @@ export default defineConfig(
       'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: "Use the step's clock." }],
     },
   },
-  layer(['lib/cli/**'], ['runtime', 'testing', 'operations', 'cli'], CDK),
-  layer(['lambda/**'], ['operations'], CDK),
+  layer(['lib/cli/**'], ['runtime', 'testing', 'engine', 'operations', 'cli'], CDK),
+  layer(['lambda/**'], ['engine', 'operations'], CDK),
 );

@@ -1,12 +1,12 @@
 // What bench/backfill.ts compares the command with: the same calls at the same concurrency, with no rules, pacing or
 // checkpoint. Each argument is one pass over the table.
 import { DynamoDBClient, paginateScan, UpdateItemCommand, type AttributeValue } from '@aws-sdk/client-dynamodb';
-import { SEGMENTS } from '../lib/cli/backfill/segments';
+import { SEGMENTS } from '../lib/cli/backfill/backfill';
 import { WRITE_CONCURRENCY } from '../lib/operations/backfill/segment-step';
 
 type Item = Record<'id' | 'at', AttributeValue>;
 
-const client = new DynamoDBClient();
+const client = new DynamoDBClient({ cacheMiddleware: true });
 
 async function writeAll(queue: Item[]): Promise<void> {
   for (let item = queue.pop(); item; item = queue.pop()) {

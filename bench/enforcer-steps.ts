@@ -1,11 +1,11 @@
-import { OnlineStore } from '../lib/operations/online/online-store';
-import { partsOf, type DeletionPart, type OnlinePart, type ScanPart } from '../lib/operations/online/phases';
-import type { WorkFiles } from '../lib/operations/retention/store';
+import { CHUNK_SIZE } from '../lib/operations/enforce/target-files';
+import { OnlineRetention } from '../lib/operations/online/online-store';
+import { partsOf } from '../lib/operations/online/phases';
 import { mustStop, type StepContext } from '../lib/operations/step';
+import type { DeletionState } from '../lib/operations/sweep/deletion';
+import type { Journal } from '../lib/operations/sweep/journal';
+import type { ScanState } from '../lib/operations/sweep/scan';
 import { OLD_EVERY } from './enforcer-account';
-
-/** The number of old records in one work file of the online store. */
-export const CHUNK_SIZE = 2_000;
 
 /** Milliseconds for each record, within the steps of one worker. */
 export interface Throughput {
@@ -13,26 +13,25 @@ export interface Throughput {
   readonly delete: number;
 }
 
-type Step = OnlineStore['step'];
-const REAL_STEP = Reflect.get(OnlineStore.prototype, 'step');
+type Step = OnlineRetention['step'];
+const REAL_STEP = Reflect.get(OnlineRetention.prototype, 'step');
 
 async function withStep<Result>(step: Step, run: () => Promise<Result>): Promise<Result> {
-  OnlineStore.prototype.step = step;
+  OnlineRetention.prototype.step = step;
   try {
     return await run();
   } finally {
-    OnlineStore.prototype.step = REAL_STEP;
+    OnlineRetention.prototype.step = REAL_STEP;
   }
 }
 
 /** Times the real steps of one run over `size` records, on the run's own clock. */
 export async function measureSteps(size: number, run: () => Promise<unknown>): Promise<Throughput> {
-  const totalMs = { repair: 0, scan: 0, delete: 0 };
-  await withStep(async function (this: OnlineStore, part, progress, context) {
+  const totalMs = { scan: 0, delete: 0 };
+  await withStep(async function* (this: OnlineRetention, part, progress, context) {
     const start = context.clock.now();
-    const next = await REAL_STEP.call(this, part, progress, context);
-    totalMs[part.kind] += context.clock.now() - start;
-    return next;
+    yield* REAL_STEP.call(this, part, progress, context);
+    totalMs[progress.phases.at(-1)?.name === 'scan' ? 'scan' : 'delete'] += context.clock.now() - start;
   }, run);
   return { scan: totalMs.scan / size, delete: totalMs.delete / (size / OLD_EVERY) };
 }
@@ -40,28 +39,29 @@ export async function measureSteps(size: number, run: () => Promise<unknown>): P
 /**
  * Runs with steps that touch no record, but take as long as the real ones and count the same.
  *
- * They write and read empty work files, without waiting: the measured throughput already includes that time.
+ * They write and read tiny work files, without waiting: the measured throughput already includes that time.
  */
 export function withTimedSteps(size: number, throughput: Throughput, run: () => Promise<unknown>): Promise<unknown> {
-  return withStep(function (this: OnlineStore, part, progress, context): Promise<OnlinePart> {
-    const { files } = Reflect.get(this, 'options') as { files: WorkFiles };
-    if (part.kind === 'scan') return scan(part, size, throughput, files, context);
-    const chunks = size / OLD_EVERY / CHUNK_SIZE;
-    return remove(part as DeletionPart, chunks, partsOf(progress, 'delete').length, throughput, files, context);
+  return withStep(async function* (this: OnlineRetention, part, progress, context) {
+    const { journal } = Reflect.get(this, 'options') as { journal: Journal };
+    const workers = partsOf(progress, 'delete').length;
+    if (workers === 0) yield await scan(part as ScanState, size, throughput, journal, context);
+    else
+      yield await remove(part as DeletionState, size / OLD_EVERY / CHUNK_SIZE, workers, throughput, journal, context);
   }, run);
 }
 
 async function scan(
-  start: ScanPart,
+  start: ScanState,
   size: number,
   throughput: Throughput,
-  files: WorkFiles,
+  journal: Journal,
   context: StepContext,
-): Promise<ScanPart> {
+): Promise<ScanState> {
   const perChunk = CHUNK_SIZE * OLD_EVERY;
   let { journalEnd } = start;
   for (; journalEnd * perChunk < size && !mustStop(context); journalEnd++) {
-    await Promise.all([files.write(`chunk-${journalEnd}`, []), context.clock.sleep(perChunk * throughput.scan)]);
+    await Promise.all([journal.append(journalEnd, [['', null]]), context.clock.sleep(perChunk * throughput.scan)]);
   }
   const [scanned, old] = [journalEnd * perChunk, journalEnd * CHUNK_SIZE];
   const counts = { ...start.counts, scanned, old, overdue: old };
@@ -69,16 +69,16 @@ async function scan(
 }
 
 async function remove(
-  start: DeletionPart,
+  start: DeletionState,
   chunks: number,
   workers: number,
   throughput: Throughput,
-  files: WorkFiles,
+  journal: Journal,
   context: StepContext,
-): Promise<DeletionPart> {
+): Promise<DeletionState> {
   let { position, deleted } = start;
   for (; position < chunks && !mustStop(context); position += workers, deleted += CHUNK_SIZE) {
-    await Promise.all([files.read(`chunk-${position}`), context.clock.sleep(CHUNK_SIZE * throughput.delete)]);
+    await Promise.all([journal.read(position), context.clock.sleep(CHUNK_SIZE * throughput.delete)]);
   }
   return { ...start, position, deleted, isDone: position >= chunks };
 }

@@ -1,10 +1,10 @@
 import '../test/support/setup';
 import { MAX_LIST_PAGE } from '../lib/core/record-rules';
+import { CHUNK_SIZE } from '../lib/operations/enforce/target-files';
 import { templateOf } from '../test/support/stacks';
 import { HIGHEST_RATE, stackWith } from './enforcer-account';
 import { runInProcesses } from './enforcer-processes';
 import { LATENCY_MS, simulate, withRecordCalls, type Usage } from './enforcer-simulation';
-import { CHUNK_SIZE } from './enforcer-steps';
 import { report, type Figure } from './figure';
 
 // To run only some parts: npx tsx bench/enforcer.ts simulation workers
@@ -107,7 +107,7 @@ async function simulation(): Promise<Figure[]> {
       unit: 'times',
       atMost: 1.25,
     },
-    { name: '100 million at the default rate, over the serial listing', value: overListing(huge), unit: 'times' },
+    { name: '100 million with default settings', value: huge.seconds / 3_600, unit: 'hours', atMost: 13 },
     {
       name: '1 million: duration with timed steps over that with real steps',
       value: timedMillion.seconds / million.seconds,

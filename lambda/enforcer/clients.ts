@@ -20,7 +20,8 @@ export interface Clients {
 
 /** By default the SDK waits for ever, and a call that hangs would use up the function's time. */
 const CONFIG = {
-  maxAttempts: 5,
+  // The engine retries.
+  maxAttempts: 1,
   // Saves CPU on each of millions of calls.
   cacheMiddleware: true,
   requestHandler: { connectionTimeout: 5_000, requestTimeout: 20_000, throwOnRequestTimeout: true },

@@ -1,19 +1,23 @@
 import type { Context } from 'aws-lambda';
 import { METRIC_NAMESPACE, type EnforcerRequest } from '../../lib/core/enforcer-protocol';
+import { fromTtlDuration } from '../../lib/core/ttl-duration';
+import { allWithRetries } from '../../lib/engine/retries';
+import { failureOf } from '../../lib/engine/errors';
 import { Deployment } from '../../lib/operations/enforce/deployment';
 import { enforce } from '../../lib/operations/enforce/enforce';
 import type { Services } from '../../lib/operations/enforce/run';
-import { dataFailure } from '../../lib/operations/retention/failure';
+import { retentionFor } from '../../lib/operations/retention/work-for';
 import type { StepClock } from '../../lib/operations/step';
 import type { Clients } from './clients';
 import { handleLimitsRequest, type LimitsRequest } from './limits-resource';
-import { openStore } from './stores';
 
 /** Left for the calls in progress, and for storing the state. */
 const RESERVE_MS = 120_000;
+/** A call can take 20 seconds, and the last one has to end before the invocation does. */
+const LAST_CALL_MS = 25_000;
 
 /** What the function runs in. */
-export interface Host {
+export interface Surroundings {
   readonly clients: Clients;
   readonly clock: StepClock;
   readonly version: string;
@@ -25,19 +29,23 @@ export type Handler = (
   context: Pick<Context, 'getRemainingTimeInMillis'>,
 ) => Promise<unknown>;
 
-export function createHandler({ clients, clock, version, log }: Host): Handler {
-  const services: Services = {
-    s3: clients.s3,
-    deployment: new Deployment(clients.stepFunctions, clients.cloudFormation),
-    version,
-    storeFor: (target, config, files) => openStore(clients, target, config, files, clock),
-    publish: (dimensions, values) => log(embeddedMetrics(clock.now(), dimensions, values)),
-  };
+export function createHandler({ clients, clock, version, log }: Surroundings): Handler {
   return async (request, context) => {
     const remainingMs = context.getRemainingTimeInMillis();
     if ('RequestType' in request) return handleLimitsRequest(request, remainingMs, clients.s3);
     const endsAt = clock.now() + remainingMs;
     const deadline = endsAt - Math.min(RESERVE_MS, remainingMs / 2);
+    const retrying = allWithRetries(clients, { clock, retryUntil: endsAt - LAST_CALL_MS });
+    const services: Services = {
+      s3: retrying.s3,
+      deployment: new Deployment(retrying.stepFunctions, retrying.cloudFormation),
+      version,
+      workFor: (target, { workGroup: name }, journal) => {
+        const workGroup = name === undefined ? undefined : { client: retrying.athena, name };
+        return retentionFor(retrying, { ...target, ttl: fromTtlDuration(target.ttl) }, { journal, workGroup });
+      },
+      publish: (dimensions, values) => log(embeddedMetrics(clock.now(), dimensions, values)),
+    };
     const answer = await enforce(request, services, { clock, deadline, endsAt }).catch((error: unknown) =>
       throwWithoutIdentifiers(request, error),
     );
@@ -47,7 +55,7 @@ export function createHandler({ clients, clock, version, log }: Host): Handler {
 
 /** Lambda logs an error, and Step Functions keeps it for 90 days. */
 function throwWithoutIdentifiers({ action }: EnforcerRequest, thrown: unknown): never {
-  const { error, kind, message } = dataFailure(thrown);
+  const { error, kind, message } = failureOf(thrown);
   const leftOut = `The step "${action}" failed (${kind}). The error's message is hidden, because it might contain a record identifier.`;
   throw Object.assign(new Error(message ?? leftOut), { name: error });
 }

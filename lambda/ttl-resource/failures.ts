@@ -1,4 +1,4 @@
-import { classifyError } from '../../lib/operations/aws-errors';
+import { classifyError } from '../../lib/engine/errors';
 import type { ReconcileProblem } from '../../lib/operations/reconcile';
 
 const MAX_NAMES_SHOWN = 10;

@@ -8,7 +8,7 @@ import {
   UpdateFeatureMetadataCommand,
   type SageMakerClient,
 } from '@aws-sdk/client-sagemaker';
-import { classifyError } from '../../lib/operations/aws-errors';
+import { classifyError } from '../../lib/engine/errors';
 import { callFailures } from './failures';
 import { Backoff, sleep, withTimeout, type TimePlan } from '../custom-resource/time';
 

@@ -5,7 +5,7 @@ import { fromEnvironment, type AwsSettings } from './aws-settings';
 import { printable } from './terminal';
 
 export type Credentials = NonNullable<STSClientConfig['credentials']>;
-export type AccessKeys = Extract<Credentials, { accessKeyId: string }>;
+type AccessKeys = Extract<Credentials, { accessKeyId: string }>;
 
 /** The credentials that the CDK CLI would use in the same shell. */
 export interface ChosenCredentials {

@@ -1,14 +1,19 @@
 import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { GlueClient } from '@aws-sdk/client-glue';
+import { S3Client } from '@aws-sdk/client-s3';
 import { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { AssumeRoleCommand, GetCallerIdentityCommand, STSClient, type AssumeRoleRequest } from '@aws-sdk/client-sts';
-import { memoize } from '@smithy/core/config';
+import { GetCallerIdentityCommand, STSClient, type AssumeRoleRequest } from '@aws-sdk/client-sts';
+import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import type { NodeHttpHandlerOptions } from '@smithy/node-http-handler';
-import { chooseCredentials, type AccessKeys, type ChosenCredentials, type Credentials } from './aws-credentials';
+import { withRetries, type SdkClient } from '../engine/retries';
+import { callError } from '../engine/errors';
+import type { StoreClients } from '../operations/retention/work-for';
+import { SYSTEM_CLOCK, type StepClock } from '../operations/step';
+import { chooseCredentials, type ChosenCredentials, type Credentials } from './aws-credentials';
 import { networkOptions } from './aws-network';
 import { readSettings, type AwsOptions } from './aws-settings';
-import { iamActionOf, type FailedCall } from './errors';
 import { printable, warn } from './terminal';
 
 export type { AwsOptions };
@@ -24,15 +29,6 @@ interface Connection extends ChosenCredentials {
   readonly profile?: string;
   readonly requestHandler: NodeHttpHandlerOptions;
 }
-
-interface SdkClient {
-  readonly config: { readonly serviceId: string };
-  readonly middlewareStack: unknown;
-}
-
-/** More than the SDK's 3, because a command makes many calls in a row to APIs with low limits. */
-const MAX_ATTEMPTS = 8;
-const REFRESH_BEFORE_EXPIRY_MS = 300_000;
 
 /** The clients for one account and region. */
 export class Aws {
@@ -70,6 +66,18 @@ export class Aws {
     return this.client(SageMakerFeatureStoreRuntimeClient);
   }
 
+  /** The clients of the three kinds of store. */
+  public get stores(): StoreClients {
+    const { sagemaker, records, dynamoDb } = this;
+    return { sagemaker, records, dynamoDb, s3: this.client(S3Client), glue: this.client(GlueClient) };
+  }
+
+  /** AWS's time, as the SDK has learned it from SageMaker. On a machine whose clock is ahead, young data would look old. */
+  public get clock(): StepClock {
+    const offset = this.sagemaker.config.systemClockOffset;
+    return { ...SYSTEM_CLOCK, now: () => SYSTEM_CLOCK.now() + offset };
+  }
+
   public get cloudFormation(): CloudFormationClient {
     return this.client(CloudFormationClient);
   }
@@ -101,22 +109,17 @@ export class Aws {
     request: Partial<AssumeRoleRequest> & { RoleArn: string },
     region = this.region,
   ): Promise<Aws> {
-    const assume = async (): Promise<AccessKeys> => {
-      const { Credentials } = await this.sts.send(
-        new AssumeRoleCommand({ RoleSessionName: 'feature-ttl', ...request }),
-      );
-      const { AccessKeyId: accessKeyId = '', SecretAccessKey: secretAccessKey = '' } = Credentials ?? {};
-      return {
-        accessKeyId,
-        secretAccessKey,
-        sessionToken: Credentials?.SessionToken,
-        expiration: Credentials?.Expiration,
-      };
-    };
-    const credentials = memoize(
-      assume,
-      ({ expiration }) => expiration !== undefined && expiration.getTime() - Date.now() < REFRESH_BEFORE_EXPIRY_MS,
-    );
+    const { credentials: masterCredentials, profile, requestHandler } = this.connection;
+    const assume = fromTemporaryCredentials({
+      masterCredentials,
+      params: { RoleSessionName: 'feature-ttl', ...request },
+      clientConfig: { region: this.region, profile, requestHandler },
+    });
+    // A later failure would otherwise be blamed on the call that needed new credentials.
+    const credentials: typeof assume = (options) =>
+      assume(options).catch((error: Error) => {
+        throw callError(error, { action: 'sts:AssumeRole', region: this.region });
+      });
     await credentials();
     return new Aws(region, { ...this.connection, credentials, source: `the role ${request.RoleArn}` });
   }
@@ -141,22 +144,11 @@ export class Aws {
     process.stderr.write(`${printable(`Account ${account}, region ${this.region}, using ${source}.`)}\n`);
   }
 
-  /** Its errors say which call failed, because AWS's messages often don't. */
   private createClient<Client extends SdkClient>(type: new (config: object) => Client, overrides: object): Client {
-    const { region } = this;
     const { credentials, profile, requestHandler } = this.connection;
-    const maxAttempts = Number(process.env.AWS_MAX_ATTEMPTS) || MAX_ATTEMPTS;
-    const client = new type({ region, credentials, profile, requestHandler, maxAttempts, ...overrides });
-    (client.middlewareStack as STSClient['middlewareStack']).add(
-      (next, { commandName = '' }) =>
-        (request) =>
-          next(request).catch((error: Error & { call?: FailedCall }) => {
-            // An error from refreshing a role's credentials already names its own call.
-            error.call ??= { action: iamActionOf(client.config.serviceId, commandName), region };
-            throw error;
-          }),
-      { step: 'initialize' },
-    );
-    return client;
+    // Without the cache, the SDK builds its chain of middleware again for each of many small calls.
+    const config = { region: this.region, credentials, profile, requestHandler, maxAttempts: 1, cacheMiddleware: true };
+    const maxAttempts = Number(process.env.AWS_MAX_ATTEMPTS) || undefined;
+    return withRetries(new type({ ...config, ...overrides }), { clock: SYSTEM_CLOCK, maxAttempts });
   }
 }

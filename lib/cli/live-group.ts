@@ -1,28 +1,11 @@
-import { paginateListFeatureGroups } from '@aws-sdk/client-sagemaker';
 import { parseGroupArn } from '../core/group-arn';
-import { compareText, nameProblems } from '../core/names';
+import { nameProblems } from '../core/names';
 import { show } from '../core/problems';
 import { describeGroup, type DescribedGroup } from '../operations/describe-group';
 import { listTags } from '../operations/reconcile/tags';
 import { Aws, type AwsOptions } from './aws';
 
 const WHERE_TO_LOOK = '"feature-ttl status" lists the groups. For a DynamoDB table, use "feature-ttl backfill".';
-
-const listings = new WeakMap<Aws, Promise<string[]>>();
-
-/** The names of the region's groups, sorted. They are listed once, however many rows of a plan ask. */
-export function listGroupNames(aws: Aws): Promise<string[]> {
-  const list = async (): Promise<string[]> => {
-    const names = new Set<string>();
-    for await (const page of paginateListFeatureGroups({ client: aws.sagemaker, pageSize: 100 }, {})) {
-      for (const { FeatureGroupName = '' } of page.FeatureGroupSummaries ?? []) names.add(FeatureGroupName);
-    }
-    return [...names].sort(compareText);
-  };
-  const listing = listings.get(aws) ?? list();
-  listings.set(aws, listing);
-  return listing;
-}
 
 /** Connects to the group that a user named. An ARN gives the region too. */
 export async function openGroup(typed: string, options: AwsOptions): Promise<{ aws: Aws; group: DescribedGroup }> {

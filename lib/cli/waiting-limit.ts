@@ -1,14 +1,14 @@
 import { S3Client } from '@aws-sdk/client-s3';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { targetKey, type EnforcerTarget } from '../core/enforcer-config';
-import { STATE_PREFIX } from '../core/enforcer-protocol';
 import { reportTime, type StoreKind } from '../core/report';
 import { fromTtlDuration } from '../core/ttl-duration';
+import { withRetries } from '../engine/retries';
 import { NameFilter } from '../operations/audit/scope';
 import { readDeployedLimits } from '../operations/enforce/deployed-limits';
 import { applyDeployments, applyWaitingPeriod, endOfWait, isSameLimit, limitOf } from '../operations/enforce/history';
 import { JsonBucket } from '../operations/enforce/json-bucket';
-import type { TargetState } from '../operations/enforce/target-files';
+import { stateKey, TARGET_STATE } from '../operations/enforce/target-files';
 import { findEnforcers, type DeployedEnforcer } from '../operations/report/find-enforcers';
 import { SYSTEM_CLOCK } from '../operations/step';
 import type { Aws } from './aws';
@@ -27,12 +27,12 @@ export type WaitingLimit =
 /** Whether an enforcer in this region has a limit for the store that is not in force yet. It never throws. */
 export async function findWaitingLimit(aws: Aws, store: StoreKind, name: string, arn: string): Promise<WaitingLimit> {
   const account = arn.split(':')[4] ?? '';
-  const clients = { stepFunctions: aws.client(SFNClient, { maxAttempts: 3 }), s3: aws.client(S3Client) };
   try {
     const { enforcers, findings } = await withTimeLimit('Step Functions', (signal) => {
-      const context = { clock: SYSTEM_CLOCK, deadline: Infinity, signal };
+      const stepFunctions = withRetries(aws.client(SFNClient), { clock: SYSTEM_CLOCK, signal, maxAttempts: 3 });
+      const clients = { stepFunctions, s3: aws.client(S3Client) };
       // Any state machine that can't be read leaves the answer unknown, whatever its name.
-      return findEnforcers({ account, region: aws.region, clients }, new NameFilter(), true, context);
+      return findEnforcers({ account, region: aws.region, clients }, new NameFilter(), true);
     });
     // An ARN can name a store of another account, and this account may have one with the same name.
     if (enforcers.some(({ config }) => config.stackId.split(':')[4] !== account)) {
@@ -62,11 +62,13 @@ async function waitOf({ name, config, environment }: DeployedEnforcer, target: E
     const key = targetKey(target);
     const [state, deployments] = await withTimeLimit('S3', () =>
       Promise.all([
-        new JsonBucket(s3, config.workBucket).read<TargetState>(`${STATE_PREFIX}${key}.json`),
+        new JsonBucket(s3, config.workBucket).read(stateKey(key), TARGET_STATE),
         readDeployedLimits(s3, config.workBucket, key),
       ]),
     );
-    const history = applyDeployments(state.value?.history ?? {}, deployments);
+    const damage = state.damage ?? deployments.damage;
+    if (damage) throw damage;
+    const history = applyDeployments(state.value?.history ?? {}, deployments.changes);
     const limit = limitOf(target);
     const { enforced, announced } = applyWaitingPeriod(history, limit, config, SYSTEM_CLOCK.now());
     if (isSameLimit(enforced, limit)) return { state: 'none' };

@@ -41,6 +41,8 @@ export interface EnforcerConfig {
   readonly fullScanIntervalSeconds: number;
   /** Records, or capacity units, a second for each target. */
   readonly rate: number;
+  /** Whether the online stores ignore `rate`, and share a tenth of the account's quotas. */
+  readonly sharesQuotas?: boolean;
   readonly workers: number;
   readonly workBucket: string;
   readonly reportBucket: string;

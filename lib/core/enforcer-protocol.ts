@@ -5,8 +5,14 @@ export const METRIC_NAMESPACE = 'FeatureStoreTtl';
 /** `Findings` and `RunsFinished` have the dimension Enforcer. The others have Enforcer and Target. */
 export type EnforcerMetric = 'Findings' | 'RunsFinished' | 'Backlog' | 'Deleted' | 'Repaired';
 
-/** A run stops itself after 6 days. Step Functions would stop it after 7, and its work files expire after 8. */
+/** How many targets a run works on at a time. The control-plane APIs allow few calls a second. */
+export const PARALLEL_TARGETS = 4;
+
+/** A run stops itself after 6 days. Step Functions would stop it after 7. */
 export const MAX_RUN_DAYS = 6;
+
+/** When S3 expires the work files that a stopped run has left. */
+export const WORK_FILE_DAYS = MAX_RUN_DAYS + 2;
 
 /** The prefix of the files that can hold identifiers. */
 export const WORK_PREFIX = 'work/';

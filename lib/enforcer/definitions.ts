@@ -1,11 +1,9 @@
 import { CONFIG_STATE, type EnforcerConfig } from '../core/enforcer-config';
-import { MAX_RUN_DAYS, type EnforcerRequest } from '../core/enforcer-protocol';
+import { MAX_RUN_DAYS, PARALLEL_TARGETS, type EnforcerRequest } from '../core/enforcer-protocol';
 
 // The two state machines in the Amazon States Language. They use only JSONPath, tasks and inline Maps, so that
 // interpreters other than AWS's can run them.
 
-/** How many targets are worked on at a time. The control-plane APIs allow few calls a second. */
-const PARALLEL_TARGETS = 4;
 /** A minute more than a function can take. */
 const TASK_TIMEOUT_SECONDS = 960;
 const RUN_TIMEOUT_SECONDS = (MAX_RUN_DAYS + 1) * 86_400;

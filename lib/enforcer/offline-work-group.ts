@@ -10,6 +10,7 @@ const MAX_NAME_LENGTH = 128;
 export class OfflineWorkGroup extends Construct {
   public readonly name: string;
   public readonly permissions: readonly Permission[];
+  public readonly stopPermission: Permission;
 
   /** `mayBeCopied` is false if the template fixes a group's name, so that an account can have only one stack from it. */
   public constructor(scope: Construct, id: string, mayBeCopied: boolean) {
@@ -33,6 +34,7 @@ export class OfflineWorkGroup extends Construct {
     this.name = resource.ref;
     const arn = (type: string, resourceName: string): string =>
       Stack.of(this).formatArn({ service: 'athena', resource: type, resourceName });
+    this.stopPermission = { actions: ['athena:StopQueryExecution'], resources: [arn('workgroup', this.name)] };
     this.permissions = [
       {
         actions: [

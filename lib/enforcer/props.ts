@@ -42,7 +42,8 @@ export interface TtlEnforcerProps extends LambdaOptions {
    *
    * A provisioned group or table always keeps half of its capacity.
    *
-   * @default 1000
+   * @default - 1,000 for each table. The online stores together use at most a tenth of the account's quotas: 5,000
+   * records read and 1,000 deleted a second
    */
   readonly rate?: number;
 

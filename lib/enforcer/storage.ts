@@ -2,7 +2,7 @@ import { aws_s3 as s3, Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import type { Permission } from '../cdk/role-policies';
 import { REPORTS_PREFIX } from '../core/enforcer-config';
-import { DEPLOYED_LIMITS_KEY, MAX_RUN_DAYS, STATE_PREFIX, WORK_PREFIX } from '../core/enforcer-protocol';
+import { DEPLOYED_LIMITS_KEY, STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX } from '../core/enforcer-protocol';
 import type { TtlEnforcerProps } from './props';
 
 /** The enforcer's bucket, and its access to the report bucket. */
@@ -26,7 +26,7 @@ export class Storage extends Construct {
         // The rule for old versions is for accounts in which an aspect turns versioning on for every bucket.
         {
           prefix: WORK_PREFIX,
-          expiration: Duration.days(MAX_RUN_DAYS + 2),
+          expiration: Duration.days(WORK_FILE_DAYS),
           noncurrentVersionExpiration: Duration.days(1),
         },
         { prefix: REPORTS_PREFIX, expiration: reportRetention },

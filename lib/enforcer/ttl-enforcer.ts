@@ -126,6 +126,8 @@ export class TtlEnforcer extends Construct {
       if (!needsWorkGroup || this.workGroup) return;
       this.workGroup = new OfflineWorkGroup(this, 'WorkGroup', isToken(declaredName(featureGroup)));
       policies.add(this.workGroup.permissions);
+      // This function ends the work on a target whose own function has failed, or that was removed.
+      this.functionFor('online').policies.add([this.workGroup.stopPermission]);
     });
   }
 
@@ -219,6 +221,7 @@ export class TtlEnforcer extends Construct {
       waitingPeriodSeconds,
       fullScanIntervalSeconds,
       rate,
+      sharesQuotas: this.props.rate === undefined,
       workers,
       workBucket: this.storage.workBucket.bucketName,
       reportBucket: this.reportBucket.bucketName,

@@ -1,9 +1,11 @@
 import {
   DescribeFeatureGroupCommand,
+  paginateListFeatureGroups,
   type DescribeFeatureGroupResponse,
   type SageMakerClient,
 } from '@aws-sdk/client-sagemaker';
 import { describeAllPages } from '../core/describe-pages';
+import { compareText } from '../core/names';
 
 /** A group as SageMaker describes it, with all of its features. */
 export interface DescribedGroup extends DescribeFeatureGroupResponse {
@@ -24,4 +26,13 @@ export async function describeGroup(client: SageMakerClient, nameOrArn: string):
     if ((error as Error).name === 'ResourceNotFound') return undefined;
     throw error;
   }
+}
+
+/** The names of the region's groups, sorted. */
+export async function listGroupNames(client: SageMakerClient): Promise<string[]> {
+  const names = new Set<string>();
+  for await (const page of paginateListFeatureGroups({ client, pageSize: 100 }, {})) {
+    for (const { FeatureGroupName = '' } of page.FeatureGroupSummaries ?? []) names.add(FeatureGroupName);
+  }
+  return [...names].sort(compareText);
 }

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Allowance } from '../engine/allowance';
+import type { RetryPolicy } from '../engine/retries';
 
 /** The only source of time for an operation, so that tests can run days in milliseconds. */
 export interface StepClock {
@@ -8,18 +10,14 @@ export interface StepClock {
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
 }
 
-/**
- * What every step gets beside its state and its clients.
- *
- * A step is a function from a small JSON state to the next one. It never changes the state that it was given, and it is
- * safe to run again from that state after a crash. Its caller stores the state and calls it until it is done.
- */
-export interface StepContext {
-  readonly clock: StepClock;
-  /** The time at which the step starts no more work. It then waits for the calls in progress, and returns. */
+/** What every step gets beside its state and its clients. */
+export interface StepContext extends RetryPolicy {
+  /** The time at which the step starts no more work, as at `signal`. It then waits for the calls in progress, and returns. */
   readonly deadline: number;
-  /** Ends the step early, as the deadline does. */
-  readonly signal?: AbortSignal;
+  /** Absent if there is no maximum. */
+  readonly allowance?: Allowance;
+  /** The fraction of each of the account's quotas that the whole phase may use. It replaces the job's rate. */
+  readonly quotaShare?: number;
 }
 
 export const SYSTEM_CLOCK: StepClock = {

@@ -42,7 +42,7 @@ export async function retryIfNotFound<Reply>(call: () => Promise<Reply>): Promis
  *
  * It arrives as a `ValidationError`, so only the message tells it from an invalid record.
  */
-function isGroupNotFound({ code, message }: Fault): boolean {
+export function isGroupNotFound({ code, message }: Fault): boolean {
   if (code === 'ResourceNotFound') return true;
   return code.startsWith('Validation') && /Resource Not Found|can't find a FeatureGroup/i.test(message);
 }

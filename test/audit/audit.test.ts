@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readStore } from '../../lib/operations/audit/check-target';
+import { Runner } from '../../lib/engine/runner';
+import { AUDIT_HOST } from '../../lib/operations/audit/check-target';
 import { inDays, jobOf } from '../operations/backfill-table';
 import { folder, runCommand, runForJson } from '../support/command';
 import { FakeClock } from '../support/fake-clock';
@@ -62,16 +63,11 @@ test('it finds old data in every kind of store, only reads, and shows no identif
 });
 
 test('a phase that makes changes is refused before its first step', async () => {
-  const store = {
-    inspect: async () => ({ mustScan: true }),
-    nextPhase: ({ phases }: any) =>
-      phases[0] ? undefined : { name: 'delete', makesChanges: true, parts: [{ isDone: false }] },
-    step: jest.fn(async () => ({ isDone: true })),
-    report: () => ({ findings: [], needsRescan: false }),
-  };
-  const { failure } = await readStore(store, jobOf(), { clock, deadline: Infinity });
-  expect(failure).toMatchObject({ level: 'not-checked', details: { error: 'ChangeRefused' } });
-  expect(store.step).not.toHaveBeenCalled();
+  const work: any = { step: jest.fn() };
+  const phases = [{ name: 'delete', makesChanges: true, parts: [{ isDone: false }] }];
+  const runner = new Runner(work, { job: jobOf(), inspection: {}, phases }, AUDIT_HOST, { clock, deadline: Infinity });
+  await expect(runner.runPhases()).rejects.toMatchObject({ name: 'ChangeRefused' });
+  expect(work.step).not.toHaveBeenCalled();
 });
 
 test('it says how much it will read before it reads any data', async () => {
@@ -185,7 +181,7 @@ describe('what could not be read', () => {
     const { code, result, rows, stderr, targets } = await audit();
     expect([code, result]).toEqual([1, 'not-checked']);
     expect(rows.filter((row: string) => row.endsWith(' pass'))).toEqual(passing.map((one) => `${one} pass`));
-    expect(stderr).toMatch(/error: The result is incomplete.*Not authorized/);
+    expect(stderr).toMatch(/error: The result is incomplete.*AccessDenied/);
     expect(targets.filter((one: any) => one.result !== 'pass' && (one.figures || one.worstCase?.seconds))).toEqual([]);
   });
 

@@ -1,7 +1,7 @@
 import { combine } from '../../lib/cli/report/outcome';
 import type { CombinedReport } from '../../lib/core/report';
 import { checkTargets } from '../../lib/operations/audit/audit';
-import { describeResources, listResources } from '../../lib/operations/audit/find-targets';
+import { describeResources, listResources, targetsOf } from '../../lib/operations/audit/find-targets';
 import { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
 import { AuditedAccount, OWN } from './account';
@@ -11,9 +11,8 @@ export async function auditOf(account: AuditedAccount, reason = 'Product data, w
   const { clock, region } = account;
   const startedAt = clock.now();
   const context = { clock, deadline: Infinity };
-  const selection = { environments: [account.environment] };
-  const { listed, findings } = await listResources(selection, context);
-  const { targets } = await describeResources(listed, selection, context);
+  const { listed, findings } = await listResources([account.environment]);
+  const targets = (await describeResources(listed)).resources.flatMap(targetsOf);
   const exempt = targets.filter(({ name }) => name.startsWith('public'));
   const exemptions = new Map(exempt.map((target) => [target, { path: `Shop/${target.name}`, reason }]));
   const scope = { accounts: [OWN], regions: [region], maxSeconds: 30 * 86_400 };

@@ -232,7 +232,7 @@ describe('before the first write it refuses', () => {
   });
 
   test('more items than the maximum', async () => {
-    await expectRefusal(['--max-write', '2'], /would write 3 items, but --max-write is 2/);
+    await expectRefusal(['--max-write', '2'], /found 3 items to change, but --max-write is 2/);
 
     expect(await runJson([...WRITE, '--max-write', '3'])).toMatchObject({ complete: true, repaired: 3 });
   });
@@ -266,7 +266,7 @@ test('--max-write also holds for items that arrive after the count', async () =>
     code: 1,
     complete: false,
     repaired: 5,
-    stderr: expect.stringMatching(/: More items need a repair.*stopped at the --max-write of 5/),
+    stderr: expect.stringMatching(/more items to change than were counted.*within the --max-write of 5/),
   });
   expect([table.callsOf('UpdateItem').length, files()]).toEqual([5, []]);
 });
@@ -277,7 +277,7 @@ test('a TTL attribute that changes after the count stops the run before any writ
 
   const { code, stderr } = await run(WRITE);
 
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/TTL setting was changed, so the repair has stopped.\n$/)]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/TTL setting was changed.\n$/)]);
   expect([table.callsOf('UpdateItem'), files()]).toEqual([[], []]);
   expect(table.callsOf('DescribeTimeToLive')).toHaveLength(2);
 });
@@ -322,7 +322,7 @@ describe('resuming', () => {
 
     const { stderr } = await run(ASK, 'no\n');
 
-    expect(stderr).toContain(`An earlier run has already written ${writes} of them.`);
+    expect(stderr).toMatch(new RegExp(`expiry of ${80 - writes} items.*already written ${writes} other items`));
     expect(table.callsOf('UpdateItem')).toHaveLength(writes);
   });
 

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { S3Client } from '@aws-sdk/client-s3';
 import { DescribeExecutionCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { Aws } from '../../lib/cli/aws';
-import { iamActionOf } from '../../lib/cli/errors';
 import { asProcess } from './run-in-process';
 import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
@@ -216,13 +215,5 @@ describe('a client of any class', () => {
     });
     await connected({}, {}, async (home) => (await home.assumeRole({ RoleArn: ROLE })).identity());
     expect(world.services.calls.filter(({ operation }) => operation === 'AssumeRole').length > 1).toBe(isAssumedAgain);
-  });
-
-  test.each([
-    ['SageMaker FeatureStore Runtime', 'DeleteRecordCommand', 'sagemaker:DeleteRecord'],
-    ['S3', 'ListObjectsV2Command', 's3:ListBucket'],
-    ['Athena', 'StartQueryExecutionCommand', 'athena:StartQueryExecution'],
-  ])("%s's %s needs %s", (service, command, action) => {
-    expect(iamActionOf(service, command)).toBe(action);
   });
 });

@@ -99,7 +99,7 @@ describe('the Glue format', () => {
     const { offline, bucket } = glue();
     const { code, stderr } = await offline(['--delete', '--yes', '--max-delete', '1']);
     expect([code, bucket.keys().length]).toEqual([1, 3]);
-    expect(stderr).toContain('found 2 old objects, but --max-delete is 1');
+    expect(stderr).toContain('found 2 objects to change, but --max-delete is 1');
     expect((await offline(['--delete', '--yes', '--max-delete', '2'])).code).toBe(0);
   });
 

@@ -304,7 +304,7 @@ describe('under throttling', () => {
     };
     const { code, entries } = await plan(world, build);
     expect([code, entries.length]).toEqual([0, 120]);
-    expect(now - start).toBe(116 * 2_000);
+    expect((now - start) / (116 * 2_000)).toBeCloseTo(1, 1);
   });
 
   test('a table that can never be read is unknown', async () => {

@@ -1,5 +1,5 @@
 import { Readable, Writable } from 'node:stream';
-import { DefaultRateLimiter, Retry } from '@smithy/core/retry';
+import { DefaultRateLimiter } from '@smithy/core/retry';
 import { main } from '../../lib/cli/main';
 import { version } from '../../package.json';
 import type { Outcome } from '../support/run';
@@ -38,9 +38,7 @@ export async function asProcess({ cwd, env, typed }: Surroundings, work: () => P
     replace(process, 'stdout', capture('stdout')),
     replace(process, 'stderr', capture('stderr')),
     replace(globalThis, 'PACKAGE_VERSION', version),
-    // The SDK retries as often as it does for users, but with no pauses.
-    replace(Retry, 'delay', () => 0),
-    replace(Retry, 'throttlingDelay', () => 0),
+    // The SDK would slow down on the real clock after a throttled call.
     replace(DefaultRateLimiter.prototype, 'getSendToken', async () => {}),
   ];
   try {

@@ -49,7 +49,8 @@ test.each([
     outliving: 300,
     deleted: 150,
   });
-  expect(callsOf(world, 'ListRecords')).toHaveLength(pagesLeft);
+  // A resumed sweep ends with a scan of all 5 pages.
+  expect(callsOf(world, 'ListRecords')).toHaveLength(pagesLeft + 5);
   expect(callsOf(world, 'DeleteRecord')).toHaveLength(150 - deleted);
   expect(await remaining(world)).toEqual(YOUNG.sort());
   expect(readdirSync(world.folder)).toEqual([]);

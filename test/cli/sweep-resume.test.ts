@@ -86,7 +86,9 @@ test('Ctrl-C among the deletions reports exactly what was deleted, and nothing i
     complete: false,
     deleted: OLD + YOUNG.length - (await remaining(world)).length,
   });
-  expect(result.stderr).toMatch(/\nerror: The command was interrupted. Run the same command to resume from .*jsonl/);
+  expect(result.stderr).toMatch(
+    /\nerror: The run ended early, because it was interrupted. Run the same command to resume from .*jsonl/,
+  );
   if (process.platform !== 'win32') expect(modeOf(file)).toBe(0o600);
   await expectToFinish();
   expect(callsOf(world, 'DeleteRecord')).toHaveLength(OLD);
@@ -98,8 +100,8 @@ test.each(['SIGTERM', 'SIGHUP'] as const)(
     await sweepAnd(() => process.emit(name), 'ListRecords', 2);
     expect(callsOf(world, 'DeleteRecord')).toEqual([]);
     await expectToFinish();
-    // The second is the listing with which this test looks at the group.
-    expect(callsOf(world, 'ListRecords').filter(({ NextToken }) => NextToken === undefined)).toHaveLength(2);
+    // The others are the sweep's last scan, and the listing with which this test looks at the group.
+    expect(callsOf(world, 'ListRecords').filter(({ NextToken }) => NextToken === undefined)).toHaveLength(3);
   },
 );
 
@@ -112,7 +114,7 @@ test('Ctrl-C at the question says that the checkpoint holds identifiers', async 
 
 test('the question of a resumed sweep gives the number that is left', async () => {
   await stopByError('DeleteRecord', (input) => input.RecordIdentifierValueAsString === 'old10');
-  expect((await atTheQuestion((keyboard) => keyboard.end('no\n'))).stderr).toMatch(/the last 50 of 60 records/);
+  expect((await atTheQuestion((keyboard) => keyboard.end('no\n'))).stderr).toMatch(/the last 1 of 60 records/);
 });
 
 test('a long outage during the deletions writes no record off, and the next run deletes them', async () => {
@@ -120,7 +122,7 @@ test('a long outage during the deletions writes no record off, and the next run 
   jest.spyOn(SYSTEM_CLOCK, 'sleep').mockImplementation((ms, signal) => sleep(ms === 20_000 ? ms : 0, signal));
   const isHit = (input: any) => input.RecordIdentifierValueAsString === 'old50';
   const result = await stopByError('DeleteRecord', isHit, 'ServiceUnavailable', 503);
-  expect(result).toMatchObject({ code: 1, complete: false, deleted: 50, failed: 0 });
+  expect(result).toMatchObject({ code: 1, complete: false, deleted: 59, failed: 0 });
   await expectToFinish();
 });
 
@@ -132,7 +134,7 @@ test('a listing whose token has expired starts over', async () => {
     !hasExpired &&
     (hasExpired = true) &&
     Promise.reject(new ServiceError('ValidationError', 'Expired.'));
-  await expectToFinish(false);
+  await expectToFinish();
 });
 
 test('a checkpoint that is deleted at the question never passes for success', async () => {

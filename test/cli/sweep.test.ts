@@ -68,7 +68,7 @@ describe('a group with a TTL of 30 days', () => {
     await put(world, many('old', 3, daysAgo(31)));
     const refused = await world.json(...DELETE, '--max-delete', '2');
     expect(refused).toMatchObject({ code: 1, complete: false, old: 3, deleted: 0 });
-    expect(refused.stderr).toMatch(/found 3 old records, but --max-delete is 2.*raise --max-delete.\n$/);
+    expect(refused.stderr).toMatch(/found 3 old records to change, but --max-delete is 2.*raise --max-delete.\n$/);
     expect([callsOf(world, 'DeleteRecord'), readdirSync(world.folder)]).toEqual([[], []]);
     expect(await world.json(...DELETE, '--max-delete', ' 3 ')).toMatchObject({ code: 0, deleted: 3 });
   });
@@ -150,14 +150,13 @@ describe('a group with a TTL of 30 days', () => {
     expect(result.stderr).toMatch(/^error: 1 record could not be read or deleted/m);
   });
 
-  test('stops early when every deletion fails', async () => {
+  test('is an error if every deletion fails', async () => {
     await put(world, many('old', 60, daysAgo(60)));
     world.intercept = ({ operation }) => operation === 'DeleteRecord' && refuse('Unheard');
     expect(await world.json(...DELETE)).toMatchObject({
       code: 1,
-      complete: false,
-      failed: 50,
-      stderr: expect.stringMatching(/50 deletions in a row/),
+      failed: 60,
+      stderr: expect.stringMatching(/60 records could not be read or deleted/),
     });
   });
 

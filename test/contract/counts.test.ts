@@ -6,7 +6,7 @@ import { denial } from './faults';
 import type { CommandHost } from './hosts';
 import { wrongCount } from './invariants';
 import type { IcebergStore } from './offline-stores';
-import { contractTest, OLD_COUNT, setUp, STORE_NAMES } from './setup';
+import { OLD_COUNT, setUp, STORE_NAMES } from './setup';
 import type { Store } from './stores';
 import { templateFor } from './templates';
 import { Watch } from './watch';
@@ -14,7 +14,7 @@ import { Watch } from './watch';
 // What was changed is on record, and no more is changed than the user has agreed to.
 
 for (const name of STORE_NAMES) {
-  contractTest(`enforcer, ${name}: REPORT_ONLY takes the role's rights away while it is changing`, async () => {
+  test(`enforcer, ${name}: REPORT_ONLY takes the role's rights away while it is changing`, async () => {
     const surroundings = await setUp('enforcer', name);
     const strike = () => surroundings.account.deploy(templateFor([name], EnforcementMode.REPORT_ONLY));
     // The call that is on its way has already been allowed.
@@ -27,7 +27,7 @@ for (const name of STORE_NAMES) {
 }
 
 for (const name of ['online', 'Glue', 'table'] as const) {
-  contractTest(`enforcer, ${name}: the work files expire after a stop`, async () => {
+  test(`enforcer, ${name}: the work files expire after a stop`, async () => {
     const surroundings = await setUp('enforcer', name);
     const { account, store, host } = surroundings;
     new Watch(surroundings, { strike: () => host.stop() }, 'changing');
@@ -41,7 +41,7 @@ for (const name of ['online', 'Glue', 'table'] as const) {
     expect(await host.run()).toMatchObject({ isPass: true, changed: OLD_COUNT });
   });
 
-  contractTest(`enforcer, ${name}: the bucket refuses reports`, async () => {
+  test(`enforcer, ${name}: the bucket refuses reports`, async () => {
     const { account, store, host } = await setUp('enforcer', name);
     account.intercept = (call) => call.input.Key?.startsWith?.('reports/') && Promise.reject(denial(call));
     await host.run();
@@ -52,7 +52,7 @@ for (const name of ['online', 'Glue', 'table'] as const) {
   });
 }
 
-contractTest('enforcer, online: the last write of the state meets a conflict', async () => {
+test('enforcer, online: the last write of the state meets a conflict', async () => {
   const { account, store, host } = await setUp('enforcer', 'online');
   let conflicts = 0;
   account.intercept = async ({ operation, input }) => {
@@ -64,7 +64,7 @@ contractTest('enforcer, online: the last write of the state meets a conflict', a
 });
 
 for (const hostName of ['command', 'enforcer'] as const) {
-  contractTest(`${hostName}, Iceberg: access is lost between VACUUM and the last listing`, async () => {
+  test(`${hostName}, Iceberg: access is lost between VACUUM and the last listing`, async () => {
     const surroundings = await setUp(hostName, 'Iceberg');
     const { account, store, host } = surroundings;
     account.intercept = async (call) => {
@@ -76,7 +76,7 @@ for (const hostName of ['command', 'enforcer'] as const) {
   });
 }
 
-contractTest('command, Iceberg: --max-delete 0 with a file that has no date in its path', async () => {
+test('command, Iceberg: --max-delete 0 with a file that has no date in its path', async () => {
   const { account, store, host } = await setUp('command', 'Iceberg', { oldCount: 0 });
   const { bucket, root } = store as IcebergStore;
   bucket.put(`${root}data/0a1b2c3d/undated.parquet`, 'rows of any age');
@@ -97,7 +97,7 @@ function askedFor({ printed }: CommandHost): number {
 }
 
 for (const name of ['online', 'Glue', 'table'] as const) {
-  contractTest(`command, ${name}: old data arrives while it asks`, async () => {
+  test(`command, ${name}: old data arrives while it asks`, async () => {
     const { account, store, host } = await setUp('command', name);
     const arriving = oldData(account.clock.now(), 10, 2_000);
     const { changed } = await host.run(
@@ -111,7 +111,7 @@ for (const name of ['online', 'Glue', 'table'] as const) {
 }
 
 for (const name of ['online', 'table'] as const) {
-  contractTest(`command, ${name}: old data arrives after Ctrl-C at the question`, async () => {
+  test(`command, ${name}: old data arrives after Ctrl-C at the question`, async () => {
     const { account, store, host } = await setUp('command', name);
     await host.run(
       [],
@@ -127,7 +127,7 @@ for (const name of ['online', 'table'] as const) {
   });
 
   for (const moment of ['reading', 'changing'] as const) {
-    contractTest(`command, ${name}: old data arrives after a stop while ${moment}`, async () => {
+    test(`command, ${name}: old data arrives after a stop while ${moment}`, async () => {
       const surroundings = await setUp('command', name);
       const { account, store, host } = surroundings;
       new Watch(surroundings, { strike: () => host.stop() }, moment);

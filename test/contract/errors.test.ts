@@ -5,7 +5,7 @@ import { DAY, identifiersIn, MINUTE, quotingError, quotingMessage } from './data
 import { outage } from './faults';
 import { EnforcerHost, type Host, type Seen } from './hosts';
 import { MAX_ATTEMPTS } from './invariants';
-import { contractTest, HOST_NAMES, OLD_COUNT, setUp } from './setup';
+import { HOST_NAMES, OLD_COUNT, setUp } from './setup';
 import { templateFor } from './templates';
 import { Watch } from './watch';
 
@@ -15,7 +15,7 @@ const BLAMES_A_BUG = /failed with Error|as a bug/;
 const wordsOf = (host: Host & { printed?: string }, { text }: Seen) => host.printed ?? text;
 
 for (const hostName of ['command', 'enforcer'] as const) {
-  contractTest(`${hostName}, online: 60 deletions in a row are refused`, async () => {
+  test(`${hostName}, online: 60 deletions in a row are refused`, async () => {
     const { account, store, host } = await setUp(hostName, 'online', { oldCount: 100 });
     const refused = new Set<string>();
     account.intercept = ({ operation, input }) => {
@@ -31,7 +31,7 @@ for (const hostName of ['command', 'enforcer'] as const) {
 }
 
 for (const hostName of HOST_NAMES) {
-  contractTest(`${hostName}, online: a key policy refuses the read of every record`, async () => {
+  test(`${hostName}, online: a key policy refuses the read of every record`, async () => {
     const { account, store, host } = await setUp(hostName, 'online', { oldCount: 100 });
     account.intercept = ({ operation, input, answerWith }) => {
       if (operation !== 'BatchGetRecord') return;
@@ -50,7 +50,7 @@ for (const hostName of HOST_NAMES) {
     expect(identifiersIn(seen.text)).toEqual([]);
   });
 
-  contractTest(`${hostName}, online: an outage of 70 seconds near the end does not discard the scan`, async () => {
+  test(`${hostName}, online: an outage of 70 seconds near the end does not discard the scan`, async () => {
     const { account, host } = await setUp(hostName, 'online', { oldCount: 40 });
     let [pages, firstPages, deletions, endsAt] = [0, 0, 0, 0];
     account.intercept = (call) => {
@@ -66,7 +66,7 @@ for (const hostName of HOST_NAMES) {
 }
 
 for (const hostName of HOST_NAMES) {
-  contractTest(`${hostName}, table: the read of its settings stays throttled`, async () => {
+  test(`${hostName}, table: the read of its settings stays throttled`, async () => {
     const { account, store, host } = await setUp(hostName, 'table');
     let attempts = 0;
     account.intercept = async ({ operation, client }) => {
@@ -125,14 +125,14 @@ const isGroupState = (key: string) => key.startsWith('state/online/');
 const isGroupWork = (key: string) => key.startsWith('work/online/');
 
 for (const how of Object.keys(DAMAGES)) {
-  contractTest(`enforcer, damaged files: the state is ${how}`, async () => {
+  test(`enforcer, damaged files: the state is ${how}`, async () => {
     const { account, host, tableReport, expectFinding } = await twoTargets();
     const uris = damage(account, how, isGroupState);
     expectFinding(await host.run(), uris);
     expect(tableReport()).toMatchObject(REPAIRED);
   });
 
-  contractTest(`enforcer, damaged files: the state of a removed target is ${how}`, async () => {
+  test(`enforcer, damaged files: the state of a removed target is ${how}`, async () => {
     const { account, host, tableReport } = await twoTargets();
     expect(damage(account, how, isGroupState)).toHaveLength(1);
     await account.deploy(templateFor(['online', 'table'], EnforcementMode.ENFORCE, ['table']));
@@ -141,7 +141,7 @@ for (const how of Object.keys(DAMAGES)) {
   });
 
   // All targets share this file, so the table may have to wait again. It still has to be scanned.
-  contractTest(`enforcer, damaged files: the deployed limits are ${how}`, async () => {
+  test(`enforcer, damaged files: the deployed limits are ${how}`, async () => {
     const { account, host, tableReport, expectFinding } = await twoTargets();
     const uris = damage(account, how, (key) => key === 'deployments/limits.json');
     const earlier = tableReport()!.scannedAt;
@@ -149,7 +149,7 @@ for (const how of Object.keys(DAMAGES)) {
     expect(Date.parse(tableReport()!.scannedAt!)).toBeGreaterThan(Date.parse(earlier!));
   });
 
-  contractTest(`enforcer, damaged files: every work file is ${how}`, async () => {
+  test(`enforcer, damaged files: every work file is ${how}`, async () => {
     const surroundings = await twoTargets();
     const { account, host, tableReport, expectFinding } = surroundings;
     const uris: string[] = [];
@@ -158,7 +158,7 @@ for (const how of Object.keys(DAMAGES)) {
     expect(tableReport()).toMatchObject(REPAIRED);
   });
 
-  contractTest(`enforcer, damaged files: the list of old records is ${how}`, async () => {
+  test(`enforcer, damaged files: the list of old records is ${how}`, async () => {
     const { account, host, tableReport, expectFinding } = await twoTargets();
     const uris: string[] = [];
     account.intercept = ({ operation, input }) => {
@@ -187,12 +187,10 @@ async function endsWithoutStatement(rule: string, end: (account: EnforcerAccount
   expect([athena.statements.at(-1), athena.catchUp()]).toEqual([expect.stringMatching(/^DELETE/), []]);
 }
 
-contractTest('enforcer, Iceberg: a run that takes too long cancels its statement', () =>
-  endsWithoutStatement('run-too-long', ({ clock }) => clock.advance(6.5 * DAY)),
-);
+test('enforcer, Iceberg: a run that takes too long cancels its statement', () =>
+  endsWithoutStatement('run-too-long', ({ clock }) => clock.advance(6.5 * DAY)));
 
-contractTest('enforcer, Iceberg: a target whose workers fail has its statement cancelled', () =>
+test('enforcer, Iceberg: a target whose workers fail has its statement cancelled', () =>
   endsWithoutStatement('run-failed', () => {
     throw Object.assign(new Error('The function crashed.'), { name: 'Lambda.Unknown' });
-  }),
-);
+  }));

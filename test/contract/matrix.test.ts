@@ -1,7 +1,7 @@
 import { CREATED_AGAIN, FAULTS, IGNORED, type Fault } from './faults';
 import { EnforcerHost } from './hosts';
 import { brokenPromises, MAX_ATTEMPTS, wrongBacklog, wrongCount } from './invariants';
-import { contractTest, HOST_NAMES, setUp, STORE_NAMES, type HostName } from './setup';
+import { HOST_NAMES, setUp, STORE_NAMES, type HostName } from './setup';
 import type { StoreName } from './templates';
 import { Watch, type Moment } from './watch';
 
@@ -18,7 +18,7 @@ interface Cell {
 for (const hostName of HOST_NAMES) {
   for (const storeName of STORE_NAMES) {
     const add = (what: string, more: Partial<Cell> = {}) =>
-      contractTest(`${hostName}, ${storeName}: ${what}`, async () => {
+      test(`${hostName}, ${storeName}: ${what}`, async () => {
         expect(await problemsOf({ hostName, storeName, ...more })).toEqual([]);
       });
     add('no fault');

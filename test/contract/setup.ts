@@ -2,7 +2,6 @@ import { EnforcementMode } from '../../lib';
 import { EnforcerAccount } from '../enforcer/account';
 import { oldData, youngData } from './data';
 import { AuditHost, CommandHost, EnforcerHost } from './hosts';
-import { KNOWN_FAILURES } from './known-failures';
 import { GlueStore, IcebergStore } from './offline-stores';
 import { OnlineStore, TableStore, type Store } from './stores';
 import { templateFor, type StoreName } from './templates';
@@ -38,8 +37,4 @@ export async function setUp<Name extends HostName>(
   await store.passDays(6);
   const host = new HOSTS[hostName](account, store) as InstanceType<(typeof HOSTS)[Name]>;
   return { account, store, otherStores, host };
-}
-
-export function contractTest(name: string, body: () => Promise<void>): void {
-  (KNOWN_FAILURES.includes(name) ? test.failing : test)(name, body);
 }

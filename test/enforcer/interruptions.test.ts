@@ -161,7 +161,7 @@ test('a work file that has gone is a finding, not a finished deletion', async ()
   scene.s3.beforeCall = (operation, { Bucket, Key }) =>
     operation === 'GetObject' && Key.includes('chunk') && scene.s3.bucket(Bucket).delete(Key);
   const [{ findings }] = await scene.run();
-  expect(findings).toMatchObject([{ details: { error: 'MissingWorkFile' } }, { rule: 'records-overdue' }, {}]);
+  expect(findings).toMatchObject([{ rule: 'file-damaged' }, { rule: 'records-overdue' }, {}]);
 });
 
 test('a run that would pass its limits ends in good order', async () => {

@@ -84,7 +84,7 @@ describe('the waiting period', () => {
     const [report] = await scene.run();
     expect([report.result, report.deletionsStartAt, report.scannedAt]).toEqual(['not-checked', undefined, undefined]);
     expect(rulesOf(report)).toEqual(['check-failed', 'wait-not-started']);
-    expect(report.findings[0].text).toContain('AccessDeniedException: Not for you.');
+    expect(report.findings[0].text).toContain('sagemaker:ListRecords failed with AccessDeniedException');
     scene.runtime.beforeCall = undefined;
     await scene.runAfter(4);
     expect(await scene.ids()).toEqual(['old']);

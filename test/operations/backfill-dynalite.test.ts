@@ -1,7 +1,8 @@
 import type { TableTarget } from '../../lib/operations/backfill/inspect-table';
-import { tableStore } from '../../lib/operations/backfill/table-store';
+import { tableRetention } from '../../lib/operations/backfill/table-store';
 import { useDynalite } from './backfill-dynalite';
-import { DAY, daysAgo, inDays, jobOf, LIMIT, N, NOW, runStore, S } from './backfill-table';
+import { DAY, daysAgo, inDays, jobOf, LIMIT, N, NOW, S } from './backfill-table';
+import { runWork } from '../support/steps';
 
 const createTable = useDynalite();
 type Table = Awaited<ReturnType<typeof createTable>>;
@@ -10,10 +11,10 @@ type Table = Awaited<ReturnType<typeof createTable>>;
 function backfill({ client, TableName }: Table, target: Partial<TableTarget>, job = {}, stepMs?: number) {
   let time = NOW * 1_000;
   const clock = { now: () => time, sleep: async (ms: number) => void (time += ms) };
-  return runStore(
-    tableStore(client, { name: TableName, items: 'all', ...target }, clock),
-    clock,
+  return runWork(
+    tableRetention(client, { name: TableName, items: 'all', ...target }),
     jobOf({ rate: 1e6, ...job }),
+    clock,
     {
       stepMs,
     },

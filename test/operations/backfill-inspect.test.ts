@@ -1,5 +1,5 @@
 import { awsError } from '../support/in-process';
-import { backfill, FakeTable, NOW, TABLE_ARN } from './backfill-table';
+import { backfill, FakeTable, TABLE_ARN } from './backfill-table';
 
 function tableWith(description: object, ttl?: object): FakeTable {
   const table = new FakeTable().fill(1);
@@ -7,7 +7,7 @@ function tableWith(description: object, ttl?: object): FakeTable {
   table.ttl = ttl ?? table.ttl;
   return table;
 }
-const inspect = (table: FakeTable, target = {}) => table.store(target).inspect(1);
+const inspect = (table: FakeTable, target = {}) => table.store(target).inspect({ clock: table.clock });
 const indexKey = (AttributeType: string) => ({
   AttributeDefinitions: [
     { AttributeName: 'id', AttributeType: 'S' },
@@ -116,20 +116,6 @@ describe('DescribeTimeToLive', () => {
     const inspections = await Promise.all(Array.from({ length: 8 }, () => inspect(table)));
 
     expect(new Set(inspections.map(({ liveTtl }) => liveTtl))).toEqual(new Set(['on "ttl"']));
-  });
-
-  test.each([
-    ['ThrottlingException', 20],
-    ['AccessDeniedException', 1],
-  ])('fails with %s after %d calls', async (name, calls) => {
-    const table = new FakeTable();
-    table.before = (operation) => operation === 'DescribeTimeToLive' && Promise.reject(awsError(name));
-
-    await expect(inspect(table)).rejects.toThrow(name);
-
-    expect(table.callsOf('DescribeTimeToLive')).toHaveLength(calls);
-    expect(table.clock.now() - NOW * 1_000).toBeGreaterThanOrEqual((calls - 1) * 2_000);
-    expect(table.clock.now() - NOW * 1_000).toBeLessThanOrEqual((calls - 1) * 4_000);
   });
 });
 

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { judgeItem } from '../../lib/operations/backfill/item-rules';
-import { tableStore } from '../../lib/operations/backfill/table-store';
+import { tableRetention } from '../../lib/operations/backfill/table-store';
 import { TtlAttribute } from '../../lib/runtime';
 import { useDynalite } from './backfill-dynalite';
-import { DAY, jobOf, LIMIT, N, NOW, runStore, S } from './backfill-table';
+import { DAY, jobOf, LIMIT, N, NOW, S } from './backfill-table';
+import { runWork } from '../support/steps';
 
 /** A stored value, and the epoch second that its writer meant by it. A flag or a placeholder means no time. */
 interface Written {
@@ -147,7 +148,7 @@ describe('on dynalite', () => {
       const { client, TableName, items } = await createTable({ id: 'N' }, 'ttl', before);
       const schedule = { isEnforcing: rules.waitsForLimit, intervalSeconds: DAY, fullScanIntervalSeconds: DAY };
 
-      await runStore(tableStore(client, { name: TableName, ...rules }, clock), clock, jobOf({ rate: 1e6, schedule }));
+      await runWork(tableRetention(client, { name: TableName, ...rules }), jobOf({ rate: 1e6, schedule }), clock);
 
       for (const after of await items()) {
         const id = Number(after.id.N);

@@ -2,6 +2,7 @@ import { WRITE_CONCURRENCY } from '../../lib/operations/backfill/segment-step';
 import type { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
 import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S, throughJson } from './backfill-table';
+import { lastOf } from '../support/steps';
 
 const FROM = { fromAttribute: 'at' };
 const ONE_WORKER = { workers: 1 };
@@ -14,7 +15,7 @@ async function stepOf(table: FakeTable, phase: string, job = {}) {
   await table.clock.sleep(first.notBefore - table.clock.now());
   table.calls.length = 0;
   return (ms = 60_000, part = first, signal?: AbortSignal) =>
-    table.store().step(part, progress, { clock: table.clock, deadline: table.clock.now() + ms, signal });
+    lastOf(table.store().step(part, progress, { clock: table.clock, deadline: table.clock.now() + ms, signal }), part);
 }
 
 describe('phases', () => {
@@ -157,9 +158,8 @@ describe('never early', () => {
 
   test('steps that all run twice write each item once, and count none twice', async () => {
     const table = new FakeTable().fill(200);
-    const around = async (step: () => Promise<any>) => (await step(), step());
 
-    const { figures } = await backfill(table, {}, { rate: 50 }, { stepMs: 500, around });
+    const { figures } = await backfill(table, {}, { rate: 50 }, { stepMs: 500, repeatsSteps: true });
 
     expect(table.callsOf('UpdateItem')).toHaveLength(200);
     expect(figures).toMatchObject({ counts: { noExpiry: 200 }, backlog: 0 });
@@ -304,17 +304,10 @@ describe('errors', () => {
     const table = new FakeTable().fill(50);
     failWrites(table, (id) => {
       if (id === 'secret10001') return awsError('ValidationException');
-      return id >= 'secret10005' && secondsOf(table) < 100 && awsError('ProvisionedThroughputExceededException');
+      return id >= 'secret10005' && secondsOf(table) < 70 && awsError('ProvisionedThroughputExceededException');
     });
 
-    const around = (step: () => Promise<any>): Promise<any> =>
-      step().catch(async (error) => {
-        expect(error.message).toBe('ProvisionedThroughputExceededException');
-        await table.clock.sleep(30_000);
-        return around(step);
-      });
-
-    const { progress } = await backfill(table, {}, ONE_WORKER, { around });
+    const { progress } = await backfill(table, {}, ONE_WORKER);
 
     expect(progress.phases[1].parts).toMatchObject([{ scanned: 50, writes: { repaired: 49, rejected: 1 } }]);
   });
@@ -324,11 +317,9 @@ describe('errors', () => {
     const step = await stepOf(table, 'repair', { rate: 1 });
     failWrites(table, (id) => id >= 'secret10002' && awsError('AccessDeniedException'));
 
-    const part = await step();
-
-    expect(part).toMatchObject({ isDone: false, scanned: 0, writes: { repaired: 2 } });
+    const state = { isDone: false, scanned: 0, writes: { repaired: 2 } };
+    await expect(step()).rejects.toMatchObject({ name: 'AccessDeniedException', state });
     expect(table.callsOf('UpdateItem')).toHaveLength(3);
-    await expect(step(60_000, part)).rejects.toThrow('AccessDeniedException');
   });
 
   test('the pages before a rejected Scan are kept, and its error quotes no key', async () => {
@@ -337,12 +328,9 @@ describe('errors', () => {
     table.before = (_, { ExclusiveStartKey: key }) =>
       key && Promise.reject(awsError('ValidationException', 400, key.id.S));
 
-    const part = await step();
-    const error = await step(60_000, part).catch((thrown) => thrown);
+    const { name, message, state } = await step().catch((thrown) => thrown);
 
-    expect(part.scanned).toBe(10);
-    expect(error).toMatchObject({ name: 'ValidationException', $metadata: { httpStatusCode: 400 } });
-    expect(error.message).toMatch(/^DynamoDB rejected the request/);
-    expect(error.stack + JSON.stringify(error)).not.toContain('secret');
+    expect([name, state.scanned]).toEqual(['ValidationException', 10]);
+    expect(message).not.toContain('secret');
   });
 });

@@ -3,6 +3,7 @@ import { resultOf } from '../../lib/core/report';
 import { TABLE_MESSAGES } from '../../lib/operations/backfill/messages';
 import { awsError } from '../support/in-process';
 import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S } from './backfill-table';
+import { lastOf } from '../support/steps';
 
 const FROM = { fromAttribute: 'at' };
 const REPORT_ONLY = { enforcedSeconds: undefined };
@@ -144,7 +145,10 @@ test.each([
 
   const { findings, progress } = await backfill(table, { ...FROM, ...target }, schedule(true));
   const context = { clock: table.clock, deadline: Infinity };
-  await table.store().step(begun.phases[1].parts[0], { ...begun, inspection: progress.inspection }, context);
+  await lastOf(
+    table.store().step(begun.phases[1].parts[0], { ...begun, inspection: progress.inspection }, context),
+    undefined,
+  );
 
   expect(findings).toContainEqual({ rule, level: 'problem', details: {} });
   expect([progress.phases.length, table.callsOf('UpdateItem')]).toEqual([1, []]);

@@ -1,11 +1,11 @@
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import type { TableTarget } from '../../lib/operations/backfill/inspect-table';
-import type { Segment, TableProgress } from '../../lib/operations/backfill/phases';
-import { tableStore, type TableStore } from '../../lib/operations/backfill/table-store';
-import type { Job } from '../../lib/operations/retention/store';
+import { tableRetention } from '../../lib/operations/backfill/table-store';
+import type { RetentionJob as Job } from '../../lib/operations/retention/store';
 import type { StepClock } from '../../lib/operations/step';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError } from '../support/in-process';
+import { runWork, type RunOptions } from '../support/steps';
 
 export const DAY = 86_400;
 export const NOW = Date.parse('2027-01-01T00:00:00Z') / 1_000;
@@ -58,7 +58,7 @@ export class FakeTable {
   expiryOf = (id: string): number => Number(this.items.get(id).ttl?.N);
   callsOf = (operation: string) => this.calls.filter((call) => call.operation === operation);
   store = (target: Partial<TableTarget> = {}) =>
-    tableStore(this.client, { name: 'carts', items: 'all', ...target }, this.clock);
+    tableRetention(this.client, { name: 'carts', items: 'all', ...target });
 
   async call(operation: string, input: any): Promise<object> {
     const call = { operation, input, at: this.clock.now(), units: 0 };
@@ -111,46 +111,11 @@ export function jobOf(overrides: Partial<Job> = {}): Job {
   return { startedAt: NOW * 1_000, ...limits, mayRepair: true, scans: true, rate: 1_000, workers: 4, ...overrides };
 }
 
-export interface RunOptions {
-  readonly stepMs?: number;
-  /** Ends the run before a phase of this name starts its first step. */
-  readonly stopAt?: string;
-  /** Takes the place of a plain call of `step`. */
-  readonly around?: (step: () => Promise<Segment>, phase: string) => Promise<Segment>;
-}
-
-/** Runs a store as the enforcer does, with every state passing through JSON. */
-export async function runStore(store: TableStore, clock: StepClock, job: Job, options: RunOptions = {}) {
-  const { stepMs = 60_000, stopAt, around = (step) => step() } = options;
-  let progress: TableProgress = throughJson({ job, inspection: await store.inspect(job.limitSeconds), phases: [] });
-  let steps = 0;
-  for (let phase = store.nextPhase(progress); phase; phase = store.nextPhase(progress)) {
-    const { name } = phase;
-    const earlier = progress.phases;
-    progress = { ...progress, phases: [...earlier, phase] };
-    if (name === stopAt) break;
-    if (earlier.length > 2) throw new Error('The phases do not end.');
-    const finish = async (part: Segment) => {
-      while (!part.isDone) {
-        if (++steps > 2_000) throw new Error('The steps make no progress.');
-        const step = () => store.step(part, progress, { clock, deadline: clock.now() + stepMs });
-        part = throughJson(await around(step, name));
-        if (part.waitMs) await clock.sleep(part.waitMs);
-      }
-      return part;
-    };
-    progress = { ...progress, phases: [...earlier, { ...phase, parts: await Promise.all(phase.parts.map(finish)) }] };
-  }
-  const summary = store.summarize(progress);
-  const rules = summary.findings.map(({ rule }) => rule);
-  return { ...summary, rules, progress, steps };
-}
-
 export function backfill(
   table: FakeTable,
   target: Partial<TableTarget> = {},
   job: Partial<Job> = {},
   options?: RunOptions,
 ) {
-  return runStore(table.store(target), table.clock, jobOf(job), options);
+  return runWork(table.store(target), jobOf(job), table.clock, options);
 }

@@ -12,7 +12,7 @@ describe('the record of deployments', () => {
       s3,
       deploy: (id: string, ...targets: object[]) =>
         recordLimits(s3.client, { Bucket: 'b', Targets: JSON.stringify(targets) }, id),
-      read: () => readDeployedLimits(s3.client, 'b', 'online/g'),
+      read: () => readDeployedLimits(s3.client, 'b', 'online/g').then(({ changes }) => changes),
     };
   }
 

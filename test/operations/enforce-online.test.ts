@@ -1,9 +1,10 @@
 import { Ttl } from '../../lib/core/ttl';
-import { OnlineStore } from '../../lib/operations/online/online-store';
-import type { OnlineProgress } from '../../lib/operations/online/phases';
-import type { Job } from '../../lib/operations/retention/store';
+import { OnlineRetention } from '../../lib/operations/online/online-store';
+import type { RetentionJob as Job } from '../../lib/operations/retention/store';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError, inProcessStore } from '../support/in-process';
+import { runWork } from '../support/steps';
+import { MemoryJournal } from './sweep-support';
 
 const DAY = 86_400_000;
 const LIMIT = 30 * 86_400;
@@ -22,12 +23,7 @@ async function setUp(ages: number[], assumptions = {}) {
   }
   const hooks: { before?: (operation: string, input: any) => unknown } = {};
   answeredBy(records, async (operation, input) => (await hooks.before?.(operation, input)) ?? call(operation, input));
-  const written = new Map<string, unknown>();
-  const files = {
-    write: async (name: string, value: unknown) => void written.set(name, value),
-    read: async (name: string) => written.get(name),
-  };
-  const store = new OnlineStore({ sagemaker, records, name: 'g', ttl: Ttl.days(30), files });
+  const store = new OnlineRetention({ sagemaker, records, name: 'g', ttl: Ttl.days(30), journal: new MemoryJournal() });
 
   /** Each step lasts a second, so at one record a second each chunk has one record. */
   async function run(changes: Partial<Job> = {}, inspected = {}) {
@@ -41,26 +37,13 @@ async function setUp(ages: number[], assumptions = {}) {
       workers: 2,
       ...changes,
     };
-    const phases: any[] = [];
-    const progress: OnlineProgress = { job, inspection: { ...(await store.inspect(LIMIT)), ...inspected }, phases };
-    for (let phase; (phase = store.nextPhase(progress));) {
-      expect(phases.push(phase)).toBeLessThan(4);
-      const parts = phase.parts.map(async (part) => {
-        for (let steps = 0; !part.isDone; steps++) {
-          if (steps > 300) throw new Error('The part does not end.');
-          part = await store.step(part, progress, { clock, deadline: clock.now() + 1_000 });
-          await clock.sleep(part.waitMs ?? 0);
-        }
-        return part;
-      });
-      phases[phases.length - 1] = { ...phase, parts: await Promise.all(parts) };
-    }
+    const { progress } = await runWork(store, job, clock, { stepMs: 1_000 }, inspected);
     const { findings, figures } = store.summarize({
       ...progress,
       job: { ...job, schedule: { isEnforcing: true, intervalSeconds: 1, fullScanIntervalSeconds: 1 } },
     });
     return {
-      phases: phases.map(({ name, makesChanges, parts }) => `${name} ${makesChanges} ${parts.length}`),
+      phases: progress.phases.map(({ name, makesChanges, parts }: any) => `${name} ${makesChanges} ${parts.length}`),
       rules: findings.map(({ rule }) => rule),
       figures,
     };
@@ -69,12 +52,13 @@ async function setUp(ages: number[], assumptions = {}) {
     ((await call('ListRecords', { FeatureGroupName: 'g' })) as any).RecordIdentifiers.map(Number).sort(
       (a: number, b: number) => a - b,
     );
-  return { clock, run, left, hooks, written };
+  return { clock, run, left, hooks };
 }
 
 test.each([
   ['a repair', { mayRepair: true }, {}, ['repair true 1', 'scan false 1', 'delete true 1'], [10]],
   ['no drift', { mayRepair: true }, { liveSeconds: LIMIT }, ['scan false 1', 'delete true 1'], [10]],
+  ['an earlier start', { isResumed: true }, {}, ['scan false 1', 'delete true 1', 'check false 1'], [10]],
   ['no scan', { scans: false }, {}, [], [10, 40, 50, 60]],
   ['no group', {}, { unavailable: 'missing' }, [], [10, 40, 50, 60]],
   ['no limit in force', { enforcedSeconds: undefined }, {}, ['scan false 1'], [10, 40, 50, 60]],
@@ -134,11 +118,5 @@ test('an expired token starts the scan again, and any other error ends it', asyn
   };
   expect((await run()).figures).toMatchObject({ deleted: 1, counts: { scanned: 2 } });
   hooks.before = () => Promise.reject(awsError('AccessDeniedException'));
-  await expect(run()).rejects.toThrow('AccessDeniedException');
-});
-
-test('a missing chunk is an error', async () => {
-  const { run, written } = await setUp([40]);
-  written.get = () => undefined;
-  await expect(run()).rejects.toMatchObject({ name: 'MissingWorkFile', message: 'A work file is missing.' });
+  await expect(run()).rejects.toMatchObject({ name: 'AccessDeniedException' });
 });

@@ -4,7 +4,7 @@ import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
 import { Deployment } from '../../lib/operations/enforce/deployment';
 import { enforce } from '../../lib/operations/enforce/enforce';
-import type { Job } from '../../lib/operations/retention/store';
+import type { RetentionJob as Job } from '../../lib/operations/retention/store';
 import { CONFIG, target } from '../support/enforcer-config';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';
@@ -42,26 +42,22 @@ class Enforcer {
         ? undefined
         : { name: 'p', makesChanges: this.makesChanges, parts: [{ isDone: false, count: 0 }] };
     },
-    step: async ({ count }: any, _: unknown, { clock, deadline }: any) => {
-      this.steps.push({ at: clock.now(), deadline });
-      await this.onStep?.(count);
-      return { count: count + 1, isDone: count + 1 === this.stepCount, waitMs: this.waitMs };
-    },
+    step: (part: any, _: unknown, context: any) => this.step(part, context),
     cancel: async () => {
       this.cancelled++;
       throw new Error('Too late.');
     },
-    report: ({ job }: any) => ({
-      findings: [],
-      needsRescan: false,
-      scannedAt: job.scans ? 'now' : undefined,
-      isCounted: job.scans,
-      figures: {},
-    }),
+    summarize: ({ job }: any) => ({ findings: [], needsRescan: false, isScanned: job.scans, figures: {} }),
   };
 
   constructor() {
     this.s3.createBucket('b');
+  }
+
+  private async *step({ count }: any, { clock, deadline }: any) {
+    this.steps.push({ at: clock.now(), deadline });
+    await this.onStep?.(count);
+    yield { count: count + 1, isDone: count + 1 === this.stepCount, waitMs: this.waitMs };
   }
 
   send(action: string, more = {}): Promise<any> {
@@ -81,7 +77,7 @@ class Enforcer {
       s3: this.s3.client,
       deployment,
       version: this.version,
-      storeFor: () => this.store,
+      workFor: () => this.store,
       publish: () => {},
     };
     const { clock } = this;
@@ -323,7 +319,7 @@ describe('a worker', () => {
 });
 
 describe('work files of another version', () => {
-  const STOPPED = ['run-stopped not-checked version-changed'];
+  const STOPPED = ['run-stopped not-checked version-changed', 'count-incomplete not-checked'];
 
   test.each(['a later one', 'none'])('stop the run, and the next run starts again: %s', async (version) => {
     const enforcer = await settled();

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { GLUE_LAYOUT } from '../../lib/operations/offline/layout';
 import { awsError } from '../support/in-process';
 import { DAY, fileName, glueKey, glueScene, jobAt, REPORT_ONLY, ROOT, STORES, URI } from './offline-scene';
+import { lastOf } from '../support/steps';
 
 // It is 10:30 on 15 March, so the limit of 30 days falls at 10:30 on 13 February.
 const OLD = ['2025-12-31T23', '2027-01-31T23', '2027-02-12T23', '2027-02-13T00', '2027-02-13T09'].map((hour) =>
@@ -144,9 +145,9 @@ describe('what is deleted', () => {
     const { progress } = await run({}, { afterStep: () => true });
     const [part] = store.nextPhase(progress)!.parts;
     const job = jobAt(clock.now(), { enforcedSeconds: undefined });
-    await expect(store.step(part, { ...progress, job }, { clock, deadline: Infinity })).rejects.toThrow(
-      'may not delete',
-    );
+    await expect(
+      lastOf(store.step(part, { ...progress, job }, { clock, deadline: Infinity }), undefined),
+    ).rejects.toThrow('may not delete');
     expect(bucket.keys()).toEqual(OLD);
   });
 
@@ -154,7 +155,7 @@ describe('what is deleted', () => {
     const { run, store, clock, bucket } = sceneWith([...OLD, ...YOUNG]);
     const { progress } = await run({}, { afterStep: () => true });
     const part: any = { ...store.nextPhase(progress)!.parts[0], pending: [{ path: '', byFolder: false }] };
-    await store.step(part, progress, { clock, deadline: Infinity });
+    await lastOf(store.step(part, progress, { clock, deadline: Infinity }), undefined);
     expect(bucket.keys()).toEqual(YOUNG);
   });
 
@@ -356,13 +357,12 @@ describe('refusals', () => {
   });
 
   test.each([
-    ['InternalError', 2, []],
+    ['InternalError', 6, []],
     ['SlowDown', 1, []],
-    ['ServiceUnavailable', 3, ['ServiceUnavailable']],
-  ])('a key that fails with %s %i times is tried three times at most', async (code, times, codes) => {
+    ['ServiceUnavailable', 7, ['ServiceUnavailable']],
+  ])('a key that fails with %s %i times is tried seven times at most', async (code, times, codes) => {
     const keys = ['a', 'b', 'c'].map((file) => glueKey('2020-01-01T00', file));
-    const { run, s3, callsOf, clock } = sceneWith(keys);
-    const startedAt = clock.now();
+    const { run, s3, callsOf } = sceneWith(keys);
     let failures = 0;
     s3.refusalOf = (key) =>
       key === keys[0] ? 'AccessDenied' : key === keys[1] && failures++ < times ? code : undefined;
@@ -372,8 +372,7 @@ describe('refusals', () => {
     const retries = callsOf('DeleteObjects')
       .slice(1)
       .map(({ Delete }) => Delete.Objects);
-    expect(retries).toEqual(Array(Math.min(times, 2)).fill([{ Key: keys[1], VersionId: 'null' }]));
-    expect(clock.now() - startedAt).toBe(times === 1 ? 1_000 : 5_000);
+    expect(retries).toEqual(Array(Math.min(times, 6)).fill([{ Key: keys[1], VersionId: 'null' }]));
   });
 
   test('a backfill that lands during the run is seen by the last listing', async () => {
@@ -389,7 +388,7 @@ describe('refusals', () => {
     s3.beforeCall = (_operation, { Prefix }) => {
       if (Prefix === `${ROOT}data/`) throw awsError('AccessDenied', 403);
     };
-    await expect(run()).rejects.toThrow('AccessDenied');
+    await expect(run()).rejects.toMatchObject({ name: 'AccessDenied' });
   });
 });
 
@@ -432,16 +431,16 @@ describe('steps', () => {
   });
 
   test.each([
-    ['count', { deleted: 0, backlog: 0 }],
+    ['count', undefined],
     ['delete', { deleted: 1, backlog: 4 }],
     ['check', { deleted: 5, backlog: 0 }],
   ])('a run that ends in the %s phase is not a pass', async (name, figures) => {
     const { run } = slowScene(OLD, 1_000);
     const afterStep = (part: any, phase: string) => phase === name && part.deleted !== 0;
     const summary = await run({}, { stepMs: 1_000, afterStep });
-    expect(summary).toMatchObject({ isScanned: false, figures: { ...figures, oldestGoneBy: undefined } });
+    expect(summary).toMatchObject({ isScanned: false, figures: figures && { ...figures, oldestGoneBy: undefined } });
     expect(summary.findings.at(-1)).toEqual({ rule: 'offline-not-listed', level: 'not-checked', details: {} });
-    expect(summary.rules.includes('offline-past-limit')).toBe(figures.backlog > 0);
+    expect(summary.rules.includes('offline-past-limit')).toBe(name === 'delete');
   });
 
   test('keys are paged in the order of their bytes', async () => {

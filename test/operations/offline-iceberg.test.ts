@@ -13,6 +13,7 @@ import {
   runStore,
   URI,
 } from './offline-scene';
+import { lastOf } from '../support/steps';
 
 // It is 12:30 on 15 March, so the limit of 30 days falls on 13 February.
 const OLD = '2027-02-12T23:59:59.999Z';
@@ -449,7 +450,7 @@ describe('failures', () => {
       code: 'AccessDeniedException',
       message: 'AccessDeniedException',
     });
-    errors.push(awsError('InternalServerException', 500));
+    errors.push(...Array(200).fill(awsError('InternalServerException', 500)));
     await expect(run()).rejects.toThrow('InternalServerException');
   });
 
@@ -501,14 +502,14 @@ describe('steps', () => {
     for (const { parts } of progress.phases) await store.cancel(parts[0]);
     await store.cancel({ ...progress.phases[1].parts[0], queryId: undefined });
     expect(athena.queries.map(({ status }) => status)).toEqual([{ State: 'CANCELLED' }]);
-    expect(rules).toEqual(['offline-past-limit', 'offline-not-listed']);
+    expect(rules).toEqual(['offline-past-limit', 'count-incomplete', 'offline-not-listed']);
   });
 
   test("the Glue format's deletion never runs on an Iceberg table", async () => {
     const { run, store, clock } = sceneWith([OLD]);
     const { progress } = await run();
     const part: any = { kind: 'delete-folders', pending: [{ path: '' }] };
-    await expect(store.step(part, progress, { clock, deadline: Infinity })).rejects.toThrow(
+    await expect(lastOf(store.step(part, progress, { clock, deadline: Infinity }), undefined)).rejects.toThrow(
       "can't run on this Iceberg store",
     );
   });

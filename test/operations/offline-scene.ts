@@ -1,8 +1,8 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
-import { messageOf } from '../../lib/core/finding';
 import { resultOf } from '../../lib/core/report';
 import { OfflineRetention } from '../../lib/operations/offline/offline-store';
-import type { Job } from '../../lib/operations/retention/store';
+import { inWords } from '../../lib/operations/retention/target-report';
+import type { RetentionJob as Job } from '../../lib/operations/retention/store';
 import type { StepClock } from '../../lib/operations/step';
 import { FakeAthena } from '../support/fake-athena';
 import type { BucketOptions } from '../support/fake-bucket';
@@ -10,6 +10,7 @@ import { FakeClock } from '../support/fake-clock';
 import { FakeIcebergTable } from '../support/fake-iceberg';
 import { FakeS3 } from '../support/fake-s3';
 import { answeredBy, awsError } from '../support/in-process';
+import { runWork, type RunOptions } from '../support/steps';
 
 export const DAY = 86_400;
 export const DAY_MS = DAY * 1_000;
@@ -48,43 +49,11 @@ export function jobAt(now: number, changes: Partial<Job> = {}): Job {
   };
 }
 
-export interface RunOptions {
-  readonly stepMs?: number;
-  /** Runs each step twice from the same state, as after a crash. */
-  readonly repeatsSteps?: boolean;
-  /** Returning true ends the run early. */
-  readonly afterStep?: (part: any, phase: string) => unknown;
-}
-
-/** Runs a store as the enforcer does, with each state passed through JSON. */
-export async function runStore(store: OfflineRetention, job: Job, clock: StepClock, options: RunOptions = {}) {
-  const stored = (value: unknown) => JSON.parse(JSON.stringify(value));
-  const progress = { job, inspection: stored(await store.inspect()), phases: [] as any[] };
-  const step = async (part: any) => {
-    const before = JSON.stringify(part);
-    const next = await store.step(part, progress, { clock, deadline: clock.now() + (options.stepMs ?? 60_000) });
-    if (JSON.stringify(part) !== before) throw new Error('A step changed the state that it was given.');
-    return stored(next);
-  };
-  let hasEnded = false;
-  for (let phase = store.nextPhase(progress); phase && !hasEnded; phase = store.nextPhase(progress)) {
-    const { parts } = progress.phases[progress.phases.push(stored(phase)) - 1];
-    while (!parts[0].isDone && !hasEnded) {
-      if (options.repeatsSteps) await step(parts[0]);
-      parts[0] = await step(parts[0]);
-      hasEnded = (await options.afterStep?.(parts[0], phase.name)) === true;
-    }
-  }
-  const summary = store.summarize(progress);
-  const messages = summary.findings.map((finding) => messageOf(store.messages, finding));
+export async function runStore(store: OfflineRetention, job: Job, clock: StepClock, options?: RunOptions) {
+  const run = await runWork(store, job, clock, options);
+  const messages = inWords(store.messages, run.findings).map(({ text, fix }) => ({ text, fix }));
   if (/undefined|NaN|\[object/.test(JSON.stringify(messages))) throw new Error(`A gap in ${JSON.stringify(messages)}`);
-  return {
-    ...summary,
-    progress,
-    result: resultOf(summary.findings),
-    rules: summary.findings.map(({ rule }) => rule),
-    messages,
-  };
+  return { ...run, result: resultOf(run.findings), messages };
 }
 
 /** A group named `g` with an offline store in the Glue format. */

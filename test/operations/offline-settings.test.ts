@@ -126,7 +126,7 @@ describe('copies', () => {
     expect(table.rows).toEqual([]);
 
     error = awsError('InternalError', 500);
-    await expect(run()).rejects.toThrow('InternalError');
+    await expect(run()).rejects.toMatchObject({ name: 'InternalError' });
   });
 });
 

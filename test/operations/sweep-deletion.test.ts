@@ -1,5 +1,4 @@
-import { isTemporary } from '../../lib/operations/aws-errors';
-import { finishedCount, startDeletion } from '../../lib/operations/sweep/deletion';
+import { deletedCount, finishedCount, startDeletion } from '../../lib/operations/sweep/deletion';
 import { awsError } from '../support/in-process';
 import { CUTOFF, DAY, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
 
@@ -21,7 +20,7 @@ describe('one record', () => {
     await group.prepare({ old: OLD, young: CUTOFF });
     const softDeleted = { accepted: 0, refused: 0 };
     expect(await group.delete()).toMatchObject({ isDone: true, deleted: 1, spared: 0, failed: 0, softDeleted });
-    expect(group.calls.map(({ input }) => input)).toEqual([
+    expect(group.callsOf('DeleteRecord').map(({ input }) => input)).toEqual([
       {
         FeatureGroupName: 'sessions',
         RecordIdentifierValueAsString: 'old',
@@ -103,7 +102,7 @@ describe('soft-deleted identifiers', () => {
   });
 
   test('are removed if they are older than the cutoff', async () => {
-    const state = await group.delete(undefined, { verify: true });
+    const state = await group.delete();
     expect(state).toMatchObject({ deleted: 0, spared: 0, failed: 0, softDeleted: { accepted: 2, refused: 2 } });
     expect([await group.remaining(), group.callsOf('BatchGetRecord')]).toEqual([['recent', 'rewritten'], []]);
     expect([finishedCount(state), new Set(sentTimes())]).toEqual([4, new Set([CUTOFF - 1_000])]);
@@ -133,7 +132,7 @@ describe.each(['String', 'Fractional'])('with a %s event time', (timeType) => {
     await group.remove('old marker', OLD);
     await group.prepare({ a: OLD, b: OLD + 999, last: CUTOFF - 1, first: CUTOFF, rewritten: CUTOFF - 1 });
     await group.put({ rewritten: CUTOFF });
-    expect(await group.delete(undefined, { verify: true })).toMatchObject({ deleted: 3, spared: 1, failed: 0 });
+    expect(await group.delete()).toMatchObject({ deleted: 3, spared: 1, failed: 0 });
     expect(await group.remaining()).toEqual(['first', 'marker', 'rewritten']);
   });
 
@@ -150,12 +149,12 @@ describe.each(['String', 'Fractional'])('with a %s event time', (timeType) => {
 describe('steps', () => {
   beforeEach(() => group.prepare(many('old', 250, OLD)));
 
-  test.each([false, true])('resume inside a chunk and send nothing twice, with verify %s', async (verify) => {
-    let state = await group.delete(undefined, { rate: 100, verify }, group.context(1_300));
+  test('resume inside a chunk and send nothing twice', async () => {
+    let state = await group.delete(undefined, { rate: 100 }, group.context(1_300));
     expect(state).toMatchObject({ isDone: false, deleted: 130, position: 1, offset: 30 });
-    state = await group.delete(state, { rate: 100, verify }, group.context(700));
+    state = await group.delete(state, { rate: 100 }, group.context(700));
     expect(state).toMatchObject({ isDone: false, deleted: 200, position: 2, offset: 0 });
-    expect(await group.delete(state, { verify })).toMatchObject({ isDone: true, deleted: 250 });
+    expect(await group.delete(state)).toMatchObject({ isDone: true, deleted: 250 });
     expect([sent().length, await group.remaining()]).toEqual([250, []]);
   });
 
@@ -172,14 +171,14 @@ describe('steps', () => {
   test('keep to a fractional rate together, however short they are', async () => {
     let state = startDeletion(CUTOFF);
     while (state.deleted < 4) state = await group.delete(state, { rate: 0.4 }, group.context(1_000));
-    expect(group.calls.map(({ at }) => at)).toEqual([0, 2_500, 5_000, 7_500]);
+    expect(group.callsOf('DeleteRecord').map(({ at }) => at)).toEqual([0, 2_500, 5_000, 7_500]);
   });
 
   test('have 32 calls in progress, and go on past a slow one', async () => {
     group.latencyMs = 20;
     onDelete((id) => id === 'old0' && group.clock.sleep(40));
     await group.delete();
-    expect([group.calls.filter(({ at }) => at === 0).length, group.clock.now() - NOW]).toEqual([32, 160]);
+    expect([group.calls.filter(({ at }) => at === 0).length, group.clock.now() - NOW]).toEqual([32, 180]);
   });
 
   test('wait for the calls in progress at the signal, and count them', async () => {
@@ -199,78 +198,81 @@ describe('steps', () => {
     expect([state.isDone, state.deleted, sent().length]).toEqual([false, 32, 32]);
   });
 
-  test('stop after 50 refusals in a row, and name no record', async () => {
-    onDelete((id) => id !== 'old49' && fail('Unheard', 400, `Not ${id}.`));
-    const onProgress = jest.fn();
-    await expect(group.delete(undefined, { onProgress })).rejects.toThrow(
-      /^50 deletions in a row failed, the last with Unheard\.$/,
-    );
-    expect(onProgress).toHaveBeenLastCalledWith(expect.objectContaining({ deleted: 1, failed: 99, position: 1 }));
+  test('go on after any number of refusals in a row', async () => {
+    onDelete((id) => Number(id.slice(3)) < 200 && fail('Unheard'));
+    expect(await group.delete()).toMatchObject({ isDone: true, deleted: 50, failed: 200 });
   });
 
-  test.each([false, true])('leave no call running when they throw, with verify %s', async (verify) => {
-    group.latencyMs = 20;
-    group.intercept = (operation, { RecordIdentifierValueAsString: id }) =>
-      verify ? operation === 'BatchGetRecord' && fail('AccessForbidden', 403) : id === 'old5' && fail('Denied', 403);
-    await expect(group.delete(undefined, { verify, rate: 200 })).rejects.toThrow(/AccessForbidden|Denied/);
-    const { running, calls } = { ...group, calls: group.calls.length };
-    await group.clock.sleep(5_000);
-    expect([running, group.calls.length]).toEqual([0, calls]);
-  });
+  test.each(['DeleteRecord', 'BatchGetRecord'])(
+    'that are denied a %s leave no call running, and count all that they deleted',
+    async (denied) => {
+      group.latencyMs = 20;
+      group.intercept = (operation, { RecordIdentifierValueAsString: id = 'old5' }) =>
+        operation === denied && id === 'old5' && fail('Denied', 403);
+      const { name, state } = await group.delete(undefined, { rate: 200 }).catch((thrown) => thrown);
+      const { running, calls } = { ...group, calls: group.calls.length };
+      await group.clock.sleep(5_000);
+      expect([name, running, group.calls.length]).toEqual(['Denied', 0, calls]);
+      expect([deletedCount(state) > 5, deletedCount(state)]).toEqual([true, 250 - (await group.remaining()).length]);
 
-  describe.each([false, true])('with verify %s', (verify) => {
-    test.each([
-      awsError('ServiceUnavailable', 503),
-      awsError('InternalFailure', 500),
-      awsError('ThrottlingException', 400),
-      awsError('ValidationError', 400, "Amazon SageMaker can't find a FeatureGroup with name [sessions]"),
-      Object.assign(new Error('socket hang up'), { code: 'ECONNRESET', $metadata: {} }),
-    ])('write no record off during an outage with $message', async (error) => {
-      onDelete(() => group.clock.now() >= NOW + 1_200 && Promise.reject(error));
-      const state = await group.delete(undefined, { rate: 100, verify });
-      expect(state).toMatchObject({ isDone: false, deleted: 120, failed: 0 });
-      expect(isTemporary(await group.delete(state, { verify }).catch((thrown) => thrown))).toBe(true);
       group.intercept = undefined;
-      expect(await group.delete(state, { verify })).toMatchObject({ isDone: true, deleted: 250, failed: 0 });
-      expect(await group.remaining()).toEqual([]);
-    });
+      const next = await group.delete(state, { rate: 1 }, group.context(1));
+      expect(deletedCount(next)).toBe(Math.max(next.deleted, deletedCount(state)));
+      expect(await group.delete(next)).toMatchObject({ deleted: 250, deletedAhead: undefined });
+    },
+  );
+
+  test('that fail do not count a deletion that did nothing', async () => {
+    onDelete((id) => (id === 'old0' ? fail('Denied', 403) : id === 'old1' && {}));
+    const { state } = await group.delete().catch((thrown) => thrown);
+    expect(deletedCount(state)).toBe(250 - (await group.remaining()).length);
   });
 
-  test('leave out a message of AWS that quotes an identifier', async () => {
-    onDelete((id) => fail('AccessForbidden', 403, `Not "${id}".`));
-    const error = await group.delete().catch((thrown) => thrown);
-    expect(error).toMatchObject({ name: 'AccessForbidden', $metadata: { httpStatusCode: 403 } });
-    expect(`${error.stack} ${JSON.stringify(error)}`).not.toContain('old0');
+  test.each([
+    awsError('ServiceUnavailable', 503),
+    awsError('InternalFailure', 500),
+    awsError('ThrottlingException', 400),
+    awsError('ValidationError', 400, "Amazon SageMaker can't find a FeatureGroup with name [sessions]"),
+    Object.assign(new Error('socket hang up'), { code: 'ECONNRESET', $metadata: {} }),
+  ])('write no record off during an outage with $message', async (error) => {
+    onDelete(() => group.clock.now() >= NOW + 1_200 && Promise.reject(error));
+    const { name, state } = await group.delete(undefined, { rate: 100 }).catch((thrown) => thrown);
+    expect([name, state]).toMatchObject([error.name, { isDone: false, deleted: 120, failed: 0 }]);
+    group.intercept = undefined;
+    expect(await group.delete(state)).toMatchObject({ isDone: true, deleted: 250, failed: 0 });
+    expect(await group.remaining()).toEqual([]);
+  });
+
+  test('keep their reads to a rate of their own', async () => {
+    await group.delete(undefined, { readRate: 0.5 });
+    expect(group.callsOf('BatchGetRecord').map(({ at }) => at)).toEqual([0, 2_000, 4_000]);
   });
 });
 
 describe('a record that gets server errors while others get none', () => {
-  const breakFirst = (status = 500, until = Infinity) =>
-    onDelete((id) => id === 'r0' && group.clock.now() < NOW + until && fail('InternalFailure', status, 'Not r0.'));
+  const breakFirst = (status = 500, times = Infinity) =>
+    onDelete((id) => id === 'r0' && sentFor('r0') <= times && fail('InternalFailure', status, 'Not r0.'));
+  const sentFor = (wanted: string) => sent().filter((id) => id === wanted).length;
   beforeEach(() => group.prepare(many('r', 4, OLD)));
 
-  test('has failed after 7.5 seconds, so that the sweep can finish', async () => {
+  test('has failed after 7 attempts, so that the sweep can finish', async () => {
     breakFirst();
-    const state = await group.delete();
-    expect(state).toMatchObject({ isDone: true, deleted: 3, failures: [{ id: 'r0', errorName: 'InternalFailure' }] });
-    expect([group.clock.now() - NOW, sent().filter((id) => id === 'r2').length]).toEqual([7_500, 6]);
+    const failures = [{ id: 'r0', errorName: 'InternalFailure', message: 'Not r0.' }];
+    expect(await group.delete()).toMatchObject({ isDone: true, deleted: 3, failures });
+    expect([sentFor('r0'), sentFor('r2')]).toEqual([7, 2]);
   });
 
   test('is deleted if the errors end, and the extra calls count towards the rate', async () => {
-    breakFirst(500, 3_000);
-    expect(await group.delete(undefined, { rate: 1 })).toMatchObject({ deleted: 4, freeAt: NOW + 10_000 });
-    expect(sent()).toHaveLength(10);
+    breakFirst(500, 2);
+    expect(await group.delete(undefined, { rate: 1 })).toMatchObject({ deleted: 4, freeAt: NOW + 6_000 });
+    expect(sent()).toHaveLength(6);
   });
 
-  test.each([
-    [1_000, 2],
-    [10, 1],
-  ])('is left for the next step at a deadline of %d ms', async (ms, attempts) => {
-    group.latencyMs = 20;
+  test('is tried again only if the run may go on', async () => {
     breakFirst();
-    await expect(group.delete(undefined, {}, group.context(ms))).rejects.toThrow('left out');
-    expect(sent().filter((id) => id === 'r0')).toHaveLength(attempts);
-    expect(sent().filter((id) => id === 'r2')).toHaveLength(ms > 20 ? 3 : 1);
+    const beforeRetry = () => Promise.reject(new Error('Stopped.'));
+    await expect(group.delete(undefined, {}, { ...group.context(), beforeRetry })).rejects.toThrow('Stopped.');
+    expect(sentFor('r0')).toBe(1);
   });
 
   test('is never written off for HTTP 503, or with no other record to compare', async () => {
@@ -280,12 +282,12 @@ describe('a record that gets server errors while others get none', () => {
     group.journal.chunks = [[['r0', OLD]]];
     group.calls.length = 0;
     await expect(group.delete()).rejects.toMatchObject({ name: 'InternalFailure' });
-    expect(sent()).toEqual(['r0']);
+    expect(sent()).toEqual(Array(50).fill('r0'));
   });
 });
 
-describe('verify', () => {
-  const verify = () => group.delete(undefined, { verify: true });
+describe('reading back', () => {
+  const verify = () => group.delete();
   const reads = () => group.callsOf('BatchGetRecord');
   const idsOf = ({ input }: any) => input.Identifiers[0].RecordIdentifiersValueAsString;
 
@@ -313,7 +315,7 @@ describe('verify', () => {
       void group.clock.sleep(1_000).then(() => group.remove('slow', NOW, 'HardDelete'));
       return {};
     });
-    const state = await group.delete(undefined, { verify: true }, group.context(Infinity, controller.signal));
+    const state = await group.delete(undefined, {}, group.context(Infinity, controller.signal));
     expect(state).toMatchObject({ deleted: 1, failed: 0 });
   });
 
@@ -323,9 +325,10 @@ describe('verify', () => {
     expect(await verify()).toMatchObject({ deleted: 0, failures: [{ id: 'one', errorName: 'AccessForbidden' }] });
   });
 
-  test('counts nothing during an outage of reads', async () => {
+  test("takes AWS's word during an outage of reads, and is not done", async () => {
     await group.prepare({ one: OLD });
     group.intercept = (operation) => operation === 'BatchGetRecord' && fail('ServiceUnavailable', 503);
-    await expect(verify()).rejects.toThrow('ServiceUnavailable');
+    const state = { isDone: false, deleted: 0, deletedAhead: 1 };
+    await expect(verify()).rejects.toMatchObject({ name: 'ServiceUnavailable', state });
   });
 });

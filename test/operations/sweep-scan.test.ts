@@ -1,6 +1,5 @@
-import { isTemporary } from '../../lib/operations/aws-errors';
 import { bandEdges } from '../../lib/operations/sweep/ages';
-import { ListingExpiredError, startScan, type ScanState } from '../../lib/operations/sweep/scan';
+import { startScan, type ScanState } from '../../lib/operations/sweep/scan';
 import { awsError } from '../support/in-process';
 import { CUTOFF, DAY, LIMIT, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
 
@@ -107,8 +106,8 @@ describe('the journal', () => {
   test('is written in chunks, and each reported state has all of its records there', async () => {
     await group.put(many('old', 450, OLD));
     const seen: number[][] = [];
-    const onProgress = ({ counts, journaled, journalEnd }: ScanState) => seen.push([counts.old, journaled, journalEnd]);
-    await group.scan(undefined, { chunkSize: 200, onProgress });
+    const onState = ({ counts, journaled, journalEnd }: ScanState) => seen.push([counts.old, journaled, journalEnd]);
+    await group.scan(undefined, { chunkSize: 200, onState });
     expect(group.journal.chunks.map(({ length }) => length)).toEqual([200, 200, 50]);
     expect(seen).toEqual([
       [200, 200, 1],
@@ -119,10 +118,9 @@ describe('the journal', () => {
 
   test('that fails to take a chunk ends the step before that chunk is counted', async () => {
     await group.put(many('old', 300, OLD));
-    const append = (position: number) =>
-      position === 1 ? Promise.reject(awsError('SlowDown', 503)) : Promise.resolve(position + 1);
-    const state = await group.scan(undefined, { chunkSize: 100, journal: { append } });
-    expect(state).toMatchObject({ isDone: false, nextToken: '100', journaled: 100, counts: { scanned: 100 } });
+    const append = (position: number) => (position === 1 ? Promise.reject(new Error('Full.')) : position + 1);
+    const state = { isDone: false, nextToken: '100', journaled: 100, counts: { scanned: 100 } };
+    await expect(group.scan(undefined, { journal: { chunkSize: 100, append } })).rejects.toMatchObject({ state });
   });
 
   test.each([
@@ -199,36 +197,35 @@ describe('steps', () => {
     expect([state.counts.scanned, state.journaled, group.clock.now() - NOW]).toEqual([200, 200, 1_500]);
   });
 
-  test('keep the pages before an outage, and throw while it lasts', async () => {
-    failListing('200', awsError('ServiceUnavailable', 503));
-    const state = await group.scan();
-    expect(state).toMatchObject({ isDone: false, journaled: 200, counts: { scanned: 200, unreadable: 0 } });
-    await expect(group.scan(state)).rejects.toThrow('ServiceUnavailable');
-    group.intercept = undefined;
-    expect(await group.scan(state)).toMatchObject({ isDone: true, journaled: 450, counts: { scanned: 500 } });
-  });
+  test.each([awsError('ServiceUnavailable', 503), awsError('AccessForbidden', 403)])(
+    'keep the pages before a lasting $name',
+    async (error) => {
+      failListing('200', error);
+      const { name, state } = await group.scan().catch((thrown) => thrown);
+      const counts = { scanned: 200, unreadable: 0 };
+      expect([name, state]).toMatchObject([error.name, { isDone: false, nextToken: '200', journaled: 200, counts }]);
+      group.intercept = undefined;
+      expect(await group.scan(state)).toMatchObject({ isDone: true, journaled: 450, counts: { scanned: 500 } });
+    },
+  );
 
-  test('throw at once when access is denied, after they have reported their progress', async () => {
-    failListing('200', awsError('AccessForbidden', 403));
-    const onProgress = jest.fn();
-    await expect(group.scan(undefined, { onProgress })).rejects.toThrow('AccessForbidden');
-    expect(onProgress).toHaveBeenLastCalledWith(expect.objectContaining({ nextToken: '200', journaled: 200 }));
-  });
-
-  test('say when the token of an earlier step is no longer accepted', async () => {
+  test('start again only if the token of an earlier step is no longer accepted', async () => {
     const state = await group.scan(undefined, { rate: 100 }, group.context(1));
-    const errorAt = (token: string | undefined, error: Error, from?: ScanState) => {
+    const resultAt = (token: string | undefined, error: Error, from?: ScanState) => {
       failListing(token, error);
-      return group.scan(from).catch((thrown) => thrown);
+      return group.scan(from).catch((thrown) => thrown.name);
     };
     const refusal = awsError('ValidationError');
-    const expired = await errorAt('100', refusal, state);
-    expect(expired).toBeInstanceOf(ListingExpiredError);
-    expect(String(expired)).toMatch(/^ListingExpiredError: .*start again/);
+    const again = await resultAt('100', refusal, state);
+    expect(again).toEqual({ ...startScan(LIMIT), savesFirst: true });
 
-    expect(await errorAt('200', refusal, state)).toBe(refusal);
-    expect(await errorAt(undefined, refusal)).toBe(refusal);
-    expect(await errorAt('100', awsError('AccessForbidden', 403), state)).toMatchObject({ name: 'AccessForbidden' });
-    expect(isTemporary(await errorAt('100', awsError('ValidationError', 400, 'Resource Not Found'), state))).toBe(true);
+    expect(await resultAt('200', refusal, state)).toBe('ValidationError');
+    expect(await resultAt(undefined, refusal)).toBe('ValidationError');
+    expect(await resultAt('100', awsError('AccessForbidden', 403), state)).toBe('AccessForbidden');
+    expect(await resultAt('100', awsError('ValidationError', 400, 'Resource Not Found'), state)).toBe(
+      'ValidationError',
+    );
+    group.intercept = undefined;
+    expect(await group.scan(again)).toMatchObject({ savesFirst: undefined, journaled: 450 });
   });
 });

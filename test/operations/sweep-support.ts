@@ -1,12 +1,13 @@
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { describeGroup } from '../../lib/operations/describe-group';
-import { deleteStep, startDeletion, type DeletionOptions } from '../../lib/operations/sweep/deletion';
-import type { OldRecord, SweepJournal } from '../../lib/operations/sweep/journal';
+import { deleteStep, startDeletion } from '../../lib/operations/sweep/deletion';
+import type { OldRecord } from '../../lib/operations/sweep/journal';
 import { OnlineRecords } from '../../lib/operations/sweep/online-records';
-import { scanStep, startScan, type ScanOptions } from '../../lib/operations/sweep/scan';
+import { scanStep, startScan } from '../../lib/operations/sweep/scan';
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, inProcessStore } from '../support/in-process';
+import { lastOf, stored } from '../support/steps';
 
 export const DAY = 86_400_000;
 export const NOW = new FakeClock().now();
@@ -14,7 +15,8 @@ export const CUTOFF = NOW - 30 * DAY;
 export const OLD = NOW - 45 * DAY;
 export const LIMIT = { limitSeconds: 30 * 86_400, startedAt: NOW, deleteBefore: CUTOFF };
 
-export class MemoryJournal implements SweepJournal {
+export class MemoryJournal {
+  chunkSize = 1_000;
   chunks: (readonly OldRecord[])[] = [];
 
   async append(position: number, records: readonly OldRecord[]) {
@@ -30,10 +32,6 @@ export class MemoryJournal implements SweepJournal {
 export function many(prefix: string, length: number, time: number): Record<string, number> {
   return Object.fromEntries(Array.from({ length }, (_, index) => [`${prefix}${index}`, time]));
 }
-
-/** A state as a caller gets it back from storage. It is frozen, because a step must not change it. */
-export const stored = <State>(state: State): State =>
-  JSON.parse(JSON.stringify(state), (_, value) => Object.freeze(value));
 
 /** One group in the local store, with a journal and a fake clock. Times are epoch milliseconds. */
 export async function sweptGroup(assumptions: LocalFeatureStoreOptions['assumptions'] = {}, timeType = 'Fractional') {
@@ -105,14 +103,16 @@ export async function sweptGroup(assumptions: LocalFeatureStoreOptions['assumpti
       return ids.sort();
     },
 
-    scan(state = startScan(LIMIT), options: Partial<ScanOptions> = {}, context?: any) {
+    scan(state = startScan(LIMIT), { chunkSize = 1_000, onState, ...options }: any = {}, context?: any) {
       const { records, journal } = group;
-      return scanStep(stored(state), { records, journal, rate: 1e6, ...options }, context ?? group.context());
+      journal.chunkSize = chunkSize;
+      const states = scanStep(stored(state), { records, journal, rate: 1e6, ...options }, context ?? group.context());
+      return lastOf(states, state, onState);
     },
 
-    delete(state = startDeletion(CUTOFF), options: Partial<DeletionOptions> = {}, context?: any) {
-      const { records, journal } = group;
-      return deleteStep(stored(state), { records, journal, rate: 1e6, ...options }, context ?? group.context());
+    delete(state = startDeletion(CUTOFF), options: object = {}, context?: any) {
+      const all = { records: group.records, readChunk: (at: number) => group.journal.read(at), rate: 1e6, ...options };
+      return lastOf(deleteStep(stored(state), all, context ?? group.context()), state);
     },
 
     /** Writes the records and scans them, so that the journal is ready for a deletion. */

@@ -4,9 +4,9 @@ import { show } from '../../core/problems';
 import { NameFilter } from '../../operations/audit/scope';
 import { TagFilter, type TagCondition } from '../../operations/audit/tag-filter';
 import { mapConcurrently } from '../../operations/concurrency';
-import { describeGroup, type DescribedGroup } from '../../operations/describe-group';
+import { describeGroup, listGroupNames, type DescribedGroup } from '../../operations/describe-group';
 import { Aws, type AwsOptions } from '../aws';
-import { listGroupNames, openGroup, tagsOf } from '../live-group';
+import { openGroup, tagsOf } from '../live-group';
 import { listSome } from '../terminal';
 
 export interface SelectOptions extends AwsOptions {
@@ -73,7 +73,7 @@ async function namedGroups(typed: readonly string[], options: AwsOptions): Promi
 async function matchingGroups(options: SelectOptions): Promise<Selection> {
   const aws = await Aws.connect(options);
   const [byName, byTag] = [new NameFilter(options.name), new TagFilter(options.tag ?? [])];
-  const names = (await listGroupNames(aws)).filter((name) => byName.accepts(name));
+  const names = (await listGroupNames(aws.sagemaker)).filter((name) => byName.accepts(name));
   const matches = await mapConcurrently(names, CONCURRENCY, async (name) => {
     // A group may have been deleted since it was listed.
     const group = await describeGroup(aws.sagemaker, name);

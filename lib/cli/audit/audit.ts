@@ -1,22 +1,18 @@
-import { GlueClient } from '@aws-sdk/client-glue';
-import { S3Client } from '@aws-sdk/client-s3';
 import type { Ttl } from '../../core/ttl';
 import { checkTargets, type AuditPlan, type FromAttribute, type TableMatch } from '../../operations/audit/audit';
-import { describeResources, listResources } from '../../operations/audit/find-targets';
+import { describeResources, listResources, targetsOf } from '../../operations/audit/find-targets';
 import { tagText, type TagCondition } from '../../operations/audit/tag-filter';
 import { SYSTEM_CLOCK } from '../../operations/step';
+import { withInterruption } from '../interruption';
 import type { Outcome } from '../outcome';
 import { withProgress } from '../progress';
 import { openAccounts } from '../report/accounts';
 import type { SharedOptions } from '../report/options';
 import { combine, outcomeOf } from '../report/outcome';
-import { withInterruption } from '../resumable/interruption';
-import { awsClock } from '../resumable/step-runner';
+import { DEFAULT_RATE } from '../resumable/options';
 import { readExemptions } from './app-exemptions';
 import { estimateLines } from './estimate';
 import { matchExemptions } from './match-exemptions';
-
-export const DEFAULT_RATE = 1_000;
 
 export interface AuditOptions extends SharedOptions {
   readonly max: Ttl;
@@ -35,22 +31,15 @@ export async function audit(options: AuditOptions): Promise<Outcome> {
   const app = options.app === undefined ? { declared: [], resources: [] } : readExemptions(options.app);
   const accounts = await openAccounts(options);
   const { caller, connections } = accounts;
-  const environments = connections.map(({ aws, ...location }) => {
-    const { sagemaker, records, dynamoDb } = aws;
-    return {
-      ...location,
-      clients: { sagemaker, records, dynamoDb, s3: aws.client(S3Client), glue: aws.client(GlueClient) },
-    };
-  });
+  const environments = connections.map(({ aws, ...location }) => ({ ...location, clients: aws.stores }));
 
-  const selection = { environments, names, tags };
-  const localContext = { clock: SYSTEM_CLOCK, deadline: Infinity };
-  const { listed, findings: aboutListings } = await listResources(selection, localContext);
-  const clock = connections[0] ? awsClock(connections[0].aws) : SYSTEM_CLOCK;
+  const { listed, findings: aboutListings } = await listResources(environments, names);
+  const clock = connections[0]?.aws.clock ?? SYSTEM_CLOCK;
   const startedAt = clock.now();
-  const { targets, findings: aboutTags } = await withProgress('Reading groups and tables', listed.length, (setDone) =>
-    describeResources(listed, selection, localContext, setDone),
+  const { resources, findings: aboutTags } = await withProgress('Reading groups and tables', listed.length, (setDone) =>
+    describeResources(listed, tags, setDone),
   );
+  const targets = resources.flatMap(targetsOf);
   const { exemptions, findings: aboutExemptions } = await matchExemptions(app, targets, connections);
 
   const limits = {
@@ -70,10 +59,8 @@ export async function audit(options: AuditOptions): Promise<Outcome> {
     findings,
   };
   for (const line of estimateLines(plan)) process.stderr.write(`${line}\n`);
-  const results = await withInterruption((signal) =>
-    withProgress('Checking targets', targets.length, (setDone) =>
-      checkTargets(plan, { clock, signal, deadline: Infinity }, setDone),
-    ),
+  const results = await withInterruption(clock, (context) =>
+    withProgress('Checking targets', targets.length, (setDone) => checkTargets(plan, context, setDone)),
   );
 
   const scope = { ...accounts.scope, ...limits, tags: tags?.map(tagText) };

@@ -4,9 +4,9 @@ import { parseWhere } from '../backfill/where-option';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
 import { addSharedOptions, parsePattern } from '../report/options';
-import { parseRate } from '../resumable/options';
+import { DEFAULT_RATE, parseRate } from '../resumable/options';
 import { addTag, splitPair } from '../tag-option';
-import { audit, DEFAULT_RATE, type AuditOptions } from './audit';
+import { audit, type AuditOptions } from './audit';
 
 export function addAuditCommand(program: Command): void {
   const command = program

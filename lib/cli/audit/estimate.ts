@@ -9,7 +9,7 @@ const BYTES_PER_READ_UNIT = 8_192;
 
 /** How much the audit will read, as far as AWS tells in advance. */
 export function estimateLines({ targets, exemptions, settingsOnly, rate }: AuditPlan): string[] {
-  const toRead = targets.filter((target) => !target.failure && !exemptions?.has(target));
+  const toRead = targets.filter((target) => !target.error && !exemptions?.has(target));
   if (toRead.length === 0) return [];
   if (settingsOnly) return [`The audit reads the settings of ${count(toRead.length, 'target')}, and no stored data.`];
   const only = (kind: StoreKind): AuditTarget[] => toRead.filter(({ store }) => store === kind);

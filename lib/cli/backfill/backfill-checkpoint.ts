@@ -3,7 +3,7 @@ import { describeSelection, type ItemSelection } from '../../core/item-selection
 import { show } from '../../core/problems';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { UsableTable } from '../../operations/backfill/inspect-table';
-import type { TableProgress } from '../../operations/backfill/phases';
+import { countAgain, segmentsOf, type TableProgress } from '../../operations/backfill/phases';
 import { totalsOf } from '../../operations/backfill/summary';
 import type { Checkpoint } from '../resumable/checkpoint';
 
@@ -42,6 +42,7 @@ export function restore(
   checkpoint: BackfillCheckpoint,
   table: UsableTable,
   fresh: TableProgress,
+  willAsk: boolean,
 ): BackfillRun | undefined {
   const saved = checkpoint.readHeader();
   if (!saved) return undefined;
@@ -61,10 +62,24 @@ export function restore(
   if (!phases) throw checkpoint.error('was edited or is damaged');
   const progress = { ...fresh, job: { ...fresh.job, startedAt: saved.startedAt }, phases };
   const { items, repairedWithoutSelection } = saved;
-  if (items !== undefined) return { progress, isResumed: true, repairedWithoutSelection };
+  if (items !== undefined) return { progress: takeUp(progress, willAsk), isResumed: true, repairedWithoutSelection };
   // That version judged items by other rules, so only its number of writes still holds.
-  const { repaired } = totalsOf(progress).writes;
+  const repaired = segmentsOf(progress, 'repair').reduce((sum, { writes }) => sum + writes.repaired, 0);
   return { progress: { ...progress, phases: [] }, isResumed: true, repairedWithoutSelection: repaired };
+}
+
+/** Items may have arrived since the saved count. It must not be the ground for a question, for the guards or for a pass. */
+function takeUp(progress: TableProgress, willAsk: boolean): TableProgress {
+  const { job, phases } = progress;
+  if (job.enforcedSeconds === undefined) return progress;
+  const { isCounted, writes, unsettled } = totalsOf(progress);
+  const isVerifying = segmentsOf(progress, 'verify').length > 0;
+  if (!isVerifying && (willAsk || (isCounted && writes.repaired + unsettled === 0))) {
+    return { ...progress, phases: countAgain(progress) };
+  }
+  // The last scan has to cover every segment.
+  const kept = phases.filter(({ name, parts }) => name !== 'verify' || parts.length === phases[0]?.parts.length);
+  return { ...progress, job: { ...job, isResumed: true }, phases: kept };
 }
 
 /** Writes the whole file again, so that it stays small however long the run is. */

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { ItemMatch } from '../../core/item-selection';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
-import { parseMaximum, parseRate } from '../resumable/options';
-import { backfill, DEFAULT_RATE, type BackfillOptions } from './backfill';
+import { DEFAULT_RATE, parseMaximum, parseRate } from '../resumable/options';
+import { backfill, type BackfillOptions } from './backfill';
 import { parseWhere } from './where-option';
 
 export function addBackfillCommand(program: Command): void {

@@ -1,9 +1,10 @@
-import { messageOf, type FindingOf } from '../../core/finding';
 import { unionOf, type ItemMatch } from '../../core/item-selection';
 import { show } from '../../core/problems';
+import type { Work } from '../../engine/work';
+import { inWords } from '../../operations/retention/target-report';
 import type { TableInspection, TableTarget, UsableTable } from '../../operations/backfill/inspect-table';
-import type { TableRules } from '../../operations/backfill/messages';
-import { tableStore, type TableStore } from '../../operations/backfill/table-store';
+import type { TableProgress } from '../../operations/backfill/phases';
+import { tableRetention } from '../../operations/backfill/table-store';
 import { SYSTEM_CLOCK } from '../../operations/step';
 import { Aws, type AwsOptions } from '../aws';
 
@@ -17,7 +18,7 @@ export interface TableOptions extends AwsOptions {
 
 export interface OpenTable {
   readonly aws: Aws;
-  readonly store: TableStore;
+  readonly work: Work<TableProgress>;
   readonly inspection: TableInspection;
   readonly table: UsableTable;
 }
@@ -25,7 +26,7 @@ export interface OpenTable {
 const TABLE = /^(?:arn:[^:]+:dynamodb:([^:]+):\d+:table\/)?[\w.-]{3,255}$/;
 
 /** Connects to the table that a user named, and throws if its items can't expire. An ARN brings its own region. */
-export async function openTable(typed: string, limitSeconds: number, options: TableOptions): Promise<OpenTable> {
+export async function openTable(typed: string, options: TableOptions): Promise<OpenTable> {
   const name = typed.trim();
   const match = TABLE.exec(name);
   if (!match) {
@@ -41,12 +42,12 @@ export async function openTable(typed: string, limitSeconds: number, options: Ta
   const { from: fromAttribute, convert, where, allItems, allowGlobalTable } = options;
   const items = allItems ? 'all' : where && unionOf([where]);
   const target: TableTarget = { name, fromAttribute, convert, items, allowGlobalTable };
-  const store = tableStore(aws.dynamoDb, target, SYSTEM_CLOCK);
-  const inspection = await store.inspect(limitSeconds);
+  const work = tableRetention(aws.dynamoDb, target);
+  const inspection = await work.inspect({ clock: SYSTEM_CLOCK });
   const { table, obstacle } = inspection;
-  if (table) return { aws, store, inspection, table };
+  if (table) return { aws, work, inspection, table };
 
-  const { text, fix } = messageOf(store.messages, { ...obstacle, level: 'problem' } as FindingOf<TableRules>);
+  const { text, fix } = inWords(work.messages, [obstacle as never])[0] ?? {};
   const hint = obstacle?.rule === 'table-missing' ? ' For a feature group, use "feature-ttl sweep".' : '';
   throw new Error(`${name} in ${aws.region}: ${text} ${fix}${hint}`);
 }

@@ -1,4 +1,3 @@
-import { messageOf } from '../../core/finding';
 import { describeSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
 import { reportTime, resultOf, type ReportFinding } from '../../core/report';
@@ -6,11 +5,13 @@ import { ttlOfSeconds } from '../../core/ttl';
 import type { UsableTable } from '../../operations/backfill/inspect-table';
 import { ITEM_STATES, type ItemState } from '../../operations/backfill/item-rules';
 import { TABLE_MESSAGES } from '../../operations/backfill/messages';
-import type { TableProgress } from '../../operations/backfill/phases';
+import { segmentsOf, type TableProgress } from '../../operations/backfill/phases';
 import { summarize, totalsOf } from '../../operations/backfill/summary';
 import { backlogOf, totalOf } from '../../operations/backfill/tally';
 import { count, formatNumber, table as columns, toText } from '../terminal';
-import { ttlJson } from '../outcome';
+import { inWords } from '../../operations/retention/target-report';
+import { Exit, ttlJson, type Outcome } from '../outcome';
+import type { Review } from '../resumable/flow';
 import type { BackfillRun } from './backfill-checkpoint';
 
 const LABELS: Readonly<Record<ItemState, string>> = {
@@ -29,11 +30,19 @@ const LABELS: Readonly<Record<ItemState, string>> = {
   signed: 'signed, with no expiry in time',
 };
 
-export function findingsOf(progress: TableProgress): ReportFinding[] {
-  return summarize(progress).findings.map((finding) => ({ ...finding, ...messageOf(TABLE_MESSAGES, finding) }));
+export function outcomeOf(table: UsableTable, run: BackfillRun, complete: boolean): Outcome {
+  return {
+    exit: resultOf(findingsOf(run.progress)) === 'pass' ? Exit.FINE : Exit.FINDINGS,
+    json: { complete, ...backfillJson(table, run) },
+    text: toText(reportLines(table, run)),
+  };
 }
 
-export function backfillJson(
+function findingsOf(progress: TableProgress): ReportFinding[] {
+  return inWords(TABLE_MESSAGES, summarize(progress).findings);
+}
+
+function backfillJson(
   table: UsableTable,
   { progress, isResumed, repairedWithoutSelection, waitingNote }: BackfillRun,
 ): object {
@@ -66,7 +75,7 @@ export function backfillJson(
 const AGES_UNKNOWN = ' That counts from now, however old an item is. To count from its age, pass --from.';
 
 /** The items by state, and then each finding with its fix. */
-export function reportLines(table: UsableTable, run: BackfillRun): string[] {
+function reportLines(table: UsableTable, run: BackfillRun): string[] {
   const { progress } = run;
   const { found, remaining, isCounted, isVerified } = totalsOf(progress);
   const hasRepaired = progress.phases.length > 1 && isVerified;
@@ -97,21 +106,14 @@ export function reportLines(table: UsableTable, run: BackfillRun): string[] {
   ];
 }
 
-/** The run as it was before its repair. */
-export function countOf(run: BackfillRun): BackfillRun {
-  return { ...run, progress: { ...run.progress, phases: run.progress.phases.slice(0, 1) } };
-}
-
-/** What the user has to know before agreeing to the writes. */
-export function question(table: UsableTable, run: BackfillRun): string {
-  const {
-    found,
-    writes: { repaired },
-  } = totalsOf(run.progress);
+/** A question always follows a new count, so that its numbers are true. */
+export function reviewOf(table: UsableTable, run: BackfillRun): Review {
+  const { found, writes, unsettled } = totalsOf(run.progress);
   const { repairable, expireAtOnce, cut, cutAtOnce } = found;
-  const earlier = repaired > 0 ? ` An earlier run has already written ${formatNumber(repaired)} of them.` : '';
-  return toText([
-    ...reportLines(table, countOf(run)),
+  const beforeCount = segmentsOf(run.progress, 'count').reduce((sum, segment) => sum + segment.writes.repaired, 0);
+  const earlier = beforeCount > 0 ? ` An earlier run has already written ${count(beforeCount, 'other item')}.` : '';
+  const question = toText([
+    ...reportLines(table, run),
     '',
     `About to set the expiry of ${count(repairable, 'item')}, of which ${formatNumber(expireAtOnce)} will expire at ` +
       `once. DynamoDB then deletes them, and that can't be undone.${earlier}`,
@@ -124,6 +126,7 @@ export function question(table: UsableTable, run: BackfillRun): string {
       'the item still expires at the time that is set now.',
     "Type the table's name to write them: ",
   ]);
+  return { total: beforeCount + repairable, earlier: writes.repaired + unsettled, question };
 }
 
 function resumptionLines({ progress, isResumed, repairedWithoutSelection: repaired }: BackfillRun): string[] {

@@ -1,20 +1,10 @@
-import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { describeSelection, matchesOf } from '../../core/item-selection';
 import { show } from '../../core/problems';
-import type { AwsError } from '../../operations/aws-errors';
 import type { UsableTable } from '../../operations/backfill/inspect-table';
 import { REPLICA_RISK } from '../../operations/backfill/messages';
 import type { Tally } from '../../operations/backfill/tally';
 import { writeBarrierOf } from '../../operations/backfill/write-rules';
-import { count, formatNumber } from '../terminal';
-
-export interface GuardOptions {
-  readonly maxWrite?: number;
-  readonly writersSetExpiry?: boolean;
-}
-
-/** The run is over, and a new one has to count again. */
-export class WriteRefusedError extends Error {}
+import { RefusedError } from '../resumable/flow';
 
 /** Items that were written this close to the newest one also show what the writers do, since there may be several. */
 const NEWEST_ITEMS_MS = 3_600_000;
@@ -27,18 +17,11 @@ export function checkGlobalTable(table: UsableTable): void {
   );
 }
 
-/** Refuses a repair that the count shows to be misdirected or too large, or to put items that are in use at risk. */
-export function checkCount(table: UsableTable, found: Tally, options: GuardOptions): void {
-  const { maxWrite = Infinity, writersSetExpiry } = options;
+/** Refuses a repair that the count shows to be misdirected, or to put items that are in use at risk. */
+export function checkCount(table: UsableTable, found: Tally, writersSetExpiry = false): void {
   checkSelection(table, found);
-  if (found.repairable > maxWrite) {
-    throw new WriteRefusedError(
-      `A repair would write ${count(found.repairable, 'item')}, but --max-write is ${formatNumber(maxWrite)}, so this ` +
-        'run wrote nothing. Check the selection and the limit, or raise --max-write.',
-    );
-  }
   if (!writersSetExpiry && found.newestWithoutExpiryMs > Math.max(0, found.newestMs - NEWEST_ITEMS_MS)) {
-    throw new WriteRefusedError(
+    throw new RefusedError(
       `Some of the newest items have no ${show(table.ttlAttribute)}, so a writer does not set it, and this run wrote ` +
         'nothing. An item that such a writer updates after a repair would be deleted while it is in use. Make every ' +
         'writer set the expiry, or use an enforcer with a fromAttribute, which waits until an item is past its limit. If the writers ' +
@@ -51,40 +34,16 @@ function checkSelection({ items }: UsableTable, { usedMatches, states }: Tally):
   const matches = matchesOf(items);
   const unused = matches.filter((_, position) => !usedMatches.includes(position));
   if (unused.length > 0) {
-    throw new WriteRefusedError(
+    throw new RefusedError(
       `The table has no item in which ${describeSelection(unused)}, so this run wrote nothing. Correct that --where, ` +
         'or leave it out.',
     );
   }
   // Someone who names both keys of an item usually means "and".
   if (states.notSelected === 0 && new Set(matches.map(({ attribute }) => attribute)).size > 1) {
-    throw new WriteRefusedError(
+    throw new RefusedError(
       `An item needs to match only one --where, so every item is selected (${describeSelection(matches)}), and this ` +
         'run wrote nothing. Keep only the --where that sets the expiring items apart. If no item should stay, use --all-items.',
     );
   }
-}
-
-/** A repair reads the items again, and may find more than were counted. So the maximum also holds for the calls. */
-export function limitWrites(client: DynamoDBClient, maxWrite: number, alreadyWritten: number): void {
-  let used = alreadyWritten;
-  client.middlewareStack.add(
-    (next, { commandName }) =>
-      async (request) => {
-        if (commandName !== 'UpdateItemCommand') return next(request);
-        if (used >= maxWrite) {
-          throw new WriteRefusedError(
-            `More items need a repair than were counted, so it stopped at the --max-write of ${formatNumber(maxWrite)}. ` +
-              'Run it again for a new count.',
-          );
-        }
-        used++;
-        return next(request).catch((error: AwsError) => {
-          // After any other error, such as a timeout, the write may have been made.
-          if (Number(error.$metadata?.httpStatusCode) < 500) used--;
-          throw error;
-        });
-      },
-    { step: 'initialize' },
-  );
 }

@@ -1,4 +1,3 @@
-import { messageOf } from '../../core/finding';
 import { reportTime, resultOf, type AgeBand } from '../../core/report';
 import { ttlOfSeconds, type Ttl } from '../../core/ttl';
 import type { DescribedGroup } from '../../operations/describe-group';
@@ -7,9 +6,10 @@ import type { History } from '../../operations/offline/inspect';
 import { firstYoungDay, HOUR_MS } from '../../operations/offline/layout';
 import { uriOf } from '../../operations/offline/location';
 import { OFFLINE_MESSAGES } from '../../operations/offline/messages';
-import type { OfflineRules } from '../../operations/offline/rules';
 import { cutoffsOf, snapshotAgeSeconds } from '../../operations/offline/worst-case';
-import type { Job, Summary } from '../../operations/retention/store';
+import type { Summary } from '../../engine/work';
+import type { RetentionJob } from '../../operations/retention/store';
+import { inWords } from '../../operations/retention/target-report';
 import { Exit, ttlJson, type Outcome } from '../outcome';
 import { count, formatNumber, table, toText } from '../terminal';
 
@@ -17,8 +17,10 @@ export interface OfflineResult {
   readonly group: DescribedGroup;
   readonly history: History;
   readonly limit: Ttl;
-  readonly job: Job;
-  readonly summary: Summary<OfflineRules>;
+  readonly job: RetentionJob;
+  readonly summary: Summary;
+  /** The files of an Iceberg table that have no date in their path. */
+  readonly undated: number;
   /** What the user has to know before deleting, other than findings. */
   readonly notes: readonly string[];
 }
@@ -27,12 +29,15 @@ const BAR_WIDTH = 30;
 
 /** What the user sees before typing the group's name. */
 export function question(result: OfflineResult): string {
-  const { history, summary } = result;
+  const { history, summary, undated } = result;
   const action =
     history.format === 'Glue'
       ? [`About to delete ${count(summary.figures?.backlog ?? 0, 'object')}, with all of their versions.`]
       : [
           `About to delete the rows before ${cutoffOf(result)} from ${history.table?.database}.${history.table?.name}.`,
+          ...(undated > 0
+            ? [`That includes any such rows in ${count(undated, 'object')} with no date in the path.`]
+            : []),
           `Athena will also set ${DELETE_THRESHOLD_PROPERTY} to 1, compact the table, and expire its snapshots that ` +
             `are older than ${ttlOfSeconds(snapshotAgeSeconds(history)).toString()}.`,
         ];
@@ -47,7 +52,7 @@ export function question(result: OfflineResult): string {
   ]);
 }
 
-export function outcomeOf(result: OfflineResult, stopReason?: string): Outcome {
+export function outcomeOf(result: OfflineResult, complete: boolean): Outcome {
   const { group, history, limit, job, summary } = result;
   const { figures, findings } = summary;
   const isDeleting = job.enforcedSeconds !== undefined;
@@ -55,7 +60,7 @@ export function outcomeOf(result: OfflineResult, stopReason?: string): Outcome {
   return {
     exit: resultOf(findings) === 'pass' ? Exit.FINE : Exit.FINDINGS,
     json: {
-      complete: stopReason === undefined,
+      complete,
       mode: isDeleting ? 'delete' : 'count',
       store: 'offline',
       name: group.FeatureGroupName,
@@ -69,7 +74,7 @@ export function outcomeOf(result: OfflineResult, stopReason?: string): Outcome {
       remaining: figures?.backlog,
       oldestEventTime: figures?.oldestEventTime ?? null,
       ages: figures?.ages,
-      findings: findings.map((finding) => ({ ...finding, ...messageOf(OFFLINE_MESSAGES, finding) })),
+      findings: inWords(OFFLINE_MESSAGES, findings),
       notes: result.notes,
     },
     text: toText([
@@ -81,7 +86,7 @@ export function outcomeOf(result: OfflineResult, stopReason?: string): Outcome {
       ...findingLines(summary),
       ...noteLines(result),
     ]),
-    error: stopReason ?? (hasFailed ? 'An Athena statement failed. Fix the cause, and sweep again.' : undefined),
+    error: hasFailed ? 'An Athena statement failed. Fix the cause, and sweep again.' : undefined,
   };
 }
 
@@ -105,9 +110,9 @@ function countLines(result: OfflineResult): string[] {
   ];
 }
 
-function findingLines({ findings }: Summary<OfflineRules>): string[] {
-  return findings.flatMap((finding) => {
-    const { text, fix } = messageOf(OFFLINE_MESSAGES, finding);
+function findingLines({ findings }: Summary): string[] {
+  return inWords(OFFLINE_MESSAGES, findings).flatMap((finding) => {
+    const { text, fix } = finding;
     return ['', `${finding.level.replace('-', ' ')}: ${text} [${finding.rule}]`, ...(fix ? [`  ${fix}`] : [])];
   });
 }

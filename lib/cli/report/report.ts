@@ -26,10 +26,8 @@ export async function report(options: ReportOptions, clock = SYSTEM_CLOCK): Prom
     clients: { stepFunctions: aws.client(SFNClient), s3: aws.client(S3Client, { followRegionRedirects: true }) },
   }));
   const period = periodOf(options.since.toSeconds(), clock.now());
-  const results = await readReports(
-    { environments, period, names, enforcers, buckets },
-    { clock, deadline: Infinity },
-    (total, work) => withProgress('Reading reports', total, work),
+  const results = await readReports({ environments, period, names, enforcers, buckets }, (total, work) =>
+    withProgress('Reading reports', total, work),
   );
   const heading = {
     source: 'report' as const,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
+import { parseJson } from '../../core/json';
 import { compareText } from '../../core/names';
 import { isObject } from '../../core/problems';
 
@@ -26,7 +27,8 @@ export function* readLines(path: string, from = 0): Generator<Line, void> {
   for (const { bytes, start } of splitLines(path, from)) {
     const text = bytes.toString().trim();
     if (text === '') continue;
-    const { sum, ...members } = parseObject(text);
+    const value = parseJson(text);
+    const { sum, ...members } = isObject(value) ? value : {};
     yield { members, isIntact: sum === checksum(members), start, end: start + bytes.length };
   }
 }
@@ -50,15 +52,6 @@ function* splitLines(path: string, from: number): Generator<{ bytes: Buffer; sta
     yield { bytes, start };
   } finally {
     closeSync(file);
-  }
-}
-
-function parseObject(text: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : {};
-  } catch {
-    return {};
   }
 }
 

@@ -14,6 +14,8 @@ export function cannotWrite(cause: unknown): Error {
   });
 }
 
+export type CheckpointFile = Pick<Checkpoint<object, unknown>, 'path' | 'exists' | 'remove'>;
+
 /**
  * The file in which a long command keeps its place. It is JSON lines: a header, then states and chunks of items.
  *

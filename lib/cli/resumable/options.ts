@@ -1,3 +1,6 @@
+/** Records, or capacity units, a second. */
+export const DEFAULT_RATE = 1_000;
+
 /** Checks the options that only go with `flag`, such as `--delete`, before any call to AWS. */
 export function checkChangeOptions(
   flag: string,

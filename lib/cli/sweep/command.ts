@@ -4,9 +4,8 @@ import { parseDuration } from '../duration';
 import { sweepOffline, type OfflineSweepOptions } from '../offline/offline-sweep';
 import { OWN_WORK_GROUP } from '../offline/work-group';
 import type { Outcome } from '../outcome';
-import { parseMaximum, parseRate } from '../resumable/options';
+import { DEFAULT_RATE, parseMaximum, parseRate } from '../resumable/options';
 import { sweep, type SweepOptions } from './sweep';
-import { DEFAULT_RATE } from './sweeper';
 
 type Options = SweepOptions & OfflineSweepOptions & { readonly offline?: boolean };
 

@@ -2,9 +2,9 @@ import { cutoffOf } from '../../operations/sweep/ages';
 import { finishedCount, startDeletion, type DeletionState } from '../../operations/sweep/deletion';
 import { addFailures, type Failure } from '../../operations/sweep/failures';
 import type { OldRecord } from '../../operations/sweep/journal';
-import type { ScanState } from '../../operations/sweep/scan';
+import { startScan, type ScanState } from '../../operations/sweep/scan';
 import { readLines } from '../resumable/checkpoint-lines';
-import { startDeletingScan, type SweepCheckpoint, type SweepHeader } from './sweep-checkpoint';
+import type { SweepCheckpoint, SweepHeader } from './sweep-checkpoint';
 
 // A checkpoint of format 1 is a log: the header, a line for each page of the listing, then one for each run of deletions.
 
@@ -30,10 +30,10 @@ interface OldFailure {
 
 /** Rewrites a checkpoint of format 1 in the current format. */
 export function migrateFormat1(checkpoint: SweepCheckpoint, header: SweepHeader): void {
-  const { arn, groupCreatedAt, olderThanSeconds, startedAt } = header;
+  const limit = { limitSeconds: header.olderThanSeconds, startedAt: header.startedAt };
   checkpoint.replace((copy) => {
-    copy.start({ arn, groupCreatedAt, olderThanSeconds, startedAt });
-    let scan = startDeletingScan(olderThanSeconds, startedAt);
+    copy.start(header);
+    let scan = startScan({ ...limit, deleteBefore: cutoffOf(limit) });
     let deletion: DeletionState | undefined;
     for (const entry of entriesOf(checkpoint)) {
       if ('deleted' in entry) deletion = addDeletions(deletion ?? startDeletion(cutoffOf(scan)), entry);

@@ -1,4 +1,5 @@
 import { defaultTtlOf } from '../../core/group-state';
+import { reportTime } from '../../core/report';
 import { exceeds, type Ttl } from '../../core/ttl';
 import type { DescribedGroup } from '../../operations/describe-group';
 import { count, formatNumber } from '../terminal';
@@ -13,14 +14,15 @@ export interface SweepResult extends SweepState {
   readonly isResumed: boolean;
 }
 
-export function iso(epochMs: number): string {
-  return new Date(epochMs).toISOString().replace(/\.\d+Z$/, 'Z');
+/** The records that the last scan of a resumed sweep found to be old, in the future or unreadable. */
+export function foundAgain({ check }: SweepResult): number {
+  return check ? check.counts.old + check.counts.future + check.counts.unreadable : 0;
 }
 
 /** When the last record that outlives the limit becomes old, if that is known and no more of them will be written. */
 export function sweepUntil({ group, limit, scan }: SweepResult): string | null {
   if (scan.latestOutliving === undefined || !scan.isDone || exceeds(defaultTtlOf(group), limit)) return null;
-  return iso(scan.latestOutliving + scan.limitSeconds * 1_000 + 1_000);
+  return reportTime(scan.latestOutliving + scan.limitSeconds * 1_000 + 1_000);
 }
 
 /** What a deletion does and doesn't remove. */
@@ -45,7 +47,7 @@ export function notesOf(result: SweepResult): string[] {
   if (until) {
     notes.push(
       `Younger, but set to live longer than ${limit.toString()}: ${count(outliving, 'record')}, with event times up ` +
-        `to ${iso(scan.latestOutliving ?? 0)}. Sweep regularly until ${until}, when all of them are old.`,
+        `to ${reportTime(scan.latestOutliving ?? 0)}. Sweep regularly until ${until}, when all of them are old.`,
     );
   }
   if (future > 0) {
@@ -57,8 +59,11 @@ export function notesOf(result: SweepResult): string[] {
   if (softDeleted > 0) notes.push(softDeletedNote(result));
   if (isResumed) {
     notes.push(
-      `This run resumed the sweep that began at ${iso(scan.startedAt)}. Sweep again for records that became old later.`,
+      `This run resumed the sweep that began at ${reportTime(scan.startedAt)}. Sweep again for records that became old later.`,
     );
+  }
+  if (foundAgain(result) > 0) {
+    notes.push(`Its last scan found ${count(foundAgain(result), 'record')} that may outlive the limit. Sweep again.`);
   }
   return notes;
 }

@@ -1,12 +1,14 @@
 import { defaultTtlOf } from '../../core/group-state';
 import { show } from '../../core/problems';
+import { reportTime } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import { bandEdges, cutoffOf } from '../../operations/sweep/ages';
-import { finishedCount, startDeletion, type DeletionState } from '../../operations/sweep/deletion';
+import { deletedCount, finishedCount, startDeletion, type DeletionState } from '../../operations/sweep/deletion';
 import { addFailures } from '../../operations/sweep/failures';
 import { count, formatNumber, table, toText } from '../terminal';
-import { ttlJson } from '../outcome';
-import { deletionNotes, iso, notesOf, sweepUntil, type SweepResult } from './notes';
+import { Exit, ttlJson, type Outcome } from '../outcome';
+import type { Review } from '../resumable/flow';
+import { deletionNotes, foundAgain, notesOf, sweepUntil, type SweepResult } from './notes';
 
 const BAR_WIDTH = 30;
 const FAILURES_SHOWN = 10;
@@ -22,7 +24,7 @@ interface Band {
 }
 
 /** The table of ages, and its totals. */
-export function ageLines(result: SweepResult): string[] {
+function ageLines(result: SweepResult): string[] {
   const { group, limit, scan } = result;
   const bands = bandsOf(result);
   const isUsed = ({ records }: Band): boolean => records > 0;
@@ -39,30 +41,51 @@ export function ageLines(result: SweepResult): string[] {
     `${group.FeatureGroupArn}, default TTL ${defaultTtlOf(group).toString()}`,
     ...(most > 0 ? ['', ...table(['AGE', 'RECORDS', '', ''], rows, ['left', 'right', 'left', 'left'])] : []),
     '',
-    `Older than ${limit.toString()} (event time before ${iso(cutoffOf(scan))}): ${formatNumber(scan.counts.old)} of ` +
+    `Older than ${limit.toString()} (event time before ${reportTime(cutoffOf(scan))}): ${formatNumber(scan.counts.old)} of ` +
       `${count(scan.counts.scanned, 'record')}${scan.isDone ? '' : ' read so far'}.`,
   ];
 }
 
-/** What the user sees before typing the group's name. */
-export function question(result: SweepResult): string {
+/** A sweep deletes only what is in its journal, so its numbers stay true however late it is resumed. */
+export function reviewOf(result: SweepResult): Review {
   const { journaled, counts } = result.scan;
   const finished = finishedCount(deletionOf(result));
   const softDeleted = count(counts.softDeleted, 'soft-deleted identifier');
   const all = count(counts.old, 'record') + (counts.softDeleted > 0 ? ` and up to ${softDeleted}` : '');
   const what = finished > 0 ? `the last ${formatNumber(journaled - finished)} of ${all}` : all;
-  return toText([
+  const question = toText([
     ...ageLines(result),
     ...deletionNotes(result),
     '',
     `About to hard-delete ${what} from the online store. That can't be undone.`,
     "Type the group's name to delete them: ",
   ]);
+  return { total: counts.old, earlier: 0, question: journaled > finished ? question : undefined };
+}
+
+export function outcomeOf(
+  result: SweepResult,
+  { complete, hasAsked }: { complete: boolean; hasAsked: boolean },
+): Outcome {
+  const { old, future } = result.scan.counts;
+  const failed = failedCount(result);
+  const isLeft = future + foundAgain(result) > 0 || (old > 0 && !result.isDeleting);
+  // The question has already put the table of ages on the terminal.
+  const showsAges = !(hasAsked && process.stdout.isTTY);
+  return {
+    exit: isLeft ? Exit.FINDINGS : Exit.FINE,
+    json: { complete, ...sweepJson(result) },
+    text: toText([...(showsAges ? ageLines(result) : []), ...resultLines(result)]),
+    error:
+      failed > 0
+        ? `${count(failed, 'record')} could not be read or deleted. Fix the cause, and sweep again.`
+        : undefined,
+  };
 }
 
 /** What was done, the failures and the notes. */
-export function resultLines(result: SweepResult): string[] {
-  const { deleted, spared } = deletionOf(result);
+function resultLines(result: SweepResult): string[] {
+  const [deleted, { spared }] = [deletedCount(deletionOf(result)), deletionOf(result)];
   const failed = failedCount(result);
   const hint = result.scan.counts.old > 0 ? ' --delete removes the old records from the online store.' : '';
   return [
@@ -78,7 +101,7 @@ export function resultLines(result: SweepResult): string[] {
   ];
 }
 
-export function sweepJson(result: SweepResult): object {
+function sweepJson(result: SweepResult): object {
   const { group, limit, scan } = result;
   const { scanned, old, outliving, future, softDeleted } = scan.counts;
   const deletion = deletionOf(result);
@@ -87,7 +110,7 @@ export function sweepJson(result: SweepResult): object {
     name: group.FeatureGroupName,
     arn: group.FeatureGroupArn,
     olderThan: ttlJson(limit),
-    cutoff: iso(cutoffOf(scan)),
+    cutoff: reportTime(cutoffOf(scan)),
     resumed: result.isResumed,
     scanned,
     old,
@@ -95,7 +118,7 @@ export function sweepJson(result: SweepResult): object {
     sweepUntil: sweepUntil(result),
     future,
     softDeleted,
-    deleted: deletion.deleted,
+    deleted: deletedCount(deletion),
     spared: deletion.spared,
     softDeletedResults: deletion.softDeleted,
     failed: failedCount(result),
@@ -106,7 +129,7 @@ export function sweepJson(result: SweepResult): object {
 }
 
 /** How many records could not be read or deleted. */
-export function failedCount(result: SweepResult): number {
+function failedCount(result: SweepResult): number {
   return result.scan.counts.unreadable + deletionOf(result).failed;
 }
 

@@ -1,11 +1,12 @@
 import { parseGroupArn } from '../../core/group-arn';
 import { ttlOfSeconds } from '../../core/ttl';
 import type { DescribedGroup } from '../../operations/describe-group';
-import { cutoffOf } from '../../operations/sweep/ages';
+import { newScan, partsOf, phaseOf, type OnlineProgress } from '../../operations/online/phases';
 import type { DeletionState } from '../../operations/sweep/deletion';
-import type { OldRecord, SweepJournal } from '../../operations/sweep/journal';
-import { startScan, type ScanState } from '../../operations/sweep/scan';
-import type { Checkpoint } from '../resumable/checkpoint';
+import type { Journal, OldRecord } from '../../operations/sweep/journal';
+import type { ScanState } from '../../operations/sweep/scan';
+import { FORMAT_VERSION, type Checkpoint } from '../resumable/checkpoint';
+import { migrateFormat1 } from './format-1';
 
 /** Which sweep a checkpoint belongs to. Times are epoch milliseconds. */
 export interface SweepHeader {
@@ -20,6 +21,8 @@ export interface SweepState {
   readonly scan: ScanState;
   /** Absent until the first deletion. */
   readonly deletion?: DeletionState;
+  /** The scan with which a resumed sweep ends. */
+  readonly check?: ScanState;
 }
 
 export type SweepCheckpoint = Checkpoint<SweepHeader, SweepState, OldRecord>;
@@ -29,17 +32,52 @@ export function defaultCheckpointPath({ FeatureGroupArn, FeatureGroupName }: Des
   return `feature-ttl-sweep.${arn?.account}.${arn?.region}.${FeatureGroupName}.jsonl`;
 }
 
-export function headerOf(group: DescribedGroup, { limitSeconds, startedAt }: ScanState): SweepHeader {
-  const groupCreatedAt = group.CreationTime?.getTime() ?? 0;
-  return { arn: group.FeatureGroupArn, groupCreatedAt, olderThanSeconds: limitSeconds, startedAt };
+export function stateOf(progress: OnlineProgress): SweepState {
+  const [scan = newScan(progress)] = partsOf(progress, 'scan');
+  return { scan, deletion: partsOf(progress, 'delete')[0], check: partsOf(progress, 'check')[0] };
 }
 
-export function startDeletingScan(limitSeconds: number, startedAt: number): ScanState {
-  return startScan({ limitSeconds, startedAt, deleteBefore: cutoffOf({ limitSeconds, startedAt }) });
+/** Takes up the sweep in the checkpoint, or starts the checkpoint. Its chunks are the journal. */
+export function openSweep(
+  checkpoint: SweepCheckpoint,
+  group: DescribedGroup,
+  fresh: OnlineProgress,
+): { start: OnlineProgress; journal: Journal } {
+  const { limitSeconds: olderThanSeconds, startedAt: now } = fresh.job;
+  const wanted = { arn: group.FeatureGroupArn, groupCreatedAt: group.CreationTime?.getTime() ?? 0, olderThanSeconds };
+  const saved = checkpoint.readHeader();
+  const header = { ...wanted, startedAt: saved?.startedAt ?? now };
+  const journal: Journal = {
+    // A chunk for each page, so that the scan can be saved after any page.
+    chunkSize: 1,
+    append: (position, records) => {
+      // Resuming drops what follows the last state, but a listing that has started again has chunks before it.
+      if (position === 0) checkpoint.start(header);
+      return checkpoint.append(records);
+    },
+    read: (position) => {
+      const { items, next } = checkpoint.read(position);
+      return { records: items, next };
+    },
+  };
+  if (!saved) {
+    checkpoint.start(header);
+    return { start: fresh, journal };
+  }
+
+  checkHeader(checkpoint, saved, header);
+  if (saved.formatVersion !== FORMAT_VERSION) migrateFormat1(checkpoint, header);
+  const { scan, deletion, check } = { ...checkpoint.resume() };
+  const phases = [
+    scan && phaseOf('scan', [scan]),
+    deletion && phaseOf('delete', [deletion]),
+    check && phaseOf('check', [check]),
+  ].filter((phase) => phase !== undefined);
+  return { start: { ...fresh, job: { ...fresh.job, startedAt: header.startedAt, isResumed: true }, phases }, journal };
 }
 
 /** Refuses the checkpoint of another sweep than `wanted`. */
-export function checkHeader(checkpoint: SweepCheckpoint, saved: SweepHeader, wanted: SweepHeader): void {
+function checkHeader(checkpoint: SweepCheckpoint, saved: SweepHeader, wanted: SweepHeader): void {
   if (saved.arn !== wanted.arn) throw checkpoint.error(`is the checkpoint of ${saved.arn}`);
   if (saved.groupCreatedAt !== wanted.groupCreatedAt) {
     throw checkpoint.error('belongs to a deleted group with the same name');
@@ -48,17 +86,4 @@ export function checkHeader(checkpoint: SweepCheckpoint, saved: SweepHeader, wan
     const [before, now] = [saved, wanted].map((header) => ttlOfSeconds(header.olderThanSeconds).toString());
     throw checkpoint.error(`belongs to a sweep with --older-than "${before}", not ${now}`);
   }
-}
-
-/** The checkpoint's chunks. It needs no position to append, because resuming drops what follows the last state. */
-export function journalIn(checkpoint: SweepCheckpoint, { journalEnd }: ScanState): SweepJournal {
-  return {
-    append: (_, records) => Promise.resolve().then(() => checkpoint.append(records)),
-    read: (position) =>
-      Promise.resolve().then(() => {
-        if (position >= journalEnd) return undefined;
-        const { items, next } = checkpoint.read(position);
-        return { records: items, next };
-      }),
-  };
 }

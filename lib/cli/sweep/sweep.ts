@@ -1,26 +1,22 @@
-import { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import type { Ttl } from '../../core/ttl';
+import { wholeSecond } from '../../engine/work';
 import type { DescribedGroup } from '../../operations/describe-group';
+import { inspectionOf } from '../../operations/online/inspection';
+import { OnlineRetention } from '../../operations/online/online-store';
+import type { OnlineProgress } from '../../operations/online/phases';
 import { finishedCount } from '../../operations/sweep/deletion';
-import { OnlineRecords } from '../../operations/sweep/online-records';
-import type { AwsOptions } from '../aws';
-import { explain } from '../errors';
+import type { Aws, AwsOptions } from '../aws';
 import { openGroup } from '../live-group';
-import { Exit, type Outcome } from '../outcome';
-import { CheckpointError } from '../resumable/checkpoint';
-import { confirm } from '../resumable/confirm';
-import { withInterruption } from '../resumable/interruption';
+import type { Outcome } from '../outcome';
+import { runFlow } from '../resumable/flow';
 import { withCheckpoint } from '../resumable/lock';
-import { checkChangeOptions } from '../resumable/options';
-import { awsClock, StepRunner } from '../resumable/step-runner';
-import { count, formatNumber, toText } from '../terminal';
+import { checkChangeOptions, DEFAULT_RATE } from '../resumable/options';
 import { findWaitingLimit } from '../waiting-limit';
 import { checkDefaultLimit } from './default-limit';
 import type { SweepResult } from './notes';
-import { ageLines, failedCount, question, resultLines, sweepJson } from './report';
-import { defaultCheckpointPath, type SweepCheckpoint } from './sweep-checkpoint';
-import { Sweeper } from './sweeper';
+import { outcomeOf, reviewOf } from './report';
+import { defaultCheckpointPath, openSweep, stateOf, type SweepCheckpoint } from './sweep-checkpoint';
 
 export interface SweepOptions extends AwsOptions {
   readonly olderThan?: Ttl;
@@ -40,24 +36,15 @@ export async function sweep(nameOrArn: string, options: SweepOptions): Promise<O
   });
   const { aws, group } = await openGroup(nameOrArn, options);
   const limit = ageLimitOf(group, options);
-  const run = (checkpoint?: SweepCheckpoint, waitingNote?: string): Promise<Outcome> =>
-    withInterruption((signal) => {
-      // Without the cache, the SDK builds its chain of middleware again for each of the many small calls.
-      const client = aws.client(SageMakerFeatureStoreRuntimeClient, { cacheMiddleware: true });
-      const records = new OnlineRecords(client, group);
-      const runner = new StepRunner(awsClock(aws), signal);
-      return runSweep(
-        new Sweeper({ group, records, runner, limit, rate: options.rate, checkpoint, waitingNote }),
-        options,
-      );
-    });
-  if (!options.delete) return run();
+  if (!options.delete) return runSweep(aws, group, limit, options);
 
   await aws.announceDeletion(group.FeatureGroupArn);
   const waiting = await findWaitingLimit(aws, 'online', group.FeatureGroupName, group.FeatureGroupArn);
   if (!options.olderThan) await checkDefaultLimit(aws, group, waiting);
   const path = options.checkpoint ?? defaultCheckpointPath(group);
-  return withCheckpoint(path, 'sweep', (checkpoint: SweepCheckpoint) => run(checkpoint, waiting.note));
+  return withCheckpoint(path, 'sweep', (file: SweepCheckpoint) =>
+    runSweep(aws, group, limit, options, file, waiting.note),
+  );
 }
 
 function ageLimitOf(group: DescribedGroup, { olderThan = defaultTtlOf(group) }: SweepOptions): Ttl {
@@ -69,64 +56,47 @@ function ageLimitOf(group: DescribedGroup, { olderThan = defaultTtlOf(group) }: 
   return olderThan;
 }
 
-async function runSweep(sweeper: Sweeper, options: SweepOptions): Promise<Outcome> {
-  const { checkpoint, group, runner } = sweeper.props;
-  sweeper.restore();
-
-  let stopReason: string | undefined;
-  let hasAsked = false;
-  try {
-    await sweeper.scan();
-    const { scan, deletion } = sweeper.state;
-    if (checkpoint && scan.journaled > (deletion ? finishedCount(deletion) : 0)) {
-      checkMaximum(scan.counts.old, options, checkpoint);
-      hasAsked = !options.yes;
-      if (hasAsked && !(await confirm(question(resultOf(sweeper)), group.FeatureGroupName, runner.signal))) {
-        checkpoint.remove();
-        const text = "That is not the group's name, so this run deleted nothing.";
-        return { exit: Exit.FINDINGS, json: { complete: false, ...sweepJson(resultOf(sweeper)) }, text };
-      }
-      await sweeper.delete(checkpoint);
-    }
-    checkpoint?.remove();
-  } catch (error) {
-    const { scanned, softDeleted } = sweeper.state.scan.counts;
-    if (scanned + softDeleted === 0) {
-      checkpoint?.remove();
-      throw error;
-    }
-    stopReason =
-      explain(error) + (checkpoint?.exists && !(error instanceof CheckpointError) ? howToResume(checkpoint) : '');
-  }
-  // The question has already put the table of ages on the terminal.
-  return outcomeOf(resultOf(sweeper), stopReason, !(hasAsked && process.stdout.isTTY));
-}
-
-function checkMaximum(old: number, { maxDelete = Infinity }: SweepOptions, checkpoint: SweepCheckpoint): void {
-  if (old <= maxDelete) return;
-  checkpoint.remove();
-  throw new Error(
-    `The sweep found ${count(old, 'old record')}, but --max-delete is ${formatNumber(maxDelete)}, so this run ` +
-      'deleted nothing. Check the age limit, or raise --max-delete.',
-  );
-}
-
-function howToResume({ path }: SweepCheckpoint): string {
-  return ` Run the same command to resume from ${path}. That file holds record identifiers, so delete it if you don't.`;
-}
-
-function resultOf({ props: { group, limit, checkpoint, waitingNote }, state, isResumed }: Sweeper): SweepResult {
-  return { ...state, group, limit, waitingNote, isResumed, isDeleting: checkpoint !== undefined };
-}
-
-function outcomeOf(result: SweepResult, stopReason: string | undefined, showsAges: boolean): Outcome {
-  const { old, future } = result.scan.counts;
-  const failed = failedCount(result);
-  const failure = `${count(failed, 'record')} could not be read or deleted. Fix the cause, and sweep again.`;
-  return {
-    exit: future > 0 || (old > 0 && !result.isDeleting) ? Exit.FINDINGS : Exit.FINE,
-    json: { complete: stopReason === undefined, ...sweepJson(result) },
-    text: toText([...(showsAges ? ageLines(result) : []), ...resultLines(result)]),
-    error: stopReason ?? (failed > 0 ? failure : undefined),
+/** Without a checkpoint, it only counts. */
+function runSweep(
+  { stores, clock }: Aws,
+  group: DescribedGroup,
+  limit: Ttl,
+  { rate, yes, maxDelete }: SweepOptions,
+  file?: SweepCheckpoint,
+  waitingNote?: string,
+): Promise<Outcome> {
+  const limitSeconds = limit.toSeconds();
+  const inspection = inspectionOf(group, limitSeconds);
+  const limits = { limitSeconds, enforcedSeconds: file && limitSeconds };
+  const fresh = {
+    job: { startedAt: wholeSecond(clock.now()), ...limits, scans: true, rate: rate ?? DEFAULT_RATE, workers: 1 },
+    // The user's own rate also holds for a provisioned group.
+    inspection: rate === undefined ? inspection : { ...inspection, capacity: undefined },
+    phases: [],
   };
+  const { start = fresh, journal } = file ? openSweep(file, group, fresh) : {};
+  const resultOf = (progress: OnlineProgress): SweepResult => {
+    const isResumed = progress.job.isResumed === true;
+    return { ...stateOf(progress), group, limit, waitingNote, isResumed, isDeleting: file !== undefined };
+  };
+  return runFlow<OnlineProgress>({
+    work: new OnlineRetention({ ...stores, name: group.foundAs, ttl: limit, journal }),
+    start,
+    clock,
+    target: { noun: 'group', name: group.FeatureGroupName },
+    yes,
+    maximum: { flag: '--max-delete', value: maxDelete, noun: 'old record' },
+    checkpoint: file && { file, holds: 'record identifiers', save: (progress) => file.save(stateOf(progress)) },
+    meter: (progress) => {
+      const { scan, deletion, check } = stateOf(progress);
+      if (deletion && !check) return { label: 'Deleting', done: finishedCount(deletion), total: scan.journaled };
+      return { label: check ? 'Records read again' : 'Records read', done: (check ?? scan).counts.scanned };
+    },
+    review: (progress) => reviewOf(resultOf(progress)),
+    hasResult: (progress) => {
+      const { counts, isDone } = stateOf(progress).scan;
+      return isDone || counts.scanned + counts.softDeleted > 0;
+    },
+    outcome: (progress, ending) => outcomeOf(resultOf(progress), ending),
+  });
 }

@@ -1,16 +1,8 @@
 import type { ScopeFinding, StoreKind } from '../../core/report';
 import { mapConcurrently } from '../concurrency';
-import { settingsFailure, type Failure } from '../retention/failure';
-import type { StepContext } from '../step';
 import { INVENTORIES, type AuditEnvironment, type Description, type ResourceKind } from './inventory';
 import { NameFilter, readFailed, SETTINGS_CONCURRENCY } from './scope';
 import { TagFilter, type TagCondition } from './tag-filter';
-
-export interface TargetSelection {
-  readonly environments: readonly AuditEnvironment[];
-  readonly names?: readonly string[];
-  readonly tags?: readonly TagCondition[];
-}
 
 /** A group or table that the name filter accepts. */
 export interface Listed {
@@ -19,11 +11,15 @@ export interface Listed {
   readonly name: string;
 }
 
-/** One store to check. It has a `failure` if its description, or the tags for the filter, could not be read. */
-export interface AuditTarget extends Listed {
-  readonly store: StoreKind;
+/** It has an `error` if its description, or the tags for the filter, could not be read. */
+export interface Described extends Listed {
   readonly description?: Description;
-  readonly failure?: Failure;
+  readonly error?: unknown;
+}
+
+/** One store to check. */
+export interface AuditTarget extends Described {
+  readonly store: StoreKind;
 }
 
 /** Groups and tables have separate rate limits, and so has each account and region. This many of those run at once. */
@@ -47,8 +43,8 @@ export async function mapByService<Item extends Listed, Result>(
 
 /** A listing that fails is a finding, and doesn't stop the others. */
 export async function listResources(
-  { environments, names }: TargetSelection,
-  context: StepContext,
+  environments: readonly AuditEnvironment[],
+  names?: readonly string[],
 ): Promise<{ listed: Listed[]; findings: ScopeFinding[] }> {
   const filter = new NameFilter(names);
   const listings = environments.flatMap((environment) =>
@@ -56,7 +52,7 @@ export async function listResources(
   );
   const results = await mapConcurrently(listings, CONCURRENT_QUEUES, async ({ environment, kind }) => {
     try {
-      const all = new Set(await INVENTORIES[kind].list(environment, context));
+      const all = new Set(await INVENTORIES[kind].list(environment));
       return { listed: [...all].filter((name) => filter.accepts(name)).map((name) => ({ environment, kind, name })) };
     } catch (error) {
       return { finding: readFailed(INVENTORIES[kind].listName, error, environment) };
@@ -68,35 +64,33 @@ export async function listResources(
   };
 }
 
-/** Describes each resource, applies the tag filter, and gives one target for each store. */
+/** Describes each resource, and leaves out those that have gone, or that the tag filter doesn't accept. */
 export async function describeResources(
   listed: readonly Listed[],
-  { tags = [] }: TargetSelection,
-  context: StepContext,
+  tags: readonly TagCondition[] = [],
   setDone: (done: number) => void = () => {},
-): Promise<{ targets: AuditTarget[]; findings: ScopeFinding[] }> {
+): Promise<{ resources: Described[]; findings: ScopeFinding[] }> {
   const filter = new TagFilter(tags);
   let done = 0;
-  const targets = await mapByService(listed, async (resource): Promise<AuditTarget[]> => {
+  const resources = await mapByService(listed, async (resource): Promise<Described[]> => {
     const { environment, kind, name } = resource;
     const inventory = INVENTORIES[kind];
     let description: Description | undefined;
-    let failure: Failure | undefined;
     try {
-      description = await inventory.describe(environment, name, context);
+      description = await inventory.describe(environment, name);
       if (!description) return [];
-      if (tags.length > 0 && !filter.accepts(await inventory.tags(environment, description.arn, context))) return [];
+      if (tags.length > 0 && !filter.accepts(await inventory.tags(environment, description.arn))) return [];
+      return [{ ...resource, description }];
     } catch (error) {
-      failure = settingsFailure(error);
+      return [{ ...resource, description, error }];
     } finally {
       setDone(++done);
     }
-    return (description?.stores ?? [inventory.usualStore]).map((store) => ({
-      ...resource,
-      store,
-      description,
-      failure,
-    }));
   });
-  return { targets: targets.flat(), findings: filter.findings };
+  return { resources: resources.flat(), findings: filter.findings };
+}
+
+export function targetsOf(resource: Described): AuditTarget[] {
+  const stores = resource.description?.stores ?? [INVENTORIES[resource.kind].usualStore];
+  return stores.map((store) => ({ ...resource, store }));
 }

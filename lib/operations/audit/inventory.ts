@@ -1,24 +1,13 @@
-import {
-  DescribeTableCommand,
-  ListTablesCommand,
-  ListTagsOfResourceCommand,
-  type DynamoDBClient,
-} from '@aws-sdk/client-dynamodb';
-import { ListFeatureGroupsCommand } from '@aws-sdk/client-sagemaker';
-import type { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
+import { DescribeTableCommand, ListTagsOfResourceCommand, paginateListTables } from '@aws-sdk/client-dynamodb';
 import { hasOnlineStore } from '../../core/group-state';
 import type { StoreKind } from '../../core/report';
-import { describeGroup } from '../describe-group';
-import type { OfflineClients } from '../offline/inspect';
+import { describeGroup, listGroupNames, type DescribedGroup } from '../describe-group';
+import type { StoreClients } from '../retention/work-for';
 import { listTags } from '../reconcile/tags';
-import type { StepContext } from '../step';
-import { listAll, retryThrottled, type Location } from './scope';
+import { listAll, type Location } from './scope';
 
 export interface AuditEnvironment extends Location {
-  readonly clients: OfflineClients & {
-    readonly records: SageMakerFeatureStoreRuntimeClient;
-    readonly dynamoDb: DynamoDBClient;
-  };
+  readonly clients: StoreClients;
 }
 
 export type ResourceKind = 'group' | 'table';
@@ -31,6 +20,7 @@ export interface Description {
   readonly bytes?: number;
   readonly items?: number;
   readonly replicaRegions?: readonly string[];
+  readonly group?: DescribedGroup;
 }
 
 /** How to find the resources of one kind. */
@@ -39,10 +29,10 @@ interface Inventory {
   readonly listName: string;
   /** The store under which a resource is reported if it can't be described. */
   readonly usualStore: StoreKind;
-  list(environment: AuditEnvironment, context: StepContext): Promise<string[]>;
+  list(environment: AuditEnvironment): Promise<string[]>;
   /** Undefined if it has been deleted since the listing. */
-  describe(environment: AuditEnvironment, name: string, context: StepContext): Promise<Description | undefined>;
-  tags(environment: AuditEnvironment, arn: string, context: StepContext): Promise<ReadonlyMap<string, string>>;
+  describe(environment: AuditEnvironment, name: string): Promise<Description | undefined>;
+  tags(environment: AuditEnvironment, arn: string): Promise<ReadonlyMap<string, string>>;
 }
 
 const PAGE_SIZE = 100;
@@ -50,35 +40,26 @@ const PAGE_SIZE = 100;
 const GROUPS: Inventory = {
   listName: 'The list of feature groups',
   usualStore: 'online',
-  list: ({ clients }, context) =>
-    listAll(context, async (NextToken) => {
-      const page = await clients.sagemaker.send(new ListFeatureGroupsCommand({ MaxResults: PAGE_SIZE, NextToken }));
-      return [page.FeatureGroupSummaries?.map(({ FeatureGroupName = '' }) => FeatureGroupName), page.NextToken];
-    }),
-  describe: async ({ clients }, name, context) => {
-    const group = await retryThrottled(context, () => describeGroup(clients.sagemaker, name));
+  list: ({ clients }) => listGroupNames(clients.sagemaker),
+  describe: async ({ clients }, name) => {
+    const group = await describeGroup(clients.sagemaker, name);
     if (!group) return undefined;
     // A group that shows neither store still gets a row, which says so.
     const stores: StoreKind[] = hasOnlineStore(group) || !group.OfflineStoreConfig ? ['online'] : [];
     if (group.OfflineStoreConfig) stores.push('offline');
-    return { arn: group.FeatureGroupArn, stores, bytes: group.OnlineStoreTotalSizeBytes };
+    return { arn: group.FeatureGroupArn, stores, bytes: group.OnlineStoreTotalSizeBytes, group };
   },
-  tags: ({ clients }, arn, context) => retryThrottled(context, () => listTags(clients.sagemaker, arn)),
+  tags: ({ clients }, arn) => listTags(clients.sagemaker, arn),
 };
 
 const TABLES: Inventory = {
   listName: 'The list of DynamoDB tables',
   usualStore: 'table',
-  list: ({ clients }, context) =>
-    listAll(context, async (ExclusiveStartTableName) => {
-      const page = await clients.dynamoDb.send(new ListTablesCommand({ Limit: PAGE_SIZE, ExclusiveStartTableName }));
-      return [page.TableNames, page.LastEvaluatedTableName];
-    }),
-  describe: async ({ clients }, TableName, context) => {
+  list: ({ clients }) =>
+    listAll(paginateListTables({ client: clients.dynamoDb, pageSize: PAGE_SIZE }, {}), (page) => page.TableNames),
+  describe: async ({ clients }, TableName) => {
     try {
-      const { Table } = await retryThrottled(context, () =>
-        clients.dynamoDb.send(new DescribeTableCommand({ TableName })),
-      );
+      const { Table } = await clients.dynamoDb.send(new DescribeTableCommand({ TableName }));
       const replicaRegions = Table?.Replicas?.map(({ RegionName }) => String(RegionName));
       const size = { bytes: Table?.TableSizeBytes, items: Table?.ItemCount };
       return { arn: String(Table?.TableArn), stores: ['table'], ...size, replicaRegions };
@@ -87,12 +68,16 @@ const TABLES: Inventory = {
       throw error;
     }
   },
-  tags: async ({ clients }, ResourceArn, context) => {
-    const tags = await listAll(context, async (NextToken) => {
+  // The SDK has no paginator for this call.
+  tags: async ({ clients }, ResourceArn) => {
+    const tags = new Map<string, string>();
+    let NextToken: string | undefined;
+    do {
       const page = await clients.dynamoDb.send(new ListTagsOfResourceCommand({ ResourceArn, NextToken }));
-      return [page.Tags, page.NextToken];
-    });
-    return new Map(tags.map(({ Key = '', Value = '' }) => [Key, Value]));
+      for (const { Key = '', Value = '' } of page.Tags ?? []) tags.set(Key, Value);
+      ({ NextToken } = page);
+    } while (NextToken);
+    return tags;
   },
 };
 

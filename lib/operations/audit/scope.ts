@@ -3,10 +3,8 @@ import { messageOf, type FindingLevel, type FindingMessages, type FindingOf } fr
 import { compareText } from '../../core/names';
 import { show } from '../../core/problems';
 import type { ReportFinding, ScopeFinding, TargetReport } from '../../core/report';
-import { classifyError } from '../aws-errors';
-import { settingsFailure, type Failure } from '../retention/failure';
+import { failureOf, type Failure } from '../../engine/errors';
 import { RUN_MESSAGES } from '../retention/run-findings';
-import type { StepContext } from '../step';
 
 /** One account and region. */
 export interface Location {
@@ -27,8 +25,6 @@ interface ScopeRules {
 
 /** AWS publishes no rate for most calls that read settings, and the known ones are low. */
 export const SETTINGS_CONCURRENCY = 4;
-const THROTTLED_WAIT_MS = 2_000;
-const THROTTLED_ATTEMPTS = 40;
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
 const SCOPE_MESSAGES: FindingMessages<ScopeRules> = {
@@ -56,7 +52,7 @@ export function findingsOf<Rules>(messages: FindingMessages<Rules>) {
 const scopeFinding = findingsOf(SCOPE_MESSAGES);
 
 export function readFailed(subject: string, error: unknown, where: Partial<Location> = {}): ScopeFinding {
-  const finding = scopeFinding('read-failed', 'not-checked', { subject, ...settingsFailure(error) });
+  const finding = scopeFinding('read-failed', 'not-checked', { subject, ...failureOf(error) });
   return { ...finding, account: where.account, region: where.region };
 }
 
@@ -91,30 +87,13 @@ export class NameFilter {
   }
 }
 
-/** The pauses are short and random, so that a caller that has lost a few times still gets its turn among the others. */
-export async function retryThrottled<T>({ clock, signal }: StepContext, work: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (classifyError(error) !== 'throttled' || attempt === THROTTLED_ATTEMPTS || signal?.aborted) throw error;
-      await clock.sleep(THROTTLED_WAIT_MS * (1 + Math.random()), signal);
-    }
-  }
-}
-
-/** All items of a listing. A throttled page is asked for again, without the pages before it. */
-export async function listAll<Item>(
-  context: StepContext,
-  readPage: (token: string | undefined) => Promise<[items: readonly Item[] | undefined, next: string | undefined]>,
+/** What `itemsOf` finds in all pages of one of the SDK's paginators. */
+export async function listAll<Page, Item>(
+  pages: AsyncIterable<Page>,
+  itemsOf: (page: Page) => readonly Item[] | undefined,
 ): Promise<Item[]> {
   const all: Item[] = [];
-  let token: string | undefined;
-  do {
-    const [items = [], next] = await retryThrottled(context, () => readPage(token));
-    all.push(...items);
-    token = next;
-  } while (token);
+  for await (const page of pages) all.push(...(itemsOf(page) ?? []));
   return all;
 }
 

@@ -5,13 +5,10 @@ import {
   type DynamoDBClient,
   type GlobalSecondaryIndexDescription,
   type TableDescription,
-  type TimeToLiveDescription,
 } from '@aws-sdk/client-dynamodb';
 import type { ItemSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
-import { classifyError } from '../aws-errors';
-import type { Inspection } from '../retention/store';
-import type { StepClock } from '../step';
+import type { RetentionInspection } from '../retention/store';
 import type { ItemRules } from './item-rules';
 
 /** What the user says about a table. */
@@ -51,27 +48,21 @@ export type Obstacle =
     };
 
 /** It has either a `table` and an `identity`, or an `obstacle`. */
-export interface TableInspection extends Inspection {
+export interface TableInspection extends RetentionInspection {
   readonly table?: UsableTable;
   readonly obstacle?: Obstacle;
 }
 
-/** DescribeTimeToLive has been seen to allow one call in 2 seconds, which all workers share. */
-const THROTTLED_WAIT_MS = 2_000;
-const THROTTLED_ATTEMPTS = 20;
 const DEFAULT_RECOVERY_DAYS = 35;
 
-export async function inspectTable(
-  client: DynamoDBClient,
-  target: TableTarget,
-  clock: StepClock,
-): Promise<TableInspection> {
+export async function inspectTable(client: DynamoDBClient, target: TableTarget): Promise<TableInspection> {
   try {
     const { Table: table = {} } = await client.send(new DescribeTableCommand({ TableName: target.name }));
     const status = String(table.TableStatus);
     if (status !== 'ACTIVE' && status !== 'UPDATING') return blocked({ rule: 'table-not-active', details: { status } });
 
-    const { TimeToLiveStatus, AttributeName: attribute } = await describeTtl(client, target.name, clock);
+    const ttl = await client.send(new DescribeTimeToLiveCommand({ TableName: target.name }));
+    const { TimeToLiveStatus, AttributeName: attribute } = ttl.TimeToLiveDescription ?? {};
     if (attribute === undefined || (TimeToLiveStatus !== 'ENABLED' && TimeToLiveStatus !== 'ENABLING')) {
       return blocked({ rule: 'table-ttl-off', details: {} }, 'off');
     }
@@ -100,17 +91,6 @@ export async function inspectTable(
 
 function blocked(obstacle: Obstacle, liveTtl?: string): TableInspection {
   return { obstacle, liveTtl, mustScan: false };
-}
-
-async function describeTtl(client: DynamoDBClient, name: string, clock: StepClock): Promise<TimeToLiveDescription> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return (await client.send(new DescribeTimeToLiveCommand({ TableName: name }))).TimeToLiveDescription ?? {};
-    } catch (error) {
-      if (classifyError(error) !== 'throttled' || attempt === THROTTLED_ATTEMPTS) throw error;
-      await clock.sleep(THROTTLED_WAIT_MS * (1 + Math.random()));
-    }
-  }
 }
 
 /** This only adds a note to the result, so a failure doesn't stop the work. */

@@ -1,4 +1,5 @@
-import type { Job, Part, Phase, Progress } from '../retention/store';
+import type { Part, Phase } from '../../engine/work';
+import type { RetentionJob, RetentionProgress } from '../retention/store';
 import type { TableInspection, UsableTable } from './inspect-table';
 import type { StoredKey } from './requests';
 import { EMPTY_TALLY, type Tally } from './tally';
@@ -28,11 +29,16 @@ export interface Segment extends Part {
   readonly notBefore: number;
   /** Filled by `count` and `verify`. */
   readonly tally: Tally;
-  /** Filled by `repair`. */
+  /** Filled by `repair`. The `count` of a resumed run starts with the earlier ones. */
   readonly writes: Writes;
+  /**
+   * Fingerprints of the items that may have been written, and are not in `writes`. Reading on removes those that still
+   * need their write, and at the end of the segment the rest count as repaired.
+   */
+  readonly unsettled?: readonly string[];
 }
 
-export type TableProgress = Progress<TableInspection, Segment>;
+export type TableProgress = RetentionProgress<TableInspection, Segment>;
 
 export const NO_WRITES: Writes = { repaired: 0, changed: 0, rejected: 0 };
 
@@ -42,7 +48,7 @@ const FIRST_PAGE_SIZE = 10;
 const LEAST_RATE_PER_SEGMENT = 25;
 
 /** The capacity units a second that all segments together may use. Half of a table's capacity stays free. */
-export function ratesOf(table: UsableTable, { rate }: Job): { read: number; write: number } {
+export function ratesOf(table: UsableTable, { rate }: RetentionJob): { read: number; write: number } {
   const { readCapacity = Infinity, writeCapacity = Infinity } = table;
   return { read: Math.min(rate, readCapacity / 2), write: Math.min(rate, writeCapacity / 2) };
 }
@@ -59,10 +65,28 @@ export function nextPhase({ job, inspection: { table }, phases }: TableProgress)
     );
   }
   if (last.name === 'verify' || !last.parts.every(({ isDone }) => isDone)) return undefined;
-  if (last.name === 'repair') return phaseOf('verify', last.parts);
-  if (writeBarrierOf(table)) return undefined;
-  const toRepair = last.parts.filter(({ tally }) => tally.writable > 0);
-  return toRepair.length > 0 ? phaseOf('repair', toRepair) : undefined;
+  const toRepair =
+    last.name === 'count' && !writeBarrierOf(table) ? last.parts.filter((one) => one.tally.writable) : [];
+  if (toRepair.length > 0) return phaseOf('repair', toRepair);
+  if (job.isResumed) return phaseOf('verify', phases[0]?.parts ?? []);
+  return last.name === 'repair' ? phaseOf('verify', last.parts) : undefined;
+}
+
+/** The phases of a run that counts again from the start, and keeps only its numbers of writes. */
+export function countAgain(progress: TableProgress): Phase<Segment>[] {
+  const segments = latestWrites(progress).map((one) => ({
+    ...one,
+    writes: { ...NO_WRITES, repaired: one.writes.repaired },
+  }));
+  return [phaseOf('count', segments)];
+}
+
+/** The state of each segment that has all of its writes. */
+export function latestWrites(progress: TableProgress): Segment[] {
+  const repaired = segmentsOf(progress, 'repair');
+  return segmentsOf(progress, 'count').map(
+    (segment) => repaired.find(({ index }) => index === segment.index) ?? segment,
+  );
 }
 
 export function segmentsOf({ phases }: TableProgress, name: PhaseName): readonly Segment[] {
@@ -76,12 +100,11 @@ export function addWrites(one: Writes, other: Partial<Writes>): Writes {
 
 function phaseOf(
   name: PhaseName,
-  segments: readonly Pick<Segment, 'index' | 'total' | 'pageSize' | 'notBefore'>[],
+  segments: readonly (Pick<Segment, 'index' | 'total' | 'pageSize' | 'notBefore'> & Partial<Segment>)[],
 ): Phase<Segment> {
-  const start = { isDone: false, scanned: 0, tally: EMPTY_TALLY, writes: NO_WRITES };
-  return {
-    name,
-    makesChanges: name === 'repair',
-    parts: segments.map(({ index, total, pageSize, notBefore }) => ({ ...start, index, total, pageSize, notBefore })),
-  };
+  const parts = segments.map(({ index, total, pageSize, notBefore, writes = NO_WRITES, unsettled }) => {
+    const start = { index, total, pageSize, notBefore, isDone: false, scanned: 0, tally: EMPTY_TALLY };
+    return { ...start, writes, unsettled };
+  });
+  return { name, makesChanges: name === 'repair', parts };
 }

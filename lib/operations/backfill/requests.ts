@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { AttributeValue, ScanCommandInput, UpdateItemCommandInput } from '@aws-sdk/client-dynamodb';
 import { matchesOf } from '../../core/item-selection';
 import { SIGNATURE_ATTRIBUTES } from '../../core/item-signatures';
@@ -13,6 +14,14 @@ export function storeKey(item: Item, { keyNames }: UsableTable): StoredKey {
     if (B !== undefined) return [name, 'B', Buffer.from(B).toString('base64')];
     return N === undefined ? [name, 'S', String(S)] : [name, 'N', N];
   });
+}
+
+/** Tells an item from the others of its segment, in much less space than its key can take. */
+export function fingerprintOf(item: Item, table: UsableTable): string {
+  return createHash('sha256')
+    .update(JSON.stringify(storeKey(item, table)))
+    .digest('base64')
+    .slice(0, 10);
 }
 
 export function restoreKey(key: StoredKey): Item {

@@ -1,5 +1,6 @@
 import { ScanCommand, UpdateItemCommand, type DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { classifyError, type AwsError } from '../aws-errors';
+import { classifyError, type SafeError } from '../../engine/errors';
+import { withRetries } from '../../engine/retries';
 import { mapConcurrently } from '../concurrency';
 import { RateLimiter } from '../rate-limiter';
 import { mustStop, type StepContext } from '../step';
@@ -7,7 +8,7 @@ import type { UsableTable } from './inspect-table';
 import type { Item } from './item-attributes';
 import { judgeItem, type ItemRules } from './item-rules';
 import { addWrites, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
-import { restoreKey, scanInput, storeKey, updateInput } from './requests';
+import { fingerprintOf, restoreKey, scanInput, storeKey, updateInput } from './requests';
 import { addTallies, tallyItems } from './tally';
 import { itemRulesOf, writeBarrierOf } from './write-rules';
 
@@ -39,7 +40,7 @@ export class SegmentStep {
     private readonly client: DynamoDBClient,
     /** As the table was inspected. Its name alone would mean a table of the caller's own account. */
     private readonly nameOrArn: string,
-    private readonly start: Segment,
+    start: Segment,
     private readonly progress: TableProgress,
     private readonly context: StepContext,
   ) {
@@ -52,18 +53,20 @@ export class SegmentStep {
     this.readRate = read / shares;
     this.writeRate = write / shares;
     this.limiter = new RateLimiter(1, context, start.notBefore);
-    this.segment = start;
+    this.segment = { ...start, savesFirst: undefined };
   }
 
-  public async run(): Promise<Segment> {
+  public async *run(): AsyncGenerator<Segment> {
     try {
-      while (!this.segment.isDone && (await this.waitForCapacity(0)) && (await this.nextPage()));
+      while (!this.segment.isDone && (await this.waitForCapacity(0)) && (yield* this.nextPage())) yield this.state();
     } catch (error) {
-      // Progress is returned first, so that it is stored. An error that lasts is then thrown by the next step.
-      const { scanned, writes } = this.segment;
-      const hasProgressed = scanned > this.start.scanned || writes.repaired > this.start.writes.repaired;
-      if (!hasProgressed) throw withoutItemData(error as AwsError);
+      yield this.state();
+      throw error;
     }
+    yield this.state();
+  }
+
+  private state(): Segment {
     const notBefore = this.limiter.freeAt;
     const waitMs = this.segment.isDone ? 0 : Math.max(0, Math.ceil(notBefore - this.context.clock.now()));
     return { ...this.segment, notBefore, waitMs };
@@ -77,8 +80,8 @@ export class SegmentStep {
   }
 
   /** False if the step had to end in the middle of the page. */
-  private async nextPage(): Promise<boolean> {
-    const { index, total, after, pageSize } = this.segment;
+  private async *nextPage(): AsyncGenerator<Segment, boolean> {
+    const { index, total, after, pageSize, unsettled } = this.segment;
     const page = await this.client.send(
       new ScanCommand({
         ...scanInput(this.table),
@@ -88,7 +91,7 @@ export class SegmentStep {
         ExclusiveStartKey: after && restoreKey(after),
         Limit: pageSize,
         // A stale read costs half, and can't cause a wrong write. But it could show a repaired item as it was before.
-        ConsistentRead: this.phase === 'verify',
+        ConsistentRead: this.phase === 'verify' || unsettled !== undefined,
       }),
     );
     const { Items: items = [], LastEvaluatedKey: lastKey } = page;
@@ -96,7 +99,8 @@ export class SegmentStep {
     // A page is about one second of reading, so that a table with little capacity sees no burst.
     const fitting = Math.min(Math.ceil((Math.max(this.readRate, 1) * items.length) / units), MAX_PAGE_SIZE);
     try {
-      const handled = this.phase === 'repair' ? await this.repair(items) : this.count(items);
+      if (unsettled) this.settle(items);
+      const handled = this.phase === 'repair' ? yield* this.repair(items) : this.count(items);
       const isComplete = handled === items.length;
       const isDone = isComplete && lastKey === undefined;
       const last = isComplete ? lastKey : items[handled - 1];
@@ -107,6 +111,10 @@ export class SegmentStep {
         scanned: this.segment.scanned + handled,
         pageSize: (lastKey && fitting) || pageSize,
       };
+      if (isDone && this.segment.unsettled) {
+        const writes = addWrites(this.segment.writes, { repaired: this.segment.unsettled.length });
+        this.segment = { ...this.segment, writes, unsettled: undefined };
+      }
       return isComplete;
     } finally {
       // Paid for after the writes. Otherwise a page of large items could use up every step before its first write.
@@ -120,23 +128,34 @@ export class SegmentStep {
     return items.length;
   }
 
+  /** An item that still needs its write did not get it. */
+  private settle(items: readonly Item[]): void {
+    const { unsettled: before = [] } = this.segment;
+    const unwritten = new Set(items.filter(this.needsWrite).map(this.fingerprintOf));
+    const rest = before.filter((fingerprint) => !unwritten.has(fingerprint));
+    this.context.allowance?.giveBack(before.length - rest.length);
+    this.segment = { ...this.segment, unsettled: rest.length > 0 ? rest : undefined };
+  }
+
   /** Returns how many of the items, from the first on, have been dealt with. */
-  private async repair(items: readonly Item[]): Promise<number> {
+  private async *repair(items: readonly Item[]): AsyncGenerator<Segment, number> {
+    const toWrite = items.filter(this.needsWrite);
+    if (toWrite.length === 0) return items.length;
+    // A repaired item looks like any other, so after a crash only this would show that it was written.
+    const unsettled = [...(this.segment.unsettled ?? []), ...toWrite.map(this.fingerprintOf)];
+    yield { ...this.state(), unsettled, savesFirst: true };
+
     const errors: unknown[] = [];
     const outcomes: (keyof Writes)[] = [];
-    let handled = 0;
+    let handled = items.length;
     const mayWrite = async (): Promise<boolean> => (await this.waitForCapacity(1 / this.writeRate)) && !errors.length;
-    const newExpiryOf = this.newExpiryOf.bind(this);
-    async function* toWrite(): AsyncGenerator<Item> {
-      for (const item of items) {
-        if (newExpiryOf(item) !== undefined) {
-          if (!(await mayWrite())) return;
-          yield item;
-        }
-        handled++;
+    async function* paced(): AsyncGenerator<Item> {
+      for (const item of toWrite) {
+        if (!(await mayWrite())) return void (handled = items.indexOf(item));
+        yield item;
       }
     }
-    await mapConcurrently(toWrite(), WRITE_CONCURRENCY, (item) =>
+    await mapConcurrently(paced(), WRITE_CONCURRENCY, (item) =>
       this.write(item).then(
         (outcome) => outcomes.push(...outcome),
         (error) => errors.push(error),
@@ -154,18 +173,34 @@ export class SegmentStep {
   private async write(item: Item): Promise<(keyof Writes)[]> {
     const expiry = this.newExpiryOf(item);
     if (expiry === undefined) return [];
+    const { context } = this;
+    let mayHaveLanded = false;
+    const beforeRetry = async (attempts: number, error?: SafeError): Promise<void> => {
+      mayHaveLanded ||= error?.kind === 'unavailable';
+      await context.beforeRetry?.(attempts, error);
+    };
+    context.allowance?.take(1);
     try {
-      const input = { ...updateInput(this.table, item, expiry), TableName: this.nameOrArn };
-      const { ConsumedCapacity } = await this.client.send(new UpdateItemCommand(input));
+      const command = new UpdateItemCommand({ ...updateInput(this.table, item, expiry), TableName: this.nameOrArn });
+      const { ConsumedCapacity } = await withRetries(this.client, { ...context, beforeRetry }).send(command);
       // One unit was booked before the call.
       this.limiter.charge(((ConsumedCapacity?.CapacityUnits ?? 1) - 1) / this.writeRate);
       return ['repaired'];
     } catch (error) {
       const outcome = OUTCOME_BY_ERROR[(error as Error).name];
-      if (outcome === undefined) throw error;
+      if (mayHaveLanded || classifyError(error) === 'unavailable') {
+        // Its condition fails if an attempt that got no answer did write it.
+        if (outcome === 'changed') return ['repaired'];
+        if (!outcome)
+          this.segment = { ...this.segment, unsettled: [...(this.segment.unsettled ?? []), this.fingerprintOf(item)] };
+      } else context.allowance?.giveBack(1);
+      if (!outcome) throw error;
       return [outcome];
     }
   }
+
+  private readonly needsWrite = (item: Item): boolean => this.newExpiryOf(item) !== undefined;
+  private readonly fingerprintOf = (item: Item): string => fingerprintOf(item, this.table);
 
   private newExpiryOf(item: Item): number | undefined {
     const { enforcedSeconds } = this.progress.job;
@@ -177,12 +212,4 @@ export class SegmentStep {
   private now(): number {
     return this.context.clock.now() + Math.max(0, this.client.config.systemClockOffset);
   }
-}
-
-/** When DynamoDB rejects a request, its message might contain an item's key. */
-function withoutItemData(error: AwsError): Error {
-  if (classifyError(error) !== 'rejected') return error;
-  const { name, $metadata, call } = error as AwsError & { call?: unknown };
-  const message = "DynamoDB rejected the request. Its message is hidden, because it might contain an item's key.";
-  return Object.assign(new Error(message), { name, $metadata, call });
 }

@@ -1,11 +1,13 @@
 import type { FindingOf } from '../../core/finding';
 import { describeSelection, matchesOf } from '../../core/item-selection';
 import { reportTime, type StoreFigures, type WorstCase } from '../../core/report';
-import type { Job, Summary } from '../retention/store';
+import type { Summary } from '../../engine/work';
+import type { RetentionJob } from '../retention/store';
+import { COUNT_INCOMPLETE } from '../retention/run-findings';
 import type { UsableTable } from './inspect-table';
 import type { ItemState } from './item-rules';
 import type { ItemRule, TableRules } from './messages';
-import { addWrites, NO_WRITES, segmentsOf, type TableProgress, type Writes } from './phases';
+import { addWrites, latestWrites, NO_WRITES, segmentsOf, type TableProgress, type Writes } from './phases';
 import { addTallies, ageBandsOf, backlogOf, EMPTY_TALLY, totalOf, type Tally } from './tally';
 import { NO_BOUND, secondsAfterExpiry, worstCaseOf } from './worst-case';
 import { isEnforced, writeBarrierOf } from './write-rules';
@@ -17,6 +19,8 @@ export interface Totals {
   /** What the last complete scan of each segment found. */
   readonly remaining: Tally;
   readonly writes: Writes;
+  /** The items that may have been written too. */
+  readonly unsettled: number;
   readonly isCounted: boolean;
   /** False if a repair has begun, and the scan after it has not ended. */
   readonly isVerified: boolean;
@@ -39,19 +43,20 @@ const RULE_BY_STATE: Readonly<Record<Exclude<ItemState, 'inTime' | 'expired' | '
 
 export function totalsOf(progress: TableProgress): Totals {
   const counted = segmentsOf(progress, 'count');
-  const repaired = segmentsOf(progress, 'repair');
+  const written = latestWrites(progress);
   const verified = segmentsOf(progress, 'verify').filter(({ isDone }) => isDone);
   const latest = counted.map((segment) => verified.find(({ index }) => index === segment.index) ?? segment);
   return {
     found: counted.map(({ tally }) => tally).reduce(addTallies, EMPTY_TALLY),
     remaining: latest.map(({ tally }) => tally).reduce(addTallies, EMPTY_TALLY),
-    writes: repaired.map(({ writes }) => writes).reduce(addWrites, NO_WRITES),
+    writes: written.map(({ writes }) => writes).reduce(addWrites, NO_WRITES),
+    unsettled: written.flatMap(({ unsettled = [] }) => unsettled).length,
     isCounted: counted.length > 0 && counted.every(({ isDone }) => isDone),
-    isVerified: verified.length === repaired.length,
+    isVerified: progress.phases.length < 2 || verified.length === progress.phases.at(-1)?.parts.length,
   };
 }
 
-export function summarize(progress: TableProgress): Summary<TableRules> {
+export function summarize(progress: TableProgress): Summary {
   const { job } = progress;
   const { table, obstacle } = progress.inspection;
   if (table === undefined) {
@@ -67,27 +72,32 @@ export function summarize(progress: TableProgress): Summary<TableRules> {
       ...selectionFindings(table, job, totals),
       ...itemFindings(table, job, totals),
       ...writeFindings(table, totals),
+      ...(totals.unsettled > 0 ? [COUNT_INCOMPLETE] : []),
       ...settings,
     ],
     isScanned: totals.isCounted,
     // Outliving items pass their limit one by one, and repaired ones show that a writer may still be making more.
     needsRescan: !totals.isCounted || backlogOf(totals.found) + backlogOf(totals.remaining) > 0,
-    figures: figuresOf(table, job, totals),
+    figures: totals.isCounted ? figuresOf(table, job, totals) : undefined,
     worstCase,
   };
 }
 
 /** The states of the items that are within their limit, and that the enforcer will make expire when they no longer are. */
-function deferredStatesOf(table: UsableTable, job: Job): ItemState[] {
+function deferredStatesOf(table: UsableTable, job: RetentionJob): ItemState[] {
   return isEnforced(table, job) && table.fromAttribute !== undefined ? ['outliving', 'signed'] : [];
 }
 
 /** The items that are past their limit, or that nothing will make expire in time. */
-function unresolvedOf(table: UsableTable, job: Job, tally: Tally): number {
+function unresolvedOf(table: UsableTable, job: RetentionJob, tally: Tally): number {
   return deferredStatesOf(table, job).reduce((rest, state) => rest - tally.states[state], backlogOf(tally));
 }
 
-function selectionFindings({ items }: UsableTable, { schedule }: Job, { found, isCounted }: Totals): TableFinding[] {
+function selectionFindings(
+  { items }: UsableTable,
+  { schedule }: RetentionJob,
+  { found, isCounted }: Totals,
+): TableFinding[] {
   const count = found.states.notSelected;
   const matches = matchesOf(items);
   const findings: TableFinding[] = [];
@@ -112,7 +122,7 @@ function selectionFindings({ items }: UsableTable, { schedule }: Job, { found, i
   return findings;
 }
 
-function itemFindings(table: UsableTable, job: Job, { remaining, isCounted }: Totals): TableFinding[] {
+function itemFindings(table: UsableTable, job: RetentionJob, { remaining, isCounted }: Totals): TableFinding[] {
   const { ttlAttribute, fromAttribute, convert, items } = table;
   const rules = {
     limitSeconds: job.limitSeconds,
@@ -164,7 +174,7 @@ function writeFindings({ replicaRegions: regions }: UsableTable, totals: Totals)
   return candidates.filter((finding) => finding !== false);
 }
 
-function barrierFindings(table: UsableTable, { schedule }: Job): TableFinding[] {
+function barrierFindings(table: UsableTable, { schedule }: RetentionJob): TableFinding[] {
   const rule = schedule?.isEnforcing ? writeBarrierOf(table) : undefined;
   return rule ? [{ rule, level: 'problem', details: {} }] : [];
 }
@@ -174,7 +184,7 @@ function backupFindings({ recoveryDays: days }: UsableTable): TableFinding[] {
   return days > 0 ? [{ rule: 'point-in-time-recovery', level: 'note', details: { days } }] : [];
 }
 
-function figuresOf(table: UsableTable, job: Job, { found, remaining, writes }: Totals): StoreFigures {
+function figuresOf(table: UsableTable, job: RetentionJob, { found, remaining, writes }: Totals): StoreFigures {
   const { oldest } = remaining;
   const deletedAt = oldest?.expiry && Math.max(oldest.expiry * 1_000, job.startedAt);
   // The warning of a waiting period gives the backlog as the number of items that the new limit would expire.
@@ -191,7 +201,7 @@ function figuresOf(table: UsableTable, job: Job, { found, remaining, writes }: T
   };
 }
 
-function boundOf(table: UsableTable, job: Job, { remaining, writes }: Totals): WorstCase {
+function boundOf(table: UsableTable, job: RetentionJob, { remaining, writes }: Totals): WorstCase {
   const schedule = isEnforced(table, job) ? job.schedule : undefined;
   const willBeRepaired = schedule && writes.rejected === 0 ? remaining.repairable : 0;
   if (unresolvedOf(table, job, remaining) > willBeRepaired) return NO_BOUND;

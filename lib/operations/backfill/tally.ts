@@ -1,6 +1,6 @@
 import { matchesOf } from '../../core/item-selection';
 import type { AgeBand } from '../../core/report';
-import type { Job } from '../retention/store';
+import type { RetentionJob } from '../retention/store';
 import { hasMatch, type Item } from './item-attributes';
 import { ITEM_STATES, judgeItem, type ItemRules, type ItemState } from './item-rules';
 
@@ -45,7 +45,7 @@ export const EMPTY_TALLY: Tally = {
   uncertaintyMs: 0,
 };
 
-export function tallyItems(items: readonly Item[], rules: ItemRules, job: Job, nowMs: number): Tally {
+export function tallyItems(items: readonly Item[], rules: ItemRules, job: RetentionJob, nowMs: number): Tally {
   const { limitSeconds, enforcedSeconds } = job;
   const usedMatches = matchesOf(rules.items).flatMap((match, position) =>
     items.some((item) => hasMatch(item, match)) ? [position] : [],
@@ -75,9 +75,7 @@ export function tallyItems(items: readonly Item[], rules: ItemRules, job: Job, n
   return tally;
 }
 
-/** Either may lack a member, if it is from a run that began before an upgrade. */
-export function addTallies(first: Tally, second: Tally): Tally {
-  const [one, other] = [withAllMembers(first), withAllMembers(second)];
+export function addTallies(one: Tally, other: Tally): Tally {
   return {
     states: countsByState((state) => one.states[state] + other.states[state]),
     repairable: one.repairable + other.repairable,
@@ -111,10 +109,6 @@ export function ageBandsOf({ ages }: Tally, limitSeconds: number): AgeBand[] {
     upToSeconds: bounds[band] ?? null,
     count,
   }));
-}
-
-function withAllMembers(tally: Tally): Tally {
-  return { ...EMPTY_TALLY, ...tally, states: { ...EMPTY_TALLY.states, ...tally.states } };
 }
 
 function countsByState(countOf: (state: ItemState) => number): Record<ItemState, number> {

@@ -1,6 +1,6 @@
 import type { WorstCase } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import type { Job } from '../retention/store';
+import type { RetentionJob } from '../retention/store';
 import type { UsableTable } from './inspect-table';
 import type { Tally } from './tally';
 
@@ -21,7 +21,7 @@ export function secondsAfterExpiry({ recoveryDays = 0 }: UsableTable): number {
 export function worstCaseOf(
   table: UsableTable,
   limitSeconds: number,
-  schedule: Job['schedule'],
+  schedule: RetentionJob['schedule'],
   { uncertaintyMs }: Tally,
 ): WorstCase {
   // A writer can remove or renew an expiry just before the limit, so the whole time between two scans counts.

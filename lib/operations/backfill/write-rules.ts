@@ -1,4 +1,4 @@
-import type { Job } from '../retention/store';
+import type { RetentionJob } from '../retention/store';
 import type { UsableTable } from './inspect-table';
 import type { ItemRules } from './item-rules';
 
@@ -9,11 +9,11 @@ export function writeBarrierOf(table: UsableTable): 'items-selection-missing' | 
 }
 
 /** Whether an enforcer keeps the table within its limit, at the latest after a waiting period. */
-export function isEnforced(table: UsableTable, { schedule }: Job): boolean {
+export function isEnforced(table: UsableTable, { schedule }: RetentionJob): boolean {
   return schedule?.isEnforcing === true && writeBarrierOf(table) === undefined;
 }
 
 /** An enforcer comes back, so it can leave an item until that is past its limit. The command can't. */
-export function itemRulesOf(table: UsableTable, job: Job): ItemRules {
+export function itemRulesOf(table: UsableTable, job: RetentionJob): ItemRules {
   return { ...table, waitsForLimit: isEnforced(table, job) };
 }

@@ -1,17 +1,18 @@
 import { MAX_RUN_DAYS, type Round } from '../../core/enforcer-protocol';
+import { DAY_MS } from '../../core/time';
 import type { RunFinding } from '../retention/run-findings';
 import { begin, findTarget } from './begin';
-import { finish, reportOutcome, reportSkipped } from './finish';
+import { finish, progressOf, reportEnd } from './finish';
 import type { Stored } from './json-bucket';
 import { releaseIfEnded } from './lock';
+import { reportSkipped } from './publish';
 import { runId, type Invocation } from './run';
-import { isClaimed, NEW_STATE, withParts, type TargetFiles, type TargetState } from './target-files';
+import { isClaimed, NEW_STATE, type StoredWork, type TargetFiles, type TargetState } from './target-files';
 
 /** An execution's history holds 25,000 events. The rest is left for retries. */
 const MAX_EVENTS = 20_000;
 const EVENTS_PER_ROUND = 11;
 const EVENTS_PER_PART = 7;
-const DAY_MS = 86_400_000;
 
 const TOO_LONG: RunFinding = { rule: 'run-too-long', level: 'not-checked', details: {} };
 const FAILED: RunFinding = { rule: 'run-failed', level: 'not-checked', details: {} };
@@ -37,13 +38,10 @@ export async function advance(invocation: Invocation, files: TargetFiles, events
 export async function abandon(invocation: Invocation, files: TargetFiles): Promise<void> {
   const state = await files.readState();
   if (isPast(files, state)) return files.removeWork();
-  const { value: record, parts } = await files.readWork();
-  const target = findTarget(invocation.config, files.target);
-  const outcome = record && { record, parts, stop: FAILED };
-  if (!outcome && target) await reportSkipped(invocation, files.run, target, FAILED);
-  if (parts.some((part) => isClaimed(part, invocation.clock.now()))) {
-    if (outcome) await reportOutcome(invocation, files, outcome);
-  } else if (files.isHeldIn(state)) await finish(invocation, files, state, outcome);
+  const work = await files.readWork();
+  if (files.isHeldIn(state) && !work.parts.some((part) => isClaimed(part, invocation.clock.now()))) {
+    await finish(invocation, files, state, work, FAILED);
+  } else await reportEnd(invocation, files, work, FAILED);
 }
 
 /** The parts that need a worker, none when the target is finished, or undefined to read the state again. */
@@ -51,20 +49,19 @@ type Next = number[] | undefined;
 
 /** Whether this run, or a later one, has finished with the target. */
 function isPast(files: TargetFiles, { value }: Stored<TargetState>): boolean {
-  return value?.lastRunId !== undefined && value.lastRunId >= runId(files.run);
+  return (value?.lastRunId ?? '') >= runId(files.run);
 }
 
 async function takeLock(invocation: Invocation, files: TargetFiles, state: Stored<TargetState>): Promise<Next> {
-  const target = findTarget(invocation.config, files.target);
-  if (!target || isPast(files, state)) {
+  if (!findTarget(invocation.config, files.target) || isPast(files, state)) {
     await files.removeWork();
     return [];
   }
-  const { holder } = state.value ?? NEW_STATE;
-  if (!holder) await files.replaceState(state, { ...(state.value ?? NEW_STATE), holder: files.run });
-  else if (!(await releaseIfEnded(invocation, files.target, holder, state))) {
-    const details = { runId: runId(holder) };
-    await reportSkipped(invocation, files.run, target, { rule: 'target-busy', level: 'not-checked', details });
+  const { value = { ...NEW_STATE, damaged: state.damage?.uri } } = state;
+  if (!value.holder) await files.replaceState(state, { ...value, holder: files.run });
+  else if (!(await releaseIfEnded(invocation, files.target, value.holder, state))) {
+    const details = { runId: runId(value.holder) };
+    await reportSkipped(invocation, files, [{ rule: 'target-busy', level: 'not-checked', details }]);
     return [];
   }
   return undefined;
@@ -77,35 +74,30 @@ async function moveOn(
   events: number,
 ): Promise<Next> {
   const { config, clock } = invocation;
-  const stored = await files.readWork();
-  const { value: record, parts, unusable } = stored;
-  if (!record) {
-    if (parts.some((part) => isClaimed(part, clock.now()))) return [0];
-    const target = findTarget(config, files.target);
-    if (target && unusable) await reportSkipped(invocation, files.run, target, unusable);
-    if (!target || unusable) await finish(invocation, files, state, undefined);
-    else await files.replaceRecord(stored, await begin(invocation, files, target, state.value?.history ?? {}));
+  const work = await files.readWork();
+  const { value: record, parts, unusable } = work;
+  const target = findTarget(config, files.target);
+  if (!record && !unusable && target) {
+    await files.replaceRecord(work, await begin(invocation, files, target, state.value as TargetState));
     return undefined;
   }
 
-  const indexesOf = (isWanted: (part: (typeof parts)[number]) => boolean): number[] =>
+  const indexesOf = (isWanted: (part: StoredWork['parts'][number]) => boolean): number[] =>
     parts.flatMap((part, index) => (isWanted(part) ? [index] : []));
-  const unfinished = indexesOf(({ state: { isDone } }) => !isDone);
+  const unfinished = indexesOf(({ value }) => !unusable && !value.state.isDone);
   const isOverLimit = events > MAX_EVENTS || clock.now() > Date.parse(files.run.startedAt) + MAX_RUN_DAYS * DAY_MS;
-  const stop = parts.find((part) => part.stop)?.stop ?? (unfinished.length > 0 && isOverLimit ? TOO_LONG : undefined);
+  const stopped = parts.find(({ value }) => value.stop)?.value.stop;
+  const stop = stopped ?? (unfinished.length > 0 && isOverLimit ? TOO_LONG : undefined);
   if (!stop && unfinished.length > 0) return unfinished;
 
   // The target stays locked while an invocation that Step Functions lost contact with may still be working.
   const claimed = indexesOf((part) => isClaimed(part, clock.now()));
   if (claimed.length > 0) return claimed;
 
-  const progress = record.progress && withParts(record.progress, parts);
-  const store = invocation.storeFor(record.target, config, files.workFiles);
-  const phase = progress && !stop ? store.nextPhase(progress) : undefined;
-  if (progress && phase) {
-    await files.replaceRecord(stored, { ...record, progress: { ...progress, phases: [...progress.phases, phase] } });
-  } else if ((await files.readState()).etag === state.etag) {
-    await finish(invocation, files, state, { record, parts, stop });
-  }
+  const progress = stop ? undefined : progressOf(work);
+  const phase = record && progress && invocation.workFor(record.target, config, files.journal).nextPhase(progress);
+  if (phase) {
+    await files.replaceRecord(work, { ...record, progress: { ...progress, phases: [...progress.phases, phase] } });
+  } else if ((await files.readState()).etag === state.etag) await finish(invocation, files, state, work, stop);
   return undefined;
 }

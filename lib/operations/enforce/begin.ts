@@ -1,18 +1,11 @@
 import { targetKey, type EnforcerConfig, type EnforcerTarget } from '../../core/enforcer-config';
-import { retryTemporary, settingsFailure } from '../retention/failure';
-import { failedWith } from '../retention/run-findings';
+import { wholeSecond } from '../../engine/work';
+import { endedBy } from '../retention/run-findings';
 import { readDeployedLimits } from './deployed-limits';
-import {
-  applyDeployments,
-  applyLimit,
-  applyWaitingPeriod,
-  isSameLimit,
-  isScanDue,
-  limitOf,
-  type History,
-} from './history';
+import { applyDeployments, applyLimit, applyWaitingPeriod, isSameLimit, isScanDue, limitOf } from './history';
+import { DamagedFileError } from './json-bucket';
 import type { Invocation } from './run';
-import type { RunRecord, TargetFiles } from './target-files';
+import type { RunRecord, TargetFiles, TargetState } from './target-files';
 
 export function findTarget({ targets }: EnforcerConfig, key: string): EnforcerTarget | undefined {
   return targets.find((target) => targetKey(target) === key);
@@ -23,25 +16,23 @@ export async function begin(
   invocation: Invocation,
   files: TargetFiles,
   target: EnforcerTarget,
-  earlier: History,
+  { history: earlier, damaged }: TargetState,
 ): Promise<RunRecord> {
   const { config, clock, deployment, s3 } = invocation;
   const isEnforcing = config.mode === 'ENFORCE';
   // Going back to ENFORCE starts a new waiting period.
   const kept = isEnforcing ? earlier : applyLimit(earlier, undefined);
+  const findings = damaged === undefined ? [] : [endedBy(new DamagedFileError(damaged))];
   try {
     const limit = limitOf(target);
-    const store = invocation.storeFor(target, config, files.workFiles);
-    const stackFinding = isEnforcing
-      ? await retryTemporary(invocation, () => deployment.stackFinding(config))
-      : undefined;
-    const deployed = await retryTemporary(invocation, () => readDeployedLimits(s3, config.workBucket, files.target));
-    const inspection = await retryTemporary(invocation, () => store.inspect(limit.seconds));
+    const stackFinding = isEnforcing ? await deployment.stackFinding(config) : undefined;
+    const { changes, damage } = await readDeployedLimits(s3, config.workBucket, files.target);
+    const inspection = await invocation.workFor(target, config, files.journal).inspect(invocation);
 
     const { identity } = inspection;
-    const startedAt = Math.floor(clock.now() / 1_000) * 1_000;
+    const startedAt = wholeSecond(clock.now());
     const mayChange = isEnforcing && stackFinding === undefined && identity !== undefined;
-    const known = applyDeployments(identity === kept.identity ? kept : { identity }, deployed);
+    const known = applyDeployments(identity === kept.identity ? kept : { identity }, changes);
     const history = mayChange ? applyWaitingPeriod(known, limit, config, startedAt) : known;
     const isWaiting = mayChange && !isSameLimit(history.enforced, limit);
     const { rate, workers, intervalSeconds, fullScanIntervalSeconds } = config;
@@ -55,12 +46,13 @@ export async function begin(
       workers,
       schedule: { isEnforcing, intervalSeconds, fullScanIntervalSeconds },
     };
-    const findings = stackFinding ? [stackFinding] : [];
+    if (damage) findings.push(endedBy(damage));
+    if (stackFinding) findings.push(stackFinding);
     if (inspection.hasOfflineStore && !findTarget(config, targetKey({ ...target, store: 'offline' }))) {
       findings.push({ rule: 'offline-store-not-enforced', level: 'note', details: {} });
     }
     return { target, isEnforcing, history, isWaiting, findings, progress: { job, inspection, phases: [] } };
   } catch (error) {
-    return { target, isEnforcing, history: kept, isWaiting: false, findings: [failedWith(settingsFailure(error))] };
+    return { target, isEnforcing, history: kept, isWaiting: false, findings: [...findings, endedBy(error)] };
   }
 }

@@ -1,6 +1,7 @@
 import { DescribeStacksCommand, type CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { DescribeExecutionCommand, DescribeStateMachineCommand, type SFNClient } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../core/enforcer-config';
+import { SafeError } from '../../engine/errors';
 import type { RunFinding } from '../retention/run-findings';
 
 /** The statuses in which the deployed template is the one that the stack's resources follow. */
@@ -17,7 +18,7 @@ export class Deployment {
     const { definition = '{}' } = await this.stepFunctions.send(new DescribeStateMachineCommand({ stateMachineArn }));
     const config = configIn(JSON.parse(definition));
     if (config?.formatVersion === 1) return config;
-    throw Object.assign(new Error('The state machine has no list of targets.'), { name: 'UnreadableTargets' });
+    throw new SafeError('UnreadableTargets', 'The state machine has no list of targets.');
   }
 
   /** Why nothing may be changed now. Undefined if the stack is neither being deployed nor stuck. */

@@ -6,7 +6,7 @@ import { findTarget } from './begin';
 import { JsonBucket } from './json-bucket';
 import { releaseIfEnded } from './lock';
 import { enforcerOf, type Invocation, type Services } from './run';
-import { TargetFiles } from './target-files';
+import { NEW_STATE, TargetFiles } from './target-files';
 import { work } from './work';
 
 /** Answers one request of the enforcer's state machines. Any request can be sent twice. */
@@ -51,8 +51,8 @@ async function forgetRemovedTargets(invocation: Invocation, run: Run): Promise<v
       const found = await files.readState();
       if (found.value?.holder && !(await releaseIfEnded(invocation, target, found.value.holder, found))) continue;
       const state = await files.readState();
-      if (state.value?.history.identity !== undefined && !state.value.holder) {
-        await files.replaceState(state, { ...state.value, history: {} });
+      if (state.damage || (state.value?.history.identity !== undefined && !state.value.holder)) {
+        await files.replaceState(state, { ...state.value, ...NEW_STATE });
       }
     }
   }

@@ -1,32 +1,33 @@
+import * as v from 'valibot';
 import type { EnforcerConfig, EnforcerTarget } from '../../core/enforcer-config';
 import { fromTtlDuration } from '../../core/ttl-duration';
 
 /** A limit, with whatever else decides which data it removes. */
-export interface Limit {
-  readonly seconds: number;
+const LIMIT = v.object({
+  seconds: v.number(),
   /** A table's `fromAttribute`, `convert` and `items` as text. If they differ, two limits of equal seconds remove different data. */
-  readonly basis: string;
-}
+  basis: v.string(),
+});
 
-/** A deployment that changed a target's limit. */
-export interface DeployedLimit {
-  readonly deploymentId: string;
-  /** Absent if it removed the target, or changed the mode to `REPORT_ONLY`. */
-  readonly limit?: Limit;
-}
+/** A deployment that changed a target's limit. It has no `limit` if it removed the target, or set `REPORT_ONLY`. */
+export const DEPLOYED_LIMIT = v.object({ deploymentId: v.string(), limit: v.optional(LIMIT) });
 
 /** What earlier runs learned about one group or table. Times are epoch milliseconds. */
-export interface History {
+export const HISTORY = v.object({
   /** The identity that the store gave. The history of any other group with this name doesn't count. */
-  readonly identity?: string;
+  identity: v.optional(v.string()),
   /** The limit whose waiting period is over. */
-  readonly enforced?: Limit;
+  enforced: v.optional(LIMIT),
   /** A shorter limit, and when a report first said what it will delete. */
-  readonly announced?: { readonly limit: Limit; readonly at: number };
+  announced: v.optional(v.object({ limit: LIMIT, at: v.number() })),
   /** The latest deployment that `enforced` and `announced` take into account. */
-  readonly deploymentId?: string;
-  readonly lastScan?: { readonly limit: Limit; readonly at: number; readonly needsRescan: boolean };
-}
+  deploymentId: v.optional(v.string()),
+  lastScan: v.optional(v.object({ limit: LIMIT, at: v.number(), needsRescan: v.boolean() })),
+});
+
+export type Limit = v.InferOutput<typeof LIMIT>;
+export type DeployedLimit = v.InferOutput<typeof DEPLOYED_LIMIT>;
+export type History = v.InferOutput<typeof HISTORY>;
 
 export function limitOf({ ttl, fromAttribute, convert, items = 'all' }: Omit<EnforcerTarget, 'path'>): Limit {
   return {

@@ -1,15 +1,25 @@
 import {
   DeleteObjectsCommand,
   GetObjectCommand,
-  ListObjectsV2Command,
+  paginateListObjectsV2,
   PutObjectCommand,
   type S3Client,
 } from '@aws-sdk/client-s3';
+import { is, type GenericSchema } from 'valibot';
+import { parseJson } from '../../core/json';
+import { SafeError } from '../../engine/errors';
 
-/** A value as it was read or written. An object that doesn't exist has neither member. */
+/** A value as it was read or written. An object that doesn't exist has no member, and a damaged one has no value. */
 export interface Stored<T> {
   readonly value?: T;
   readonly etag?: string;
+  readonly damage?: DamagedFileError;
+}
+
+export class DamagedFileError extends SafeError {
+  public constructor(public readonly uri: string) {
+    super('DamagedFile', `The enforcer's file ${uri} is damaged.`);
+  }
 }
 
 /** S3's answers to a conditional write that lost: to another write, to one in progress, or to a deletion. */
@@ -22,14 +32,19 @@ export class JsonBucket {
     private readonly Bucket: string,
   ) {}
 
-  public async read<T>(Key: string): Promise<Stored<T>> {
+  public async read<T>(Key: string, schema: GenericSchema<T>): Promise<Stored<T>> {
     try {
-      const { Body, ETag } = await this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key }));
-      return { value: JSON.parse((await Body?.transformToString()) ?? '') as T, etag: ETag };
+      const { Body, ETag: etag } = await this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key }));
+      const value = parseJson((await Body?.transformToString()) ?? '');
+      return is(schema, value) ? { value, etag } : { etag, damage: this.damageTo(Key) };
     } catch (error) {
       if ((error as Error).name === 'NoSuchKey') return {};
       throw error;
     }
+  }
+
+  public damageTo(key: string): DamagedFileError {
+    return new DamagedFileError(`s3://${this.Bucket}/${key}`);
   }
 
   public async write(Key: string, value: unknown): Promise<void> {
@@ -47,14 +62,12 @@ export class JsonBucket {
     }
   }
 
-  /** The keys below `Prefix`, a page at a time. */
-  public async *list(Prefix: string): AsyncGenerator<string[]> {
-    let ContinuationToken: string | undefined;
-    do {
-      const page = await this.s3.send(new ListObjectsV2Command({ Bucket: this.Bucket, Prefix, ContinuationToken }));
-      yield (page.Contents ?? []).map(({ Key = '' }) => Key);
-      ContinuationToken = page.NextContinuationToken;
-    } while (ContinuationToken !== undefined);
+  /** The keys below `Prefix`, a page at a time. With a `Delimiter`, the folders directly below it. */
+  public async *list(Prefix: string, Delimiter?: '/'): AsyncGenerator<string[]> {
+    for await (const page of paginateListObjectsV2({ client: this.s3 }, { Bucket: this.Bucket, Prefix, Delimiter })) {
+      const names = Delimiter ? page.CommonPrefixes?.map((one) => one.Prefix) : page.Contents?.map(({ Key }) => Key);
+      yield (names ?? []).map(String);
+    }
   }
 
   public async removeAll(prefix: string): Promise<void> {
@@ -62,7 +75,7 @@ export class JsonBucket {
       if (keys.length === 0) continue;
       const Delete = { Objects: keys.map((Key) => ({ Key })), Quiet: true };
       const { Errors: [refusal] = [] } = await this.s3.send(new DeleteObjectsCommand({ Bucket: this.Bucket, Delete }));
-      if (refusal) throw Object.assign(new Error(refusal.Message), { name: refusal.Code });
+      if (refusal) throw new SafeError(String(refusal.Code), `S3 refused to delete a work file: ${refusal.Message}`);
     }
   }
 

@@ -21,10 +21,10 @@ export async function releaseIfEnded(
 ): Promise<boolean> {
   if (await invocation.deployment.isRunning(holder.executionArn)) return false;
   const files = new TargetFiles(invocation, target, holder);
-  const { value: record, parts } = await files.readWork();
-  if (parts.some((part) => isClaimed(part, invocation.clock.now()))) return false;
+  const work = await files.readWork();
+  if (work.parts.some((part) => isClaimed(part, invocation.clock.now()))) return false;
   // Another run may have done all this meanwhile, and removed the files that were just read.
   if ((await files.readState()).etag !== state.etag) return true;
-  await finish(invocation, files, state, record && { record, parts, stop: stoppedBecause('execution-ended') });
+  await finish(invocation, files, state, work, work.value && stoppedBecause('execution-ended'));
   return true;
 }

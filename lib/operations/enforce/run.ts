@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import type { S3Client } from '@aws-sdk/client-s3';
 import type { EnforcerConfig, EnforcerTarget } from '../../core/enforcer-config';
 import type { EnforcerMetric, Run } from '../../core/enforcer-protocol';
-import type { WorkFiles } from '../retention/store';
-import type { AnyStore } from '../retention/target-report';
+import type { RetentionWork } from '../retention/store';
 import type { StepContext } from '../step';
+import type { Journal } from '../sweep/journal';
 import type { Deployment } from './deployment';
 
 /** Everything outside itself that an enforcer's function uses. */
@@ -13,7 +13,7 @@ export interface Services {
   readonly deployment: Deployment;
   /** The version of this package. */
   readonly version: string;
-  storeFor(target: EnforcerTarget, config: EnforcerConfig, files: WorkFiles): AnyStore;
+  readonly workFor: (target: EnforcerTarget, config: EnforcerConfig, journal: Journal) => RetentionWork;
   publish(dimensions: Record<string, string>, values: Partial<Record<EnforcerMetric, number>>): void;
 }
 

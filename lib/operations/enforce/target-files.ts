@@ -1,20 +1,40 @@
+import * as v from 'valibot';
 import type { EnforcerTarget } from '../../core/enforcer-config';
-import { STATE_PREFIX, WORK_PREFIX, type Run } from '../../core/enforcer-protocol';
-import { stoppedBecause, type RunFinding } from '../retention/run-findings';
-import type { Part, Progress, WorkFiles } from '../retention/store';
-import type { History } from './history';
+import { STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX, type Run } from '../../core/enforcer-protocol';
+import { DAY_MS } from '../../core/time';
+import { StoppedError } from '../../engine/stop';
+import type { Part } from '../../engine/work';
+import type { RunFinding } from '../retention/run-findings';
+import type { RetentionProgress } from '../retention/store';
+import type { Journal } from '../sweep/journal';
+import { HISTORY, type History } from './history';
 import { JsonBucket, type Stored } from './json-bucket';
 import { runId, type Invocation } from './run';
 
+/** Raise it when a work file changes its shape or meaning. `claimedUntil` and the names of the files never change. */
+const WORK_FORMAT_VERSION = 1;
+/** Small enough that a modest backlog is shared among the workers, and that 2 KB identifiers fit in memory. */
+export const CHUNK_SIZE = 2_000;
+
 /** What an enforcer keeps about one target between runs. It is also the lock. It holds no identifier. */
-export interface TargetState {
-  readonly formatVersion: 1;
+export const TARGET_STATE = v.object({
+  formatVersion: v.literal(1),
   /** The only run that may work on the target. */
-  readonly holder?: Run;
+  holder: v.optional(
+    v.object({
+      stateMachineArn: v.string(),
+      executionArn: v.string(),
+      startedAt: v.pipe(v.string(), v.isoTimestamp()),
+    }),
+  ),
   /** The last run that finished with the target. */
-  readonly lastRunId?: string;
-  readonly history: History;
-}
+  lastRunId: v.optional(v.string()),
+  /** This file's URI, if the holder found it damaged. */
+  damaged: v.optional(v.string()),
+  history: HISTORY,
+});
+
+export type TargetState = v.InferOutput<typeof TARGET_STATE>;
 
 /** What one run has decided and done for one target. */
 export interface RunRecord {
@@ -26,7 +46,7 @@ export interface RunRecord {
   readonly isWaiting: boolean;
   readonly findings: readonly RunFinding[];
   /** Absent if the settings could not be read. The parts of its last phase are as they began. */
-  readonly progress?: Progress;
+  readonly progress?: RetentionProgress;
 }
 
 /** The latest state of one part of the last phase. */
@@ -34,6 +54,8 @@ export interface PartRecord {
   readonly state: Part;
   /** Until then, one invocation may be working on the part, and no other does. */
   readonly claimedUntil?: number;
+  /** Whether an invocation ended without giving up its claim, and so perhaps without storing its last changes. */
+  readonly hasCrashed?: boolean;
   /** Why the part will not finish. */
   readonly stop?: RunFinding;
 }
@@ -41,39 +63,48 @@ export interface PartRecord {
 /** All that a run has stored about one target. */
 export interface StoredWork extends Stored<RunRecord> {
   /** The latest states of the last phase. */
-  readonly parts: readonly PartRecord[];
+  readonly parts: readonly (Stored<PartRecord> & { readonly value: PartRecord })[];
   /** Why the files can't be used. There is no `value` then, and `parts` shows only the claims. */
-  readonly unusable?: RunFinding;
+  readonly unusable?: Error;
 }
 
-/** Raise it when a work file changes its shape or meaning. `claimedUntil` and the names of the files never change. */
-const WORK_FORMAT_VERSION = 1;
+// The version that wrote a work file is the one that reads it, so these only have to notice damage.
+const RUN_FILE = v.object({ version: v.optional(v.string()), history: HISTORY });
+const PART_FILE = v.object({ state: v.object({ isDone: v.boolean() }), claimedUntil: v.optional(v.number()) });
+const CHUNK_FILE = v.pipe(v.array(v.tuple([v.string(), v.nullable(v.number())])), v.nonEmpty());
 
 export const NEW_STATE: TargetState = { formatVersion: 1, history: {} };
+
+export function stateKey(target: string): string {
+  return `${STATE_PREFIX}${target}.json`;
+}
 
 /** The S3 objects of one target in one run. */
 export class TargetFiles {
   private readonly bucket: JsonBucket;
-  private readonly stateKey: string;
   private readonly folder: string;
   private readonly version: string;
 
   public constructor(
-    { s3, config, version }: Invocation,
+    private readonly invocation: Invocation,
     public readonly target: string,
     public readonly run: Run,
   ) {
-    this.bucket = new JsonBucket(s3, config.workBucket);
-    this.stateKey = `${STATE_PREFIX}${target}.json`;
+    this.bucket = new JsonBucket(invocation.s3, invocation.config.workBucket);
     this.folder = `${WORK_PREFIX}${target}/${runId(run)}/`;
-    this.version = `${version}/${WORK_FORMAT_VERSION}`;
+    this.version = `${invocation.version}/${WORK_FORMAT_VERSION}`;
   }
 
-  /** The files that the store itself may use. */
-  public get workFiles(): WorkFiles {
+  public get journal(): Journal {
+    const keyOf = (position: number): string => `${this.folder}store/chunk-${position}.json`;
     return {
-      write: (name, value) => this.bucket.write(`${this.folder}store/${name}.json`, value),
-      read: async (name) => (await this.bucket.read(`${this.folder}store/${name}.json`)).value,
+      chunkSize: CHUNK_SIZE,
+      append: (position, records) => this.bucket.write(keyOf(position), records).then(() => position + 1),
+      read: async (position) => {
+        const { value: records } = await this.bucket.read(keyOf(position), CHUNK_FILE);
+        if (!records) throw this.bucket.damageTo(keyOf(position));
+        return { records, next: position + 1 };
+      },
     };
   }
 
@@ -82,83 +113,72 @@ export class TargetFiles {
   }
 
   public readState(): Promise<Stored<TargetState>> {
-    return this.bucket.read(this.stateKey);
+    return this.bucket.read(stateKey(this.target), TARGET_STATE);
   }
 
   public replaceState(before: Stored<TargetState>, state: TargetState): Promise<Stored<TargetState> | undefined> {
-    return this.bucket.replace(this.stateKey, before, state);
+    return this.bucket.replace(stateKey(this.target), before, state);
   }
 
   /** A deployment can replace the code during a run of days, and no version interprets the files of another. */
   public async readWork(): Promise<StoredWork> {
-    const stored = await this.bucket.read<RunRecord & { version?: string }>(`${this.folder}run.json`);
-    if (stored.value && stored.value.version !== this.version) {
-      return { parts: await this.readClaims(), unusable: stoppedBecause('version-changed') };
+    // S3 expires the files one by one, and a missing part would look like one that has done nothing.
+    if (this.invocation.clock.now() >= Date.parse(this.run.startedAt) + WORK_FILE_DAYS * DAY_MS) return { parts: [] };
+    const { value, etag, damage } = await this.bucket.read(`${this.folder}run.json`, RUN_FILE);
+    if (damage || (value && value.version !== this.version)) {
+      return { parts: await this.readClaims(), unusable: damage ?? new StoppedError('version-changed') };
     }
-    return { ...stored, parts: await this.readParts(stored.value?.progress) };
+    const record = value as RunRecord | undefined;
+    const phases = record?.progress?.phases ?? [];
+    const parts = await Promise.all(
+      (phases.at(-1)?.parts ?? []).map((state, index) => this.readPart(this.partKey(phases.length, index), state)),
+    );
+    const unusable = parts.find((part) => part.damage)?.damage;
+    return unusable ? { parts, unusable } : { value: record, etag, parts };
   }
 
-  public replaceRecord(before: Stored<RunRecord>, record: RunRecord): Promise<Stored<RunRecord> | undefined> {
+  public replaceRecord(before: Stored<RunRecord>, record: RunRecord): Promise<unknown> {
     return this.bucket.replace(`${this.folder}run.json`, before, { ...record, version: this.version });
   }
 
-  /** A part of the last phase. Undefined if the phase has no such part. */
-  public async readPart(progress: Progress, index: number): Promise<(Stored<PartRecord> & PartValue) | undefined> {
-    const initial = progress.phases.at(-1)?.parts[index];
-    if (!initial) return undefined;
-    const { value = { state: initial }, etag } = await this.bucket.read<PartRecord>(this.partKey(progress, index));
-    return { value, etag };
-  }
-
-  private async readParts(progress: Progress | undefined): Promise<PartRecord[]> {
-    if (!progress) return [];
-    const parts = await Promise.all((progress.phases.at(-1)?.parts ?? []).map((_, at) => this.readPart(progress, at)));
-    return parts.flatMap((part) => part?.value ?? []);
-  }
-
   public replacePart(
-    progress: Progress,
+    { phases }: RetentionProgress,
     index: number,
     before: Stored<PartRecord>,
     part: PartRecord,
   ): Promise<Stored<PartRecord> | undefined> {
-    return this.bucket.replace(this.partKey(progress, index), before, part);
+    return this.bucket.replace(this.partKey(phases.length, index), before, part);
   }
 
   public removeWork(): Promise<void> {
     return this.bucket.removeAll(this.folder);
   }
 
-  private async readClaims(): Promise<PartRecord[]> {
-    const claims: PartRecord[] = [];
+  /** How many online stores some run of this enforcer is working on, or has left unfinished. */
+  public async countBusyGroups(): Promise<number> {
+    let count = 0;
+    for await (const folders of this.bucket.list(`${WORK_PREFIX}online/`, '/')) count += folders.length;
+    return count;
+  }
+
+  private async readPart(key: string, state: Part): Promise<StoredWork['parts'][number]> {
+    const stored = await this.bucket.read(key, PART_FILE);
+    return { ...stored, value: stored.value ?? { state } };
+  }
+
+  private async readClaims(): Promise<StoredWork['parts']> {
+    const parts = [];
     for await (const keys of this.bucket.list(`${this.folder}phase-`)) {
-      for (const key of keys) {
-        const { value } = await this.bucket.read<PartRecord>(key);
-        claims.push({ state: { isDone: false }, claimedUntil: value?.claimedUntil });
-      }
+      for (const key of keys) parts.push(await this.readPart(key, { isDone: false }));
     }
-    return claims;
+    return parts;
   }
 
-  private partKey({ phases }: Progress, index: number): string {
-    return `${this.folder}phase-${phases.length}-part-${index}.json`;
+  private partKey(phase: number, index: number): string {
+    return `${this.folder}phase-${phase}-part-${index}.json`;
   }
 }
 
-interface PartValue {
-  readonly value: PartRecord;
-}
-
-export function isClaimed({ claimedUntil = 0 }: PartRecord, now: number): boolean {
-  return claimedUntil > now;
-}
-
-/** `progress` with the latest states of its last phase. */
-export function withParts(progress: Progress, parts: readonly PartRecord[]): Progress {
-  const last = progress.phases.at(-1);
-  if (!last) return progress;
-  return {
-    ...progress,
-    phases: [...progress.phases.slice(0, -1), { ...last, parts: parts.map(({ state }) => state) }],
-  };
+export function isClaimed({ value }: Stored<PartRecord>, now: number): boolean {
+  return (value?.claimedUntil ?? 0) > now;
 }

@@ -6,7 +6,7 @@ import {
   type QueryExecutionStatus,
 } from '@aws-sdk/client-athena';
 import { DEFAULT_CATALOG } from '../../core/glue-names';
-import { classifyError } from '../aws-errors';
+import { classifyError } from '../../engine/errors';
 import type { IcebergTable } from './iceberg-table';
 import { ATHENA_RESULTS_FOLDER } from './layout';
 import { uriOf, type Location } from './location';
@@ -59,7 +59,6 @@ export async function startQuery(
   } catch (error) {
     const kind = classifyError(error);
     const { name: code, message } = error as Error;
-    if (kind === 'throttled') return { code, retry: 'later' };
     if (kind === 'rejected' || kind === 'denied') return { code, message: message.slice(0, MAX_MESSAGE_LENGTH) };
     throw error;
   }

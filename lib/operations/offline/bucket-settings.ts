@@ -6,7 +6,7 @@ import {
   type ReplicationRule,
   type S3Client,
 } from '@aws-sdk/client-s3';
-import { classifyError } from '../aws-errors';
+import { classifyError } from '../../engine/errors';
 import { ATHENA_RESULTS_FOLDER } from './layout';
 import { isFolderOf, uriOf, type Location } from './location';
 import { notRead, type OfflineFinding, type OfflineRules } from './rules';

@@ -1,5 +1,5 @@
 import type { AgeBand } from '../../core/report';
-import type { Part } from '../retention/store';
+import type { Part } from '../../engine/work';
 import { mustStop, type StepContext } from '../step';
 import { dateOf, DAY_MS, MAX_SPAN_MS, strayFolder, type Span } from './layout';
 import type { ManifestCheck } from './manifests';
@@ -90,26 +90,27 @@ export const NEW_COUNT: CountState = {
 };
 
 /** Lists the store, and changes nothing. */
-export async function countStep(
+export async function* countStep(
   state: CountState,
   walk: Walk,
   cutoffs: Cutoffs,
   context: StepContext,
-): Promise<CountState> {
+): AsyncGenerator<CountState> {
   let { pending, tally, firstYoung } = state;
   while (!mustStop(context)) {
     const [folder, ...rest] = pending;
     if (!folder) {
       let { oldest } = tally;
       if (firstYoung && firstYoung.start < (oldest?.start ?? Infinity)) oldest = await oldestIn(walk, firstYoung);
-      return { kind: 'count', isDone: true, pending, tally: { ...tally, oldest, listedAt: context.clock.now() } };
+      yield { kind: 'count', isDone: true, pending, tally: { ...tally, oldest, listedAt: context.clock.now() } };
+      return;
     }
     const page = await walkPage(walk, folder, rest);
     tally = withObjects(withStrays(tally, page), page.dated, cutoffs, walk.horizon);
     for (const young of page.young) if (!firstYoung || young.start < firstYoung.start) firstYoung = young;
     pending = page.pending;
+    yield { ...state, pending, tally, firstYoung };
   }
-  return { ...state, pending, tally, firstYoung };
 }
 
 /** One page is enough, because keys are in order of time. If it shows no data, the folder's start is a safe answer. */

@@ -1,5 +1,6 @@
 import { DeleteObjectsCommand, type _Error as S3Refusal } from '@aws-sdk/client-s3';
-import type { Part } from '../retention/store';
+import { Retries } from '../../engine/retries';
+import type { Part } from '../../engine/work';
 import { mustStop, type StepContext } from '../step';
 import type { Version } from './versions';
 import { holdsData, walkPage, WHOLE_STORE, type PendingFolder, type Walk } from './walk';
@@ -7,7 +8,10 @@ import { holdsData, walkPage, WHOLE_STORE, type PendingFolder, type Walk } from 
 export interface DeleteFoldersState extends Part {
   readonly kind: 'delete-folders';
   readonly pending: readonly PendingFolder[];
+  /** The deletions that S3 accepted. */
   readonly deleted: number;
+  /** Of `deleted`: the objects that were written during the run. */
+  readonly deletedNew: number;
   /** Versions that S3 Object Lock protects. */
   readonly locked: number;
   /** The other refusals, by S3's error code. */
@@ -19,68 +23,66 @@ export const NEW_DELETION: DeleteFoldersState = {
   isDone: false,
   pending: WHOLE_STORE,
   deleted: 0,
+  deletedNew: 0,
   locked: 0,
   refused: {},
 };
 
 const MAX_KEYS_PER_CALL = 1_000;
 const TEMPORARY_CODES = ['InternalError', 'ServiceUnavailable', 'SlowDown'];
-const RETRY_PAUSES_MS = [1_000, 4_000];
+/** About 5 seconds, so that a few objects don't hold up the others. */
+const MAX_ATTEMPTS = 7;
 
 /** Deletes every version of the objects whose rows are all before `walk.cutoff`. Only for the Glue format. */
-export async function deleteFoldersStep(
-  state: DeleteFoldersState,
+export async function* deleteFoldersStep(
+  start: DeleteFoldersState,
   walk: Walk,
+  startedAt: number,
   context: StepContext,
-): Promise<DeleteFoldersState> {
-  let { pending, deleted, locked } = state;
-  const refused = { ...state.refused };
-  for (let [folder, ...rest] = pending; folder && !mustStop(context); [folder, ...rest] = pending) {
+): AsyncGenerator<DeleteFoldersState> {
+  let state = start;
+  for (let [folder, ...rest] = state.pending; folder && !mustStop(context); [folder, ...rest] = state.pending) {
     const page = await walkPage(walk, folder, rest);
     const old = page.dated.filter(({ end }) => end <= walk.cutoff);
+    context.allowance?.take(old.filter(holdsData).length);
 
-    const earlier = old.filter(({ isCurrent }) => !isCurrent);
-    const refusals = await deleteVersions(walk, earlier, context);
-    // Without its current version or its delete marker, a version that stays would be visible to queries again.
-    const staying = new Set(refusals.map(({ Key }) => Key));
-    const current = old.filter(({ isCurrent, key }) => isCurrent && !staying.has(key));
-    refusals.push(...(await deleteVersions(walk, current, context)));
-
-    deleted += without([...earlier, ...current], refusals).filter(holdsData).length;
-    for (const { Code = 'Unknown', Message = '' } of refusals) {
-      if (/object lock|WORM protected/i.test(Message)) locked++;
-      else refused[Code] = (refused[Code] ?? 0) + 1;
+    const refusals: S3Refusal[] = [];
+    for (const areCurrent of [false, true]) {
+      // Without its current version or its delete marker, a version that stays would be visible to queries again.
+      const staying = new Set(refusals.map(({ Key }) => Key));
+      const versions = old.filter(({ isCurrent, key }) => isCurrent === areCurrent && !staying.has(key));
+      while (versions.length > 0) {
+        const batch = versions.splice(0, MAX_KEYS_PER_CALL);
+        refusals.push(...(await deleteVersions(walk, batch, context)));
+        const gone = without(batch, refusals).filter(holdsData);
+        const deletedNew = state.deletedNew + gone.filter(({ writtenAt }) => writtenAt >= startedAt).length;
+        yield (state = { ...state, deleted: state.deleted + gone.length, deletedNew });
+      }
     }
-    pending = page.pending;
+    const { pending } = page;
+    yield (state = { ...refusals.reduce(withRefusal, state), pending, isDone: pending.length === 0 });
   }
-  return { ...state, isDone: pending.length === 0, pending, deleted, locked, refused };
+}
+
+function withRefusal(state: DeleteFoldersState, { Code = 'Unknown', Message = '' }: S3Refusal): DeleteFoldersState {
+  if (/object lock|WORM protected/i.test(Message)) return { ...state, locked: state.locked + 1 };
+  return { ...state, refused: { ...state.refused, [Code]: (state.refused[Code] ?? 0) + 1 } };
 }
 
 /** Gives what S3 refused. `DeleteObjects` succeeds even if it deletes nothing. */
 async function deleteVersions(walk: Walk, versions: readonly Version[], context: StepContext): Promise<S3Refusal[]> {
   let refusals = await send(walk, versions);
-  for (const pauseMs of RETRY_PAUSES_MS) {
+  for (const retries = new Retries({ ...context, maxAttempts: MAX_ATTEMPTS }); ;) {
     const lasting = refusals.filter(({ Code = '' }) => !TEMPORARY_CODES.includes(Code));
-    if (lasting.length === refusals.length) break;
-    await context.clock.sleep(pauseMs, context.signal);
+    if (lasting.length === refusals.length || !(await retries.mayTryAgain())) return refusals;
     const again = without(versions, lasting).filter(isAmong(refusals));
     refusals = [...lasting, ...(await send(walk, again))];
   }
-  return refusals;
 }
 
 async function send({ s3, location }: Walk, versions: readonly Version[]): Promise<S3Refusal[]> {
-  const refusals: S3Refusal[] = [];
-  for (let start = 0; start < versions.length; start += MAX_KEYS_PER_CALL) {
-    const Objects = versions
-      .slice(start, start + MAX_KEYS_PER_CALL)
-      .map(({ key, id }) => ({ Key: key, VersionId: id }));
-    const { Errors = [] } = await s3.send(
-      new DeleteObjectsCommand({ Bucket: location.bucket, Delete: { Objects, Quiet: true } }),
-    );
-    refusals.push(...Errors);
-  }
-  return refusals;
+  const Delete = { Objects: versions.map(({ key, id }) => ({ Key: key, VersionId: id })), Quiet: true };
+  return (await s3.send(new DeleteObjectsCommand({ Bucket: location.bucket, Delete }))).Errors ?? [];
 }
 
 function isAmong(refusals: readonly S3Refusal[]): (version: Version) => boolean {

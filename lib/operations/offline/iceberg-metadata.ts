@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { GetObjectCommand, HeadObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { isObject } from '../../core/problems';
-import { isTemporary } from '../aws-errors';
+import { isTemporary } from '../../engine/errors';
 import { readAvro } from './avro';
 
 /** A table that has never been vacuumed can have more metadata than a function has memory to parse. */

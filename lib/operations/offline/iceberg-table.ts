@@ -1,7 +1,7 @@
 import { GetTableCommand, type GlueClient } from '@aws-sdk/client-glue';
 import type { S3Client } from '@aws-sdk/client-s3';
 import { DEFAULT_CATALOG } from '../../core/glue-names';
-import { classifyError } from '../aws-errors';
+import { classifyError } from '../../engine/errors';
 import type { DescribedGroup } from '../describe-group';
 import { readMetadata, type Metadata } from './iceberg-metadata';
 import { keyWithin, type Location } from './location';

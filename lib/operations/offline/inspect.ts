@@ -3,7 +3,7 @@ import type { S3Client } from '@aws-sdk/client-s3';
 import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import { fromTtlDuration } from '../../core/ttl-duration';
 import { describeGroup, type DescribedGroup } from '../describe-group';
-import type { Inspection } from '../retention/store';
+import type { RetentionInspection } from '../retention/store';
 import { earlierHistoryFindings, replicationFindings, versionRetention } from './bucket-settings';
 import { inspectTable, type IcebergTable } from './iceberg-table';
 import { locationOf, uriOf, type Location } from './location';
@@ -33,7 +33,7 @@ export interface IcebergHistory {
 
 export type History = GlueHistory | IcebergHistory;
 
-export interface OfflineInspection extends Inspection {
+export interface OfflineInspection extends RetentionInspection {
   /** Absent if there is nothing to list. `findings` then says why. */
   readonly history?: History;
   /** The default TTL of the group's online store. Null if it has none, and absent if there is no online store. */

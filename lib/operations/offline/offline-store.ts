@@ -1,5 +1,7 @@
 import { StopQueryExecutionCommand } from '@aws-sdk/client-athena';
-import type { Job, Phase, RetentionStore, Summary } from '../retention/store';
+import { allWithRetries, withRetries, type RetryPolicy } from '../../engine/retries';
+import type { Phase, Work } from '../../engine/work';
+import type { RetentionJob } from '../retention/store';
 import type { StepContext } from '../step';
 import type { WorkGroup } from './athena';
 import { countStep, NEW_COUNT, type Tally } from './count';
@@ -8,15 +10,18 @@ import { inspectOfflineStore, type History, type OfflineClients, type OfflineIns
 import { EAST_MARGIN_MS, GLUE_LAYOUT, icebergLayout } from './layout';
 import { checkManifests } from './manifests';
 import { OFFLINE_MESSAGES } from './messages';
-import type { OfflineRules } from './rules';
 import { newStatements, statementsStep } from './run-statements';
 import { statementsFor } from './statements';
 import { summarize, type OfflinePart, type OfflineProgress } from './summary';
 import { cutoffsOf } from './worst-case';
 
+/** About 10 minutes. Athena throttles for as long as the account's other queries take up its quota. */
+const ATHENA_ATTEMPTS = 200;
+
 /** A group's offline store. A run lists it, deletes what it may, and then lists it again to see what is left. */
-export class OfflineRetention implements RetentionStore<OfflineRules, OfflineInspection, OfflinePart> {
+export class OfflineRetention implements Work<OfflineProgress> {
   public readonly messages = OFFLINE_MESSAGES;
+  public readonly summarize = summarize;
 
   /** @param workGroup needed only to delete from an Iceberg table */
   public constructor(
@@ -25,8 +30,8 @@ export class OfflineRetention implements RetentionStore<OfflineRules, OfflineIns
     private readonly workGroup?: WorkGroup,
   ) {}
 
-  public inspect(): Promise<OfflineInspection> {
-    return inspectOfflineStore(this.clients, this.nameOrArn);
+  public inspect(policy: RetryPolicy): Promise<OfflineInspection> {
+    return inspectOfflineStore(allWithRetries(this.clients, policy), this.nameOrArn);
   }
 
   public nextPhase({ job, inspection: { history }, phases }: OfflineProgress): Phase<OfflinePart> | undefined {
@@ -37,14 +42,15 @@ export class OfflineRetention implements RetentionStore<OfflineRules, OfflineIns
     return change && { name: 'delete', makesChanges: true, parts: [change] };
   }
 
-  public async step(
+  public async *step(
     part: OfflinePart,
     { job, inspection }: OfflineProgress,
     context: StepContext,
-  ): Promise<OfflinePart> {
+  ): AsyncGenerator<OfflinePart> {
     const { history } = inspection;
     if (!history) throw new TypeError('There is no offline store to work on.');
-    const { workGroup, clients } = this;
+    const { workGroup } = this;
+    const clients = allWithRetries(this.clients, context);
     const { location } = history;
     const cutoffs = cutoffsOf(job, history);
     const layout = history.format === 'Glue' ? GLUE_LAYOUT : icebergLayout(history.eventTimeFeature);
@@ -52,23 +58,19 @@ export class OfflineRetention implements RetentionStore<OfflineRules, OfflineIns
     const walk = { s3: clients.s3, location, layout, cutoff: cutoffs.old, horizon };
 
     if (part.kind === 'count') {
-      const state = await countStep(part, walk, cutoffs, context);
-      if (!state.isDone || history.format === 'Glue' || !history.table) return state;
-      return { ...state, tally: { ...state.tally, manifests: await checkManifests(clients, location, history.table) } };
-    }
-    if (cutoffs.deletable === undefined) throw new TypeError('This run may not delete.');
-    if (history.format === 'Glue' && part.kind === 'delete-folders') {
-      return deleteFoldersStep(part, { ...walk, cutoff: cutoffs.deletable, horizon: Infinity }, context);
-    }
-    if (history.format === 'Iceberg' && part.kind === 'statements' && history.table && workGroup) {
-      const work = { workGroup, clients, location, table: history.table, startedAt: job.startedAt };
-      return statementsStep(part, work, context);
-    }
-    throw new TypeError(`A ${part.kind} step can't run on this ${history.format} store, or has no workgroup.`);
-  }
-
-  public summarize(progress: OfflineProgress): Summary<OfflineRules> {
-    return summarize(progress);
+      const table = history.format === 'Iceberg' ? history.table : undefined;
+      for await (const state of countStep(part, walk, cutoffs, context)) {
+        const manifests = state.isDone && table && (await checkManifests(clients, location, table));
+        yield manifests ? { ...state, tally: { ...state.tally, manifests } } : state;
+      }
+    } else if (cutoffs.deletable === undefined) throw new TypeError('This run may not delete.');
+    else if (history.format === 'Glue' && part.kind === 'delete-folders') {
+      yield* deleteFoldersStep(part, { ...walk, cutoff: cutoffs.deletable, horizon: Infinity }, job.startedAt, context);
+    } else if (history.format === 'Iceberg' && part.kind === 'statements' && history.table && workGroup) {
+      const client = withRetries(workGroup.client, { ...context, maxAttempts: ATHENA_ATTEMPTS });
+      const work = { workGroup: { ...workGroup, client }, clients, location, table: history.table };
+      yield* statementsStep(part, { ...work, startedAt: job.startedAt }, context);
+    } else throw new TypeError(`A ${part.kind} step can't run on this ${history.format} store, or has no workgroup.`);
   }
 
   /** Stops the statement that `part` is waiting for, if any. Iceberg commits all of a statement or none of it. */
@@ -78,7 +80,7 @@ export class OfflineRetention implements RetentionStore<OfflineRules, OfflineIns
   }
 }
 
-function changeFor(job: Job, history: History, tally: Tally): OfflinePart | undefined {
+function changeFor(job: RetentionJob, history: History, tally: Tally): OfflinePart | undefined {
   const { deletable: cutoff } = cutoffsOf(job, history);
   if (cutoff === undefined) return undefined;
   if (history.format === 'Glue') return tally.deletable > 0 ? NEW_DELETION : undefined;

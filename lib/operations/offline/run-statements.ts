@@ -1,4 +1,4 @@
-import type { Part } from '../retention/store';
+import type { Part } from '../../engine/work';
 import { mustStop, type StepContext } from '../step';
 import { readQuery, startQuery, type QueryFailure, type WorkGroup } from './athena';
 import { readTable, type IcebergTable, type TableClients } from './iceberg-table';
@@ -40,11 +40,11 @@ export function newStatements(pending: readonly Statement[]): StatementsState {
 }
 
 /** Runs the statements one at a time. A query that is still running at the deadline is picked up by the next step. */
-export async function statementsStep(
+export async function* statementsStep(
   from: StatementsState,
   work: TableWork,
   context: StepContext,
-): Promise<StatementsState> {
+): AsyncGenerator<StatementsState> {
   const { clock, deadline, signal } = context;
   let state = from;
   for (let [statement] = state.pending; statement && !mustStop(context); [statement] = state.pending) {
@@ -58,8 +58,10 @@ export async function statementsStep(
       else if (result === 'succeeded') state = goOnWith(state, state.pending.slice(1));
       else state = afterFailure(state, statement, result, now);
     }
+    // Only a query whose id is stored can be cancelled after a crash.
+    const savesFirst = queryId === undefined && state.queryId !== undefined;
+    yield { ...state, isDone: state.pending.length === 0, savesFirst };
   }
-  return { ...state, isDone: state.pending.length === 0 };
 }
 
 async function start(

@@ -1,22 +1,24 @@
 import { expiryOf } from '../../core/event-time';
 import { reportTime, type StoreFigures } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import type { Job, Progress, Summary } from '../retention/store';
+import type { Summary } from '../../engine/work';
+import type { RetentionJob, RetentionProgress } from '../retention/store';
+import { COUNT_INCOMPLETE } from '../retention/run-findings';
 import { oldAgeBands, outlivesFiles, type CountState, type Tally } from './count';
 import type { DeleteFoldersState } from './delete-folders';
 import type { History, OfflineInspection } from './inspect';
 import { EAST_MARGIN_MS } from './layout';
 import { uriOf } from './location';
-import { notRead, type OfflineFinding, type OfflineRules } from './rules';
+import { notRead, type OfflineFinding } from './rules';
 import type { StatementsState } from './run-statements';
 import { cutoffsOf, secondsAfterDeletion, snapshotAgeSeconds, worstCaseOf } from './worst-case';
 
 export type OfflinePart = CountState | DeleteFoldersState | StatementsState;
-export type OfflineProgress = Progress<OfflineInspection, OfflinePart>;
+export type OfflineProgress = RetentionProgress<OfflineInspection, OfflinePart>;
 
 /** A run is a listing, or else a listing, a change and another listing. */
 interface Run {
-  readonly job: Job;
+  readonly job: RetentionJob;
   readonly history: History;
   readonly first: Tally;
   readonly change?: DeleteFoldersState | StatementsState;
@@ -26,7 +28,7 @@ interface Run {
 
 const NOT_LISTED: OfflineFinding = { rule: 'offline-not-listed', level: 'not-checked', details: {} };
 
-export function summarize({ job, inspection, phases }: OfflineProgress): Summary<OfflineRules> {
+export function summarize({ job, inspection, phases }: OfflineProgress): Summary {
   const { history, findings } = inspection;
   if (!history) return { findings, isScanned: false, needsRescan: true };
   const settled = [...findings, ...snapshotFindings(history)];
@@ -47,12 +49,13 @@ export function summarize({ job, inspection, phases }: OfflineProgress): Summary
     isScanned: last !== undefined,
     // A DELETE finds rows by their event time, also in files that the listing could not date or did not reach.
     isCountIncomplete: history.format === 'Iceberg' && (!history.table || !!last?.undated),
-    figures: figuresOf(run),
+    figures: first.isDone ? figuresOf(run) : undefined,
     findings: [
       ...oldDataFindings(run),
       ...manifestFindings(run),
       ...misdatedFindings(run),
       ...failuresOf(run),
+      ...(run.change?.kind === 'statements' && !last ? [COUNT_INCOMPLETE] : []),
       ...settled,
       ...onlineFindings(run, inspection),
       ...gapsOf(run),
@@ -87,10 +90,10 @@ function backlogOf(run: Run): number {
   return run.last?.old ?? Math.max(0, run.first.old - deletedBy(run));
 }
 
-/** Athena doesn't say what VACUUM has deleted, so the two listings tell. */
+/** The two listings tell best: Athena doesn't say what VACUUM has deleted, and a crash loses S3's answer. */
 function deletedBy({ first, change, last }: Run): number {
-  if (change?.kind === 'delete-folders') return change.deleted;
-  return last ? Math.max(0, first.oldBeforeRun - last.oldBeforeRun) : 0;
+  const { deleted = 0, deletedNew = 0 } = change?.kind === 'delete-folders' ? change : {};
+  return last ? Math.max(0, first.oldBeforeRun - last.oldBeforeRun) + deletedNew : deleted;
 }
 
 /** Undefined unless this run shows that later runs will remove the oldest data. */

@@ -1,6 +1,6 @@
 import type { WorstCase } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import type { Job } from '../retention/store';
+import type { RetentionJob } from '../retention/store';
 import { outlivesFiles, type Cutoffs, type Tally } from './count';
 import { DEFAULT_SNAPSHOT_AGE_SECONDS } from './iceberg-table';
 import type { History } from './inspect';
@@ -14,7 +14,7 @@ interface Delay {
   readonly reason: string;
 }
 
-export function cutoffsOf(job: Job, history: History): Cutoffs {
+export function cutoffsOf(job: RetentionJob, history: History): Cutoffs {
   const { startedAt, limitSeconds, enforcedSeconds } = job;
   const before = (seconds: number): number => Math.max(startedAt - seconds * 1_000, EARLIEST_DATE);
   const delaySeconds = (job.schedule?.intervalSeconds ?? 0) + secondsAfterDeletion(job, history);
@@ -27,7 +27,7 @@ export function cutoffsOf(job: Job, history: History): Cutoffs {
 }
 
 /** How long after the run that deletes a row its bytes can still be in S3. */
-export function secondsAfterDeletion(job: Job, history: History): number {
+export function secondsAfterDeletion(job: RetentionJob, history: History): number {
   return sum(delaysAfterDeletion(job, history));
 }
 
@@ -38,7 +38,7 @@ export function snapshotAgeSeconds(history: History): number {
 }
 
 /** @param tally what the run's last listing found, if it has one */
-export function worstCaseOf(job: Job, history: History, tally?: Tally): WorstCase {
+export function worstCaseOf(job: RetentionJob, history: History, tally?: Tally): WorstCase {
   const obstacle = obstacleOf(job, history) ?? (tally && obstacleIn(tally, cutoffsOf(job, history)));
   if (obstacle) return { seconds: null, text: obstacle };
   const delays = [
@@ -58,7 +58,7 @@ export function worstCaseOf(job: Job, history: History, tally?: Tally): WorstCas
   };
 }
 
-function obstacleOf({ schedule }: Job, history: History): string | undefined {
+function obstacleOf({ schedule }: RetentionJob, history: History): string | undefined {
   if (!schedule) return 'AWS never removes offline history. Only an enforcer or a sweep does.';
   if (!schedule.isEnforcing) return 'AWS never removes offline history, and the enforcer only reports.';
   if (history.format === 'Glue') return undefined;
@@ -79,7 +79,7 @@ function obstacleIn(tally: Tally, { overdue }: Cutoffs): string | undefined {
     : undefined;
 }
 
-function delaysAfterDeletion({ schedule }: Job, history: History): Delay[] {
+function delaysAfterDeletion({ schedule }: RetentionJob, history: History): Delay[] {
   if (history.format === 'Glue') return [];
   const interval = schedule?.intervalSeconds ?? 0;
   return [

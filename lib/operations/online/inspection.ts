@@ -1,11 +1,10 @@
-import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import { acceptsRecordCalls, defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import { StorageType } from '../../core/store-rules';
-import { describeGroup, type DescribedGroup } from '../describe-group';
-import type { Inspection } from '../retention/store';
+import type { DescribedGroup } from '../describe-group';
+import type { RetentionInspection } from '../retention/store';
 
 /** The settings of an online store, as JSON. */
-export interface OnlineInspection extends Inspection {
+export interface OnlineInspection extends RetentionInspection {
   /** Why there is no store to work on. */
   readonly unavailable?: 'missing' | 'no-online-store' | 'not-ready';
   readonly status?: string;
@@ -18,12 +17,7 @@ export interface OnlineInspection extends Inspection {
   readonly group?: Pick<DescribedGroup, 'foundAs' | 'EventTimeFeatureName' | 'FeatureDefinitions'>;
 }
 
-export async function inspectGroup(
-  sagemaker: SageMakerClient,
-  name: string,
-  limitSeconds: number,
-): Promise<OnlineInspection> {
-  const group = await describeGroup(sagemaker, name);
+export function inspectionOf(group: DescribedGroup | undefined, limitSeconds: number): OnlineInspection {
   if (!group) return { mustScan: false, unavailable: 'missing' };
   const status = group.FeatureGroupStatus;
   if (!hasOnlineStore(group)) return { mustScan: false, unavailable: 'no-online-store' };

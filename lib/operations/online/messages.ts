@@ -93,7 +93,7 @@ export const ONLINE_MESSAGES: FindingMessages<OnlineRules> = {
   }),
   'records-unreadable': ({ count, errors }) => ({
     text: `Records whose age could not be read: ${number(count)} (${errors.join(', ')}).`,
-    fix: 'Run "feature-ttl sweep" on the group. It changes nothing, and lists their identifiers.',
+    fix: 'If access was refused, check the policy of the KMS key. "feature-ttl sweep" changes nothing, and lists their identifiers.',
   }),
   'deletions-failed': ({ count, errors }) => ({
     text: `Deletions that failed: ${number(count)} (${errors.join(', ')}).`,

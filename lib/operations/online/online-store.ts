@@ -1,97 +1,72 @@
 import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import type { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
+import { MAX_BATCH_READS } from '../../core/quotas';
 import type { Ttl } from '../../core/ttl';
-import { reconcileTtlStep } from '../reconcile';
-import type { RetentionStore, WorkFiles } from '../retention/store';
+import { withRetries, type RetryPolicy } from '../../engine/retries';
+import type { Work } from '../../engine/work';
+import { describeGroup, type DescribedGroup } from '../describe-group';
+import { reconcileTtlStep, type ReconcileState } from '../reconcile';
 import type { StepContext } from '../step';
-import { deleteStep } from '../sweep/deletion';
-import type { OldRecord, SweepJournal } from '../sweep/journal';
+import { deleteStep, type DeletionOptions, type DeletionState } from '../sweep/deletion';
+import type { Journal } from '../sweep/journal';
 import { OnlineRecords } from '../sweep/online-records';
-import { ListingExpiredError, scanStep } from '../sweep/scan';
-import { inspectGroup, type OnlineInspection } from './inspection';
-import { ONLINE_MESSAGES, type OnlineRules } from './messages';
-import {
-  deletionRate,
-  newScan,
-  nextPhase,
-  partsOf,
-  scanRate,
-  type DeletionPart,
-  type OnlinePart,
-  type OnlineProgress,
-  type RepairPart,
-  type ScanPart,
-} from './phases';
+import { scanStep, type ScanState } from '../sweep/scan';
+import { inspectionOf, type OnlineInspection } from './inspection';
+import { ONLINE_MESSAGES } from './messages';
+import { nextPhase, partsOf, ratesOf, type OnlinePart, type OnlineProgress } from './phases';
 import { summarize } from './summary';
 
-/** Small enough that a modest backlog is shared among the workers, and that 2 KB identifiers fit in memory. */
-const CHUNK_SIZE = 2_000;
 /** How long a repair waits for a busy group, or for its update to show. */
 const REPAIR_TIMEOUT_MS = 15 * 60_000;
 
-export interface OnlineStoreOptions {
+export interface OnlineOptions {
   readonly sagemaker: SageMakerClient;
   readonly records: SageMakerFeatureStoreRuntimeClient;
   /** The group's name or ARN. */
   readonly name: string;
-  /** The TTL that a repair sets. */
+  /** The limit, which is also the TTL that a repair sets. */
   readonly ttl: Ttl;
   /** Needed only by a job that deletes. */
-  readonly files?: WorkFiles;
+  readonly journal?: Journal;
 }
 
-/** A feature group's online store: the deployment's reconciler and the sweep, as phases. */
-export class OnlineStore implements RetentionStore<OnlineRules, OnlineInspection, OnlinePart> {
+/** A feature group's online store. A run repairs its TTL, scans its records, and deletes the old ones. */
+export class OnlineRetention implements Work<OnlineProgress> {
   public readonly messages = ONLINE_MESSAGES;
   public readonly nextPhase = nextPhase;
   public readonly summarize = summarize;
 
-  public constructor(private readonly options: OnlineStoreOptions) {}
+  public constructor(private readonly options: OnlineOptions) {}
 
-  public inspect(limitSeconds: number): Promise<OnlineInspection> {
-    return inspectGroup(this.options.sagemaker, this.options.name, limitSeconds);
+  public async inspect(policy: RetryPolicy): Promise<OnlineInspection> {
+    const { sagemaker, name, ttl } = this.options;
+    return inspectionOf(await describeGroup(withRetries(sagemaker, policy), name), ttl.toSeconds());
   }
 
-  public step(part: OnlinePart, progress: OnlineProgress, context: StepContext): Promise<OnlinePart> {
-    if (part.kind === 'repair') return this.repair(part, context);
-    return part.kind === 'scan' ? this.scan(part, progress, context) : this.delete(part, progress, context);
-  }
+  public step(part: OnlinePart, progress: OnlineProgress, context: StepContext): AsyncIterable<OnlinePart> {
+    const phase = progress.phases.at(-1)?.name;
+    if (phase === 'repair') return this.repair(part as ReconcileState, context);
+    const records = new OnlineRecords(this.options.records, progress.inspection.group as DescribedGroup);
+    const { read, write } = ratesOf(progress, context.quotaShare);
+    const { journal } = this.options;
+    if (phase !== 'delete') return scanStep(part as ScanState, { records, journal, rate: read }, context);
 
-  private async repair(part: RepairPart, context: StepContext): Promise<RepairPart> {
-    const state = await reconcileTtlStep(part, this.options, context);
-    const isOutOfTime = state.waiting && context.clock.now() >= state.waiting.since + REPAIR_TIMEOUT_MS;
-    return { ...state, ...(isOutOfTime && { isDone: true, failure: state.waiting.problem }), kind: 'repair' };
-  }
-
-  private async scan(part: ScanPart, progress: OnlineProgress, context: StepContext): Promise<ScanPart> {
-    const { files } = this.options;
-    const journal: Pick<SweepJournal, 'append'> | undefined = files && {
-      append: (position, records) => files.write(`chunk-${position}`, records).then(() => position + 1),
-    };
-    const options = { records: this.records(progress), journal, rate: scanRate(progress), chunkSize: CHUNK_SIZE };
-    try {
-      return { ...(await scanStep(part, options, context)), kind: 'scan' };
-    } catch (error) {
-      if (error instanceof ListingExpiredError) return newScan(progress);
-      throw error;
-    }
-  }
-
-  private async delete(part: DeletionPart, progress: OnlineProgress, context: StepContext): Promise<DeletionPart> {
-    const partCount = partsOf(progress, 'delete').length;
+    const workers = partsOf(progress, 'delete').length;
     const journalEnd = partsOf(progress, 'scan')[0]?.journalEnd ?? 0;
-    const read: SweepJournal['read'] = async (position) => {
+    // A crashed step may have left a chunk after the end.
+    const readChunk: DeletionOptions['readChunk'] = async (position) => {
       if (position >= journalEnd) return undefined;
-      const records = (await this.options.files?.read(`chunk-${position}`)) as OldRecord[] | undefined;
-      if (!records) throw Object.assign(new Error('A work file is missing.'), { name: 'MissingWorkFile' });
-      return { records, next: position + partCount };
+      const { records, next } = await (journal as Journal).read(position);
+      return { records, next: next + workers - 1 };
     };
-    const rate = deletionRate(progress) / partCount;
-    const options = { records: this.records(progress), journal: { read }, rate, verify: true };
-    return { ...(await deleteStep(part, options, context)), kind: 'delete' };
+    const readRate = ((context.quotaShare ?? Infinity) * MAX_BATCH_READS) / workers;
+    return deleteStep(part as DeletionState, { records, readChunk, rate: write / workers, readRate }, context);
   }
 
-  private records({ inspection: { group } }: OnlineProgress): OnlineRecords {
-    return new OnlineRecords(this.options.records, group as ConstructorParameters<typeof OnlineRecords>[1]);
+  private async *repair(part: ReconcileState, context: StepContext): AsyncGenerator<ReconcileState> {
+    const sagemaker = withRetries(this.options.sagemaker, context);
+    const state = await reconcileTtlStep(part, { ...this.options, sagemaker }, context);
+    const isOutOfTime = state.waiting && context.clock.now() >= state.waiting.since + REPAIR_TIMEOUT_MS;
+    yield { ...state, ...(isOutOfTime && { isDone: true, failure: state.waiting.problem }) };
   }
 }

@@ -1,34 +1,38 @@
 import type { FindingOf } from '../../core/finding';
 import { reportTime, type AgeBand, type StoreFigures, type WorstCase } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import type { Summary } from '../retention/store';
+import type { Summary } from '../../engine/work';
 import { bandEdges } from '../sweep/ages';
+import { deletedCount, type DeletionState } from '../sweep/deletion';
+import type { ScanState } from '../sweep/scan';
 import type { Failure } from '../sweep/failures';
 import type { OnlineRules } from './messages';
-import { partsOf, type DeletionPart, type OnlineProgress, type ScanPart } from './phases';
+import { partsOf, type OnlineProgress } from './phases';
 
 type OnlineFinding = FindingOf<OnlineRules>;
 
 /** AWS says that it deletes an expired record "within a few days", and gives no upper bound. */
 const EXPIRY_LAG_SECONDS = 7 * 86_400;
 
-export function summarize(progress: OnlineProgress): Summary<OnlineRules> {
+export function summarize(progress: OnlineProgress): Summary {
   const [scan] = partsOf(progress, 'scan');
   const findings = [...settingsFindings(progress), ...(scan ? recordFindings(progress, scan) : [])];
   const worstCase = progress.inspection.unavailable ? undefined : worstCaseOf(progress, scan);
+  // A backlog without the records that were refused says little, but deletions always have to be on record.
+  const hasFigures = scan?.isDone && (!hasRefusedReads(scan) || partsOf(progress, 'delete').length > 0);
   return {
     findings,
     isScanned: scan?.isDone === true,
     isCountIncomplete: scan !== undefined && hasRefusedReads(scan),
     // A writer has given records an expiry beyond the limit, and is likely to write more of them.
     needsRescan: scan !== undefined && scan.counts.outliving + scan.counts.overdue > 0,
-    figures: scan && figuresOf(progress, scan, worstCase),
+    figures: hasFigures ? figuresOf(progress, scan, worstCase) : undefined,
     worstCase,
   };
 }
 
 /** A record with no valid event time is never deleted, but one whose read was refused may be by the next run. */
-function hasRefusedReads({ counts, invalidTimes = 0 }: ScanPart): boolean {
+function hasRefusedReads({ counts, invalidTimes = 0 }: ScanState): boolean {
   return counts.unreadable > invalidTimes;
 }
 
@@ -55,7 +59,7 @@ function ttlFindings(progress: OnlineProgress): OnlineFinding[] {
   return [{ rule: 'ttl-repair-failed', level: 'problem', details: { ...details, problem: repair.failure } }];
 }
 
-function recordFindings(progress: OnlineProgress, scan: ScanPart): OnlineFinding[] {
+function recordFindings(progress: OnlineProgress, scan: ScanState): OnlineFinding[] {
   const { limitSeconds, schedule } = progress.job;
   const isEnforcing = schedule?.isEnforcing === true;
   const { counts } = scan;
@@ -87,22 +91,22 @@ function recordFindings(progress: OnlineProgress, scan: ScanPart): OnlineFinding
 }
 
 /** The old records that are left, but never more than were overdue: an expired record is AWS's to delete. */
-function backlogOf({ counts }: ScanPart, deletions: readonly DeletionPart[]): number {
-  return Math.min(counts.overdue, counts.old - sum(deletions, ({ deleted, spared }) => deleted + spared));
+function backlogOf({ counts }: ScanState, deletions: readonly DeletionState[]): number {
+  return Math.min(counts.overdue, counts.old - sum(deletions, (part) => deletedCount(part) + part.spared));
 }
 
-function figuresOf(progress: OnlineProgress, scan: ScanPart, worstCase: WorstCase | undefined): StoreFigures {
+function figuresOf(progress: OnlineProgress, scan: ScanState, worstCase: WorstCase | undefined): StoreFigures {
   const { scanned, overdue, awaitingExpiry, outliving, future, softDeleted, unreadable } = scan.counts;
   const deletions = partsOf(progress, 'delete');
   const [spared, failed] = [sum(deletions, (part) => part.spared), sum(deletions, (part) => part.failed)];
   const backlog = backlogOf(scan, deletions);
   const { oldestEventTime: oldest } = scan;
-  const seconds = backlog === 0 && scan.isDone ? (worstCase?.seconds ?? undefined) : undefined;
+  const seconds = backlog === 0 && !hasRefusedReads(scan) ? (worstCase?.seconds ?? undefined) : undefined;
   return {
     unit: 'record',
     counts: { scanned, overdue, awaitingExpiry, outliving, future, softDeleted, unreadable, spared, failed },
     backlog,
-    deleted: sum(deletions, ({ deleted }) => deleted),
+    deleted: sum(deletions, deletedCount),
     repaired: 0,
     ages: agesOf(scan),
     oldestEventTime: oldest === undefined ? undefined : reportTime(oldest),
@@ -113,7 +117,7 @@ function figuresOf(progress: OnlineProgress, scan: ScanPart, worstCase: WorstCas
   };
 }
 
-function agesOf({ bands, limitSeconds }: ScanPart): AgeBand[] {
+function agesOf({ bands, limitSeconds }: ScanState): AgeBand[] {
   const edges = [null, 0, ...bandEdges(limitSeconds), null];
   return bands.map((count, index) => ({
     overSeconds: edges[index] ?? null,
@@ -122,7 +126,7 @@ function agesOf({ bands, limitSeconds }: ScanPart): AgeBand[] {
   }));
 }
 
-function worstCaseOf({ job, inspection }: OnlineProgress, scan: ScanPart | undefined): WorstCase {
+function worstCaseOf({ job, inspection }: OnlineProgress, scan: ScanState | undefined): WorstCase {
   const { limitSeconds, schedule, enforcedSeconds } = job;
   const words = (seconds: number): string => ttlOfSeconds(seconds).toString();
   const lag = `AWS gives no upper bound for deleting an expired record, and ${words(EXPIRY_LAG_SECONDS)} is our allowance.`;
@@ -145,7 +149,7 @@ function worstCaseOf({ job, inspection }: OnlineProgress, scan: ScanPart | undef
   return { seconds: Math.max(liveSeconds, limitSeconds) + EXPIRY_LAG_SECONDS, text };
 }
 
-function sum(deletions: readonly DeletionPart[], of: (part: DeletionPart) => number): number {
+function sum(deletions: readonly DeletionState[], of: (part: DeletionState) => number): number {
   return deletions.reduce((total, part) => total + of(part), 0);
 }
 

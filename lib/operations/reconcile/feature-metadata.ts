@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-sagemaker';
 import type { FeatureDefinition } from '../../core/schema-diff';
 import type { FeatureMetadata } from '../../core/ttl-resource';
-import { classifyError } from '../aws-errors';
+import { classifyError } from '../../engine/errors';
 
 export interface MetadataTarget {
   readonly sagemaker: SageMakerClient;

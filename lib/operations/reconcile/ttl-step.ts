@@ -1,7 +1,7 @@
 import { UpdateFeatureGroupCommand, type SageMakerClient } from '@aws-sdk/client-sagemaker';
 import { defaultTtlOf } from '../../core/group-state';
 import { toTtlDuration } from '../../core/ttl-duration';
-import { classifyError } from '../aws-errors';
+import { classifyError } from '../../engine/errors';
 import { describeGroup, type DescribedGroup } from '../describe-group';
 import { mustStop, type StepContext } from '../step';
 import { decide, forgetEarlierFailure, type DeclaredGroup } from './decide';

@@ -1,23 +1,15 @@
 import type { S3Client } from '@aws-sdk/client-s3';
 import {
   DescribeStateMachineCommand,
-  ListStateMachinesCommand,
   ListTagsForResourceCommand,
+  paginateListStateMachines,
   type SFNClient,
   type StateMachineListItem,
 } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../core/enforcer-config';
 import type { ScopeFinding } from '../../core/report';
-import {
-  listAll,
-  readFailed,
-  retryThrottled,
-  SETTINGS_CONCURRENCY,
-  type Location,
-  type NameFilter,
-} from '../audit/scope';
+import { listAll, readFailed, SETTINGS_CONCURRENCY, type Location, type NameFilter } from '../audit/scope';
 import { mapConcurrently } from '../concurrency';
-import type { StepContext } from '../step';
 import { reportFinding } from './messages';
 
 /** How the logical id of an enforcer's main state machine ends, and the name that CloudFormation makes from that id. */
@@ -47,14 +39,11 @@ export async function findEnforcers(
   environment: ReportEnvironment,
   filter: NameFilter,
   areNamed: boolean,
-  context: StepContext,
 ): Promise<{ enforcers: DeployedEnforcer[]; findings: ScopeFinding[] }> {
   const { account, region, clients } = environment;
   const findings: ScopeFinding[] = [];
-  const machines = await listAll(context, async (nextToken) => {
-    const page = await clients.stepFunctions.send(new ListStateMachinesCommand({ maxResults: 1_000, nextToken }));
-    return [page.stateMachines, page.nextToken];
-  }).catch((error: unknown) => {
+  const pages = paginateListStateMachines({ client: clients.stepFunctions, pageSize: 1_000 }, {});
+  const machines = await listAll(pages, (page) => page.stateMachines).catch((error: unknown) => {
     findings.push(readFailed('The list of state machines', error, environment));
     return [];
   });
@@ -62,8 +51,8 @@ export async function findEnforcers(
   const describe = async (machine: StateMachineListItem): Promise<DeployedEnforcer[]> => {
     const { name = '', stateMachineArn, creationDate } = machine;
     try {
-      const { definition = '{}' } = await retryThrottled(context, () =>
-        clients.stepFunctions.send(new DescribeStateMachineCommand({ stateMachineArn })),
+      const { definition = '{}' } = await clients.stepFunctions.send(
+        new DescribeStateMachineCommand({ stateMachineArn }),
       );
       const config = configIn(JSON.parse(definition));
       if (config?.formatVersion === 1) return [{ name, environment, config, createdAt: creationDate?.getTime() }];
@@ -73,7 +62,7 @@ export async function findEnforcers(
     } catch (error) {
       const { name: code } = error as Error;
       if (code === 'StateMachineDoesNotExist') return [];
-      if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment, context))) {
+      if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment))) {
         findings.push({ ...reportFinding('state-machine-encrypted', 'note', { name: String(name) }), account, region });
       } else findings.push(readFailed(`The state machine ${name}`, error, environment));
     }
@@ -87,12 +76,11 @@ export async function findEnforcers(
 async function looksLikeEnforcer(
   { name = '', stateMachineArn: resourceArn }: StateMachineListItem,
   { clients }: ReportEnvironment,
-  context: StepContext,
 ): Promise<boolean> {
   if (MAIN_MACHINE.test(name)) return true;
-  const listed = await retryThrottled(context, () =>
-    clients.stepFunctions.send(new ListTagsForResourceCommand({ resourceArn })),
-  ).catch(() => undefined);
+  const listed = await clients.stepFunctions
+    .send(new ListTagsForResourceCommand({ resourceArn }))
+    .catch(() => undefined);
   const logicalId = listed?.tags?.find(({ key }) => key === 'aws:cloudformation:logical-id')?.value;
   return logicalId === undefined ? name.length === MAX_NAME_LENGTH : MAIN_MACHINE.test(logicalId);
 }

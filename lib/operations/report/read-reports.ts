@@ -2,7 +2,6 @@ import { reportPrefix, targetKey } from '../../core/enforcer-config';
 import type { ScopeFinding, TargetReport } from '../../core/report';
 import { compareTargets, NameFilter, readFailed, type Location, type Results } from '../audit/scope';
 import { mapConcurrently } from '../concurrency';
-import type { StepContext } from '../step';
 import { findEnforcers, type DeployedEnforcer, type ReportEnvironment } from './find-enforcers';
 import { reportFinding } from './messages';
 import { ReportBucket, type ReportObject, type UnreadReport } from './stored-reports';
@@ -42,14 +41,13 @@ export function periodOf(seconds: number, until: number): Period {
 /** Finds the enforcers, and makes one row for each target from the reports of a period. It changes nothing. */
 export async function readReports(
   request: ReportRequest,
-  context: StepContext,
   showProgress: ShowProgress = (_, work) => work(() => {}),
 ): Promise<Results> {
   const { period } = request;
   const findings: ScopeFinding[] = [];
   const names = new NameFilter(request.names);
   const isWanted = (target: string): boolean => names.accepts(target.slice(target.indexOf('/') + 1));
-  const sources = await findSources(request, findings, context);
+  const sources = await findSources(request, findings);
 
   const objects: { source: Source; bucket: ReportBucket; object: ReportObject }[] = [];
   for (const source of sources) {
@@ -74,7 +72,7 @@ export async function readReports(
       const report = await bucket.read(object);
       const runs = object.target === undefined ? undefined : runsOf(source, object.target);
       if ('uri' in report) (runs?.unread ?? unplaced).push(report);
-      else runs?.add(report);
+      else runs?.add(report, period.until);
       setDone(++done);
     }),
   );
@@ -87,24 +85,24 @@ export async function readReports(
   return { targets: targets.sort(compareTargets), findings };
 }
 
-async function findSources(request: ReportRequest, findings: ScopeFinding[], context: StepContext): Promise<Source[]> {
+async function findSources(request: ReportRequest, findings: ScopeFinding[]): Promise<Source[]> {
   const filter = new NameFilter(request.enforcers);
   const sources: Source[] = [];
   for (const environment of request.environments) {
-    const found = await findEnforcers(environment, filter, request.enforcers !== undefined, context);
+    const found = await findEnforcers(environment, filter, request.enforcers !== undefined);
     findings.push(...found.findings);
     if (found.enforcers.length + found.findings.length === 0 && request.environments.length > 1 && !request.enforcers) {
       const { account, region } = environment;
       findings.push({ ...reportFinding('no-enforcer-in-region', 'note', {}), account, region });
     }
     for (const deployed of found.enforcers) {
-      const buckets = [new ReportBucket(environment.clients.s3, deployed.config.reportBucket, context)];
+      const buckets = [new ReportBucket(environment.clients.s3, deployed.config.reportBucket)];
       sources.push({ name: deployed.name, deployed, buckets, runsByTarget: new Map() });
     }
   }
 
   const s3 = request.environments[0]?.clients.s3;
-  for (const bucket of s3 ? (request.buckets ?? []).map((name) => new ReportBucket(s3, name, context)) : []) {
+  for (const bucket of s3 ? (request.buckets ?? []).map((name) => new ReportBucket(s3, name)) : []) {
     const location = bucket.uriOf('');
     try {
       const writers = await bucket.enforcers();

@@ -21,6 +21,8 @@ interface RunSummary {
 
 export const DAY_MS = 86_400_000;
 const HOUR_MS = 3_600_000;
+/** A run updates its report each minute while it makes changes, and a worker that has crashed is replaced in 15. */
+const UNFINISHED_MS = 20 * 60_000;
 const WORST_FIRST: readonly TargetResult[] = ['finding', 'not-checked', 'pass'];
 
 /** How long there may be no new report. A run writes it when it ends, so this is more than the interval. */
@@ -47,10 +49,13 @@ export class TargetRuns {
   public readonly unread: UnreadReport[] = [];
   private runs: RunSummary[] = [];
 
-  public add(report: StoredReport): void {
+  public add(report: StoredReport, now: number): void {
     const [{ figures, findings, result, scannedAt = '' }] = report.targets;
+    // A run that is still at work has no result yet.
+    if (findings[0]?.rule === 'run-unfinished' && now - Date.parse(report.finishedAt) < UNFINISHED_MS) return;
     const startedAt = Date.parse(report.startedAt);
-    const isNewer = (other?: StoredReport): boolean => !other || startedAt >= Date.parse(other.startedAt);
+    const isNewer = (other?: StoredReport): boolean =>
+      !other || report.startedAt + report.finishedAt >= other.startedAt + other.finishedAt;
     if (isNewer(this.last)) this.last = report;
     // After a scan that ended early, the figures are incomplete, and `scannedAt` is that of an earlier run.
     if (figures && Date.parse(scannedAt) >= startedAt && isNewer(this.lastScan)) this.lastScan = report;

@@ -1,18 +1,9 @@
 import type { FindingMessages, FindingOf } from '../../core/finding';
 import type { StoreKind } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import type { ErrorKind } from '../aws-errors';
-import type { Failure } from './failure';
-
-/** Why a run may no longer work on a target. */
-export type StopReason =
-  | 'execution-ended'
-  | 'stack-not-ready'
-  | 'mode-changed'
-  | 'target-removed'
-  | 'limit-changed'
-  | 'created-again'
-  | 'version-changed';
+import { failureOf, type ErrorKind, type Failure } from '../../engine/errors';
+import { StoppedError, type StopReason } from '../../engine/stop';
+import { DamagedFileError } from '../enforce/json-bucket';
 
 /** The rules that are about a run, whatever its kind of store. */
 export interface RunRules {
@@ -32,22 +23,15 @@ export interface RunRules {
   'run-stopped': { readonly reason: StopReason };
   'offline-store-not-enforced': Record<string, never>;
   'run-failed': Record<string, never>;
+  'run-unfinished': Record<string, never>;
+  'count-incomplete': Record<string, never>;
+  'file-damaged': { readonly uri: string };
   'run-too-long': Record<string, never>;
 }
 
 export type RunFinding = FindingOf<RunRules>;
 
 const NEXT_RUN = 'The next run starts again from the beginning, and nothing is lost.';
-
-const STOP_REASONS: Readonly<Record<StopReason, string>> = {
-  'execution-ended': 'its execution was stopped, failed or timed out',
-  'stack-not-ready': 'a deployment of its stack began',
-  'mode-changed': "the enforcer's mode changed",
-  'target-removed': 'the target was removed from the enforcer',
-  'limit-changed': 'the declared limit changed',
-  'created-again': "the group or table was deleted or created again, or the table's TTL setting was changed",
-  'version-changed': 'another version of cdk-feature-store-ttl was deployed',
-};
 
 const FIXES: Readonly<Record<ErrorKind, string>> = {
   credentials: 'Check the credentials, and run it again.',
@@ -59,9 +43,12 @@ const FIXES: Readonly<Record<ErrorKind, string>> = {
 };
 
 export const RUN_MESSAGES: FindingMessages<RunRules> = {
-  'check-failed': ({ kind, error, message }) => ({
-    text: `The check did not finish, because a call failed with ${error}${message ? `: ${message}` : '.'}`,
-    fix: FIXES[kind],
+  'check-failed': ({ kind, error, message, action, fix }) => ({
+    text:
+      message && !action
+        ? `The check did not finish. ${message}`
+        : `The check did not finish, because ${action ?? 'it'} failed with ${error}${message ? `: ${message}` : '.'}`,
+    fix: fix ?? FIXES[kind],
   }),
   'deletions-start': ({ limitSeconds, at, store, backlog, unit }) => ({
     text:
@@ -93,7 +80,7 @@ export const RUN_MESSAGES: FindingMessages<RunRules> = {
     text: `The run ${runId} was still working on this target, so this run skipped it.`,
     fix: 'If this happens often, raise the rate or run the enforcer less often.',
   }),
-  'run-stopped': ({ reason }) => ({ text: `The run ended early, because ${STOP_REASONS[reason]}.`, fix: NEXT_RUN }),
+  'run-stopped': ({ reason }) => ({ text: new StoppedError(reason).message, fix: NEXT_RUN }),
   'offline-store-not-enforced': () => ({
     text: 'The group also has an offline store, for which this enforcer has no limit. AWS never deletes that history.',
     fix: 'Set offlineStore.ttl on the group, or pass offlineTtl to addFeatureGroup().',
@@ -102,16 +89,33 @@ export const RUN_MESSAGES: FindingMessages<RunRules> = {
     text: "The run ended early, because the target's execution failed.",
     fix: `Open the execution in Step Functions to see the error. ${NEXT_RUN}`,
   }),
+  'run-unfinished': () => ({
+    text: 'The run had not ended when this report was written. Its figures say what it had changed until then.',
+    fix: `If its execution is no longer running, start a run. ${NEXT_RUN}`,
+  }),
+  'count-incomplete': () => ({
+    text: 'The run may have changed more than this report says, because it ended before it could count its last changes.',
+  }),
+  'file-damaged': ({ uri }) => ({
+    text: `The enforcer's file ${uri} is damaged, and was not used.`,
+    fix: 'Find out what wrote to it. If the next run reports it again, delete it. A limit may then have to wait again.',
+  }),
   'run-too-long': () => ({
     text: 'The run ended early, because it reached the limit on its duration or on its number of steps.',
     fix: 'Raise the rate, or the capacity of the group or table.',
   }),
 };
 
+export const COUNT_INCOMPLETE: RunFinding = { rule: 'count-incomplete', level: 'not-checked', details: {} };
+
 export function stoppedBecause(reason: StopReason): RunFinding {
   return { rule: 'run-stopped', level: 'not-checked', details: { reason } };
 }
 
-export function failedWith(details: Failure): RunFinding {
-  return { rule: 'check-failed', level: 'not-checked', details };
+/** Why a run ended early. */
+export function endedBy(error: unknown): RunFinding {
+  if (error instanceof StoppedError) return stoppedBecause(error.reason);
+  if (error instanceof DamagedFileError)
+    return { rule: 'file-damaged', level: 'not-checked', details: { uri: error.uri } };
+  return { rule: 'check-failed', level: 'not-checked', details: failureOf(error) };
 }

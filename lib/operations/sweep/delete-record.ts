@@ -1,13 +1,14 @@
-import { classifyError, type AwsError } from '../aws-errors';
-import { mustStop } from '../step';
-import { withoutIdentifiers, type Problem } from './failures';
+import { classifyError, type SafeError } from '../../engine/errors';
+import { RateLimiter } from '../rate-limiter';
+import type { StepContext } from '../step';
+import type { Problem } from './failures';
 import type { OldRecord } from './journal';
-import type { OnlineRecords } from './online-records';
+import type { OnlineRecords, ReadResult } from './online-records';
 import type { Pipeline } from './pipeline';
 
 const MAX_ATTEMPTS = 4;
-/** How long one record may get server errors, while others get none, before it counts as failed. */
-const SERVER_ERROR_WAITS_MS = [500, 1_000, 2_000, 4_000];
+/** How often one record may get a server error, while others get none, before it counts as failed. */
+const MAX_SERVER_ERRORS = 7;
 /** A read may still return a record for a moment after its deletion. */
 const STALE_READ_WAITS_MS = [100, 400, 1_500, 3_000];
 const STILL_THERE: Problem = {
@@ -20,31 +21,32 @@ export type DeleteResult = 'deleted' | 'spared' | 'accepted' | 'refused' | Probl
 
 /** Deletes single records without ever deleting a write at or after the cutoff. It throws for an outage. */
 export class RecordDeleter {
+  private readonly reads: RateLimiter;
+
   public constructor(
     private readonly records: OnlineRecords,
     private readonly cutoff: number,
     private readonly pipeline: Pipeline,
-  ) {}
+    readRate: number,
+  ) {
+    this.reads = new RateLimiter(readRate, pipeline.context);
+  }
 
   /** `other` is another record to delete. A call about it tells a fault of one record from an outage. */
   public async delete(record: OldRecord, other: OldRecord | undefined): Promise<DeleteResult> {
     const { context, limiter } = this.pipeline;
-    const waits = [...SERVER_ERROR_WAITS_MS];
-    for (;;) {
-      try {
-        return await this.deleteIfOld(record);
-      } catch (thrown) {
-        const error = thrown as AwsError;
-        if (mustStop(context) || !isServerError(error) || !other || !(await this.isAnswered(other))) {
-          throw withoutIdentifiers(error, [record[0]]);
-        }
-        const waitMs = waits.shift();
-        if (waitMs === undefined) return problemOf(error);
-        await context.clock.sleep(waitMs, context.signal);
-        if (mustStop(context)) throw withoutIdentifiers(error, [record[0]]);
-        limiter.charge(1);
-      }
-    }
+    let ownError: SafeError | undefined;
+    const beforeRetry = async (attempts: number, error?: SafeError): Promise<void> => {
+      await context.beforeRetry?.(attempts, error);
+      limiter.charge(1);
+      // HTTP 503, throttling and a call with no response are always about the service or the network.
+      if (error?.call?.status !== 500 || attempts % MAX_SERVER_ERRORS !== 0) return;
+      if (other && (await this.isAnswered(other))) throw (ownError = error);
+    };
+    return this.deleteIfOld(record, { ...context, beforeRetry }).catch((error: Error) => {
+      if (error === ownError) return problemOf(error);
+      throw error;
+    });
   }
 
   /** Reads deleted records back, and gives the true result for each that isn't gone. */
@@ -53,7 +55,7 @@ export class RecordDeleter {
     const results = new Map<string, DeleteResult>();
     const waits = [...STALE_READ_WAITS_MS];
     for (let pending = ids; ;) {
-      const found = await this.records.read(pending, context);
+      const found = await this.read(pending, context);
       for (const id of pending) results.delete(id);
       for (const [id, read] of found) {
         if ('errorName' in read) results.set(id, read);
@@ -64,6 +66,8 @@ export class RecordDeleter {
       if (pending.length === 0 || waitMs === undefined) return results;
       // Not cut short by the signal, which would turn a stale read into a failure.
       await context.clock.sleep(waitMs);
+      // The records may be those of a new group with the same name.
+      await context.beforeRetry?.(STALE_READ_WAITS_MS.length - waits.length);
     }
   }
 
@@ -72,18 +76,18 @@ export class RecordDeleter {
    *
    * That refusal has no error code of its own, so the record is read again to learn what happened.
    */
-  private async deleteIfOld([id, scannedTime]: OldRecord): Promise<DeleteResult> {
-    if (scannedTime === null) return this.deleteSoftDeleted(id);
+  private async deleteIfOld([id, scannedTime]: OldRecord, context: StepContext): Promise<DeleteResult> {
+    if (scannedTime === null) return this.deleteSoftDeleted(id, context);
     let eventTime = scannedTime;
     let isWholeSecond = false;
     for (let attempt = 1; ; attempt++) {
       // The first time stays before the cutoff, because AWS may also delete a record of exactly the time that it is given.
       const time = isWholeSecond ? nextWholeSecond(eventTime) : Math.min(Math.floor(eventTime) + 1, this.cutoff - 1);
-      const refusal = await this.send(id, time);
+      const refusal = await this.send(id, time, context);
       if (!refusal) return 'deleted';
       if (!mayMeanNewerWrite(refusal)) return refusal;
 
-      const current = (await this.records.read([id], this.pipeline.context)).get(id);
+      const current = (await this.read([id], context)).get(id);
       if (!current) return 'deleted';
       if ('errorName' in current) return current;
       if (current.eventTime >= this.cutoff) return 'spared';
@@ -97,16 +101,21 @@ export class RecordDeleter {
   }
 
   /** The time of the soft delete can't be read. AWS compares it with ours, which is the last whole second that is old. */
-  private async deleteSoftDeleted(id: string): Promise<DeleteResult> {
-    const refusal = await this.send(id, this.cutoff - 1_000);
+  private async deleteSoftDeleted(id: string, context: StepContext): Promise<DeleteResult> {
+    const refusal = await this.send(id, this.cutoff - 1_000, context);
     if (!refusal) return 'accepted';
     return mayMeanNewerWrite(refusal) ? 'refused' : refusal;
   }
 
+  private async read(ids: readonly string[], context: StepContext): Promise<Map<string, ReadResult>> {
+    await this.reads.take();
+    return this.records.read(ids, context);
+  }
+
   /** Returns AWS's reason if it refuses this deletion. */
-  private async send(id: string, time: number): Promise<Problem | undefined> {
+  private async send(id: string, time: number, context: StepContext): Promise<Problem | undefined> {
     try {
-      await this.records.hardDelete(id, time);
+      await this.records.hardDelete(id, time, context);
       return undefined;
     } catch (error) {
       if (classifyError(error) === 'rejected') return problemOf(error as Error);
@@ -116,7 +125,7 @@ export class RecordDeleter {
 
   private isAnswered(record: OldRecord): Promise<boolean> {
     this.pipeline.limiter.charge(1);
-    return this.deleteIfOld(record).then(
+    return this.deleteIfOld(record, { ...this.pipeline.context, maxAttempts: 1 }).then(
       () => true,
       () => false,
     );
@@ -127,15 +136,11 @@ function nextWholeSecond(time: number): number {
   return (Math.floor(time / 1_000) + 1) * 1_000;
 }
 
-function problemOf({ name, message }: Error): Problem {
-  return { errorName: name, message };
+/** A problem stands beside its identifier, so it can have AWS's own message. */
+function problemOf({ name, cause }: Error): Problem {
+  return { errorName: name, message: (cause as Error).message };
 }
 
 function mayMeanNewerWrite({ errorName }: Problem): boolean {
   return /^(Validation|ResourceNotFound)/.test(errorName);
-}
-
-/** HTTP 503, throttling and a call with no response are always about the service or the network. */
-function isServerError(error: AwsError): boolean {
-  return error.$metadata?.httpStatusCode === 500;
 }

@@ -1,14 +1,14 @@
 import { MAX_BATCH_GET } from '../../core/record-rules';
+import { SafeError } from '../../engine/errors';
 import type { StepContext } from '../step';
 import { RecordDeleter, type DeleteResult } from './delete-record';
 import { addFailures, type Failure } from './failures';
-import type { OldRecord, SweepJournal } from './journal';
+import type { JournalChunk, OldRecord } from './journal';
 import type { OnlineRecords } from './online-records';
-import { Pipeline, type PacedState, type PipelineOptions } from './pipeline';
+import { Pipeline, type PacedState } from './pipeline';
 
 const CONCURRENT_DELETIONS = 32;
 const CONCURRENT_VERIFICATIONS = 8;
-const MAX_FAILURES_IN_A_ROW = 50;
 
 /** A place in the journal. */
 interface JournalPlace {
@@ -22,6 +22,8 @@ export interface DeletionState extends PacedState, JournalPlace {
   readonly cutoff: number;
   /** Records that are gone. */
   readonly deleted: number;
+  /** Set by a step that failed. Those and the records beyond this place that it had deleted, which a later step meets again. */
+  readonly deletedAhead?: number;
   /** Records that were written again after the scan, and are no longer old. */
   readonly spared: number;
   /** Records and soft-deleted identifiers that may still be there. */
@@ -35,11 +37,13 @@ export interface DeletionState extends PacedState, JournalPlace {
   readonly failures: readonly Failure[];
 }
 
-export interface DeletionOptions extends PipelineOptions<DeletionState> {
+export interface DeletionOptions {
   readonly records: OnlineRecords;
-  readonly journal: Pick<SweepJournal, 'read'>;
-  /** Whether to read deleted records back. That adds one read of a record to each deletion. */
-  readonly verify?: boolean;
+  /** Undefined at the end of the journal. */
+  readonly readChunk: (position: number) => Promise<JournalChunk | undefined>;
+  readonly rate: number;
+  /** The most `BatchGetRecord` calls a second. */
+  readonly readRate?: number;
 }
 
 interface Entry {
@@ -59,28 +63,34 @@ export function startDeletion(cutoff: number): DeletionState {
   return { cutoff, ...totals, position: 0, offset: 0, isDone: false, freeAt: 0 };
 }
 
-/** How many of the journal's entries are finished. */
-export function finishedCount({ deleted, spared, failed, softDeleted }: DeletionState): number {
-  return deleted + spared + failed + softDeleted.accepted + softDeleted.refused;
+/** How many records are gone. */
+export function deletedCount({ deleted, deletedAhead = 0 }: DeletionState): number {
+  return Math.max(deleted, deletedAhead);
 }
 
-/** Hard-deletes the journal's records from the online store. Sending a deletion twice does no harm. */
+/** How many of the journal's entries are finished. */
+export function finishedCount(state: DeletionState): number {
+  const { spared, failed, softDeleted } = state;
+  return deletedCount(state) + spared + failed + softDeleted.accepted + softDeleted.refused;
+}
+
+/** Hard-deletes the journal's records from the online store, and reads them back. Sending one twice does no harm. */
 export function deleteStep(
   start: DeletionState,
   options: DeletionOptions,
   context: StepContext,
-): Promise<DeletionState> {
-  return Pipeline.run(start, options, context, (pipeline) => deleteEntries(start, options, pipeline));
+): AsyncGenerator<DeletionState> {
+  return Pipeline.run(start, options.rate, context, (pipeline) => deleteEntries(start, options, pipeline));
 }
 
 async function* deleteEntries(
   start: DeletionState,
-  { records, journal, verify }: DeletionOptions,
+  { records, readChunk, readRate = Infinity }: DeletionOptions,
   pipeline: Pipeline,
 ): AsyncGenerator<DeletionState> {
   let isDone = true;
   async function* pacedEntries(): AsyncGenerator<Entry> {
-    for await (const entry of readJournal(journal, start)) {
+    for await (const entry of readJournal(readChunk, start)) {
       if (!(await pipeline.waitForTurn(1))) {
         isDone = false;
         return;
@@ -89,13 +99,17 @@ async function* deleteEntries(
     }
   }
 
-  const deleter = new RecordDeleter(records, start.cutoff, pipeline);
+  const deleter = new RecordDeleter(records, start.cutoff, pipeline, readRate);
+  /** Deletions that AWS has accepted, and that are in no state yet. */
+  const uncounted = new Set<string>();
   async function* deleteAll(): AsyncGenerator<Finished> {
     // An entry that has had its turn may still wait for a free call, and the signal can come in between.
-    const send = async (entry: Entry): Promise<Finished | undefined> =>
-      pipeline.context.signal?.aborted
-        ? undefined
-        : { ...entry, result: await deleter.delete(entry.record, entry.other) };
+    const send = async (entry: Entry): Promise<Finished | undefined> => {
+      if (pipeline.context.signal?.aborted) return undefined;
+      const result = await deleter.delete(entry.record, entry.other);
+      if (result === 'deleted') uncounted.add(entry.record[0]);
+      return { ...entry, result };
+    };
     for await (const finished of pipeline.map(pacedEntries(), CONCURRENT_DELETIONS, send)) {
       if (finished) yield finished;
       else isDone = false;
@@ -103,25 +117,30 @@ async function* deleteEntries(
   }
 
   let state = start;
-  let failuresInARow = 0;
-  for await (const finished of verify ? verified(deleteAll(), deleter, pipeline) : deleteAll()) {
-    state = addResult(state, finished);
-    yield state;
-    const { result } = finished;
-    if (typeof result === 'string') failuresInARow = 0;
-    else if (++failuresInARow === MAX_FAILURES_IN_A_ROW) {
-      throw new Error(`${MAX_FAILURES_IN_A_ROW} deletions in a row failed, the last with ${result.errorName}.`);
+  try {
+    for await (const batch of verified(deleteAll(), deleter, pipeline)) {
+      for (const { record } of batch) uncounted.delete(record[0]);
+      yield (state = batch.reduce(addResult, state));
     }
+  } catch (error) {
+    await pipeline.stop();
+    // If they can't be read back either, AWS's word is all that there is.
+    const kept = await deleter.verify([...uncounted]).catch(() => new Map());
+    yield { ...state, deletedAhead: Math.max(deletedCount(state), state.deleted + uncounted.size - kept.size) };
+    throw error;
   }
-  if (isDone) yield { ...state, isDone };
+  yield isDone ? { ...state, isDone, deletedAhead: undefined } : state;
 }
 
-async function* readJournal(journal: DeletionOptions['journal'], start: DeletionState): AsyncGenerator<Entry> {
+async function* readJournal(readChunk: DeletionOptions['readChunk'], start: DeletionState): AsyncGenerator<Entry> {
   let { position, offset } = start;
-  for (let chunk; (chunk = await journal.read(position)); position = chunk.next) {
+  for (let chunk; (chunk = await readChunk(position)); position = chunk.next) {
     const { records, next } = chunk;
     if (!records.every(([, time]) => time === null || time < start.cutoff)) {
-      throw new Error('The journal holds a record that is not older than the cutoff, so the deletion has stopped.');
+      throw new SafeError(
+        'JournalDamaged',
+        'The journal holds a record that is not older than the cutoff, so the deletion has stopped.',
+      );
     }
     for (const [index, record] of records.entries()) {
       if (index < offset) continue;
@@ -134,17 +153,16 @@ async function* readJournal(journal: DeletionOptions['journal'], start: Deletion
   }
 }
 
-async function* verified(
+function verified(
   sent: AsyncIterable<Finished>,
   deleter: RecordDeleter,
   pipeline: Pipeline,
-): AsyncGenerator<Finished> {
-  const batches = pipeline.map(inBatches(sent), CONCURRENT_VERIFICATIONS, async (batch) => {
+): AsyncIterable<Finished[]> {
+  return pipeline.map(inBatches(sent), CONCURRENT_VERIFICATIONS, async (batch) => {
     const ids = batch.filter(({ result }) => result === 'deleted').map(({ record }) => record[0]);
     const corrected = await deleter.verify(ids);
     return batch.map((one) => ({ ...one, result: corrected.get(one.record[0]) ?? one.result }));
   });
-  for await (const batch of batches) yield* batch;
 }
 
 async function* inBatches<Item>(items: AsyncIterable<Item>): AsyncGenerator<Item[]> {

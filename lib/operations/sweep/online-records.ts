@@ -9,9 +9,14 @@ import { formatEventTime, readStoredEventTime } from '../../core/event-time';
 import type { FeatureType } from '../../core/feature';
 import { show } from '../../core/problems';
 import { MAX_BATCH_GET } from '../../core/record-rules';
+import { Retries, withRetries } from '../../engine/retries';
+import type { Fault } from '../../runtime/batch-error';
+import { UNPROCESSED, unreadIn } from '../../runtime/batch-sender';
+import { maxCallsFor } from '../../runtime/retries';
+import { SafeError } from '../../engine/errors';
 import type { DescribedGroup } from '../describe-group';
 import type { StepContext } from '../step';
-import { asTemporary, isGroupNotFound, withoutIdentifiers, type Problem } from './failures';
+import type { Problem } from './failures';
 
 /** Epoch milliseconds. `expiry` is `Infinity` for a record with no TTL. */
 export interface RecordTimes {
@@ -29,12 +34,10 @@ export interface ListedPage {
 
 export const INVALID_EVENT_TIME = 'InvalidEventTime';
 
-const UNPROCESSED: Problem = { errorName: 'Unprocessed', message: 'The service returned the record unprocessed.' };
-/** These are about the load on the group. They never mean that one record is unreadable. */
-const OVERLOADED = /^(Unprocessed|ServiceUnavailable|Throttl)/;
-/** The waits after a reply that read nothing. The SDK retries a failed call, but not the errors inside a reply. */
-const RETRY_WAITS_MS = [25, 50, 100, 200, 400, 800];
-const MAX_FAILED_BATCHES = 10;
+/** About 5 seconds, so that a few records don't hold up the others. */
+const MAX_ATTEMPTS_FOR_A_RECORD = 7;
+/** Reading every record costs money, and is of no use if all are refused. */
+const MAX_FAILED_BATCHES = 100;
 
 /** The online store of one group, as far as a sweep needs it. It reads no feature but the event time. */
 export class OnlineRecords {
@@ -54,9 +57,9 @@ export class OnlineRecords {
   }
 
   /** One page of identifiers, the soft-deleted ones included. */
-  public async list(MaxResults: number, NextToken: string | undefined): Promise<ListedPage> {
+  public async list(MaxResults: number, NextToken: string | undefined, context: StepContext): Promise<ListedPage> {
     const input = { FeatureGroupName: this.FeatureGroupName, MaxResults, NextToken, IncludeSoftDeletedRecords: true };
-    const page = await this.client.send(new ListRecordsCommand(input)).catch(rethrow);
+    const page = await withRetries(this.client, context).send(new ListRecordsCommand(input));
     return { ids: [...new Set(page.RecordIdentifiers)], nextToken: page.NextToken || undefined };
   }
 
@@ -70,7 +73,7 @@ export class OnlineRecords {
   }
 
   /** AWS refuses this if the record's event time is later than `time`. If the two are equal, it may do either. */
-  public async hardDelete(id: string, time: number): Promise<void> {
+  public async hardDelete(id: string, time: number, context: StepContext): Promise<void> {
     const command = new DeleteRecordCommand({
       FeatureGroupName: this.FeatureGroupName,
       RecordIdentifierValueAsString: id,
@@ -79,68 +82,61 @@ export class OnlineRecords {
       // An offline marker would carry this time, and so tell point-in-time queries that the record never existed.
       TargetStores: ['OnlineStore'],
     });
-    await this.client.send(command).catch(rethrow);
+    await withRetries(this.client, context).send(command);
   }
 
   private async readBatch(ids: string[], results: Map<string, ReadResult>, context: StepContext): Promise<void> {
-    const errors = new Map<string, Problem>();
-    const waits = [...RETRY_WAITS_MS];
+    const faults = new Map<string, Fault>();
+    const retries = new Retries(context);
     for (let pending = ids; pending.length > 0;) {
-      const latest = await this.get(pending, results).catch((error: Error) => {
-        throw withoutIdentifiers(error, ids);
-      });
-      for (const id of pending) errors.delete(id);
-      for (const [id, problem] of latest) errors.set(id, problem);
-      const again = [...latest].filter(([, problem]) => isWorthRetrying(problem)).map(([id]) => id);
+      const latest = await this.get(pending, results, context);
+      for (const id of pending) faults.delete(id);
+      for (const [id, fault] of latest) faults.set(id, fault);
+      const again = [...latest].filter(([, fault]) => maxCallsFor(fault) > 1);
       if (again.length === pending.length) {
-        const waitMs = waits.shift();
-        if (waitMs === undefined) break;
-        await context.clock.sleep(waitMs, context.signal);
+        const outage = again.find(([, fault]) => faults.size === ids.length || isAboutGroup(fault))?.[1];
+        if (!outage && retries.attempts === MAX_ATTEMPTS_FOR_A_RECORD) break;
+        if (!(await retries.mayTryAgain())) {
+          const message = `BatchGetRecord kept returning records unread (${outage?.code ?? 'InternalFailure'}).`;
+          throw new SafeError('RecordsUnread', message, { kind: 'unavailable' });
+        }
       }
-      pending = again;
+      pending = again.map(([id]) => id);
     }
-    this.checkErrors([...errors.values()], errors.size === ids.length);
-    for (const [id, problem] of errors) results.set(id, problem);
+    this.failedBatchesInARow = faults.size === ids.length ? this.failedBatchesInARow + 1 : 0;
+    if (this.failedBatchesInARow >= MAX_FAILED_BATCHES) {
+      const codes = [...new Set([...faults.values()].map(({ code }) => code))].join(', ');
+      const fix = "Check the permissions on the group, and on its online store's KMS key.";
+      throw new SafeError(
+        'RecordsRefused',
+        `${MAX_FAILED_BATCHES} batches of records in a row could not be read (${codes}).`,
+        { fix },
+      );
+    }
+    for (const [id, { code, message }] of faults) results.set(id, { errorName: code, message });
   }
 
-  /** Throws if the errors are about the service or the group, and not about single records. */
-  private checkErrors(errors: Problem[], isWholeBatch: boolean): void {
-    const outage = errors.find(isWholeBatch ? isWorthRetrying : isAboutGroup);
-    if (outage) throw asTemporary(new Error(`BatchGetRecord kept returning records unread (${outage.errorName}).`));
-    this.failedBatchesInARow = isWholeBatch ? this.failedBatchesInARow + 1 : 0;
-    if (this.failedBatchesInARow < MAX_FAILED_BATCHES) return;
-    const names = new Set(errors.map(({ errorName }) => errorName));
-    throw new Error(
-      `${MAX_FAILED_BATCHES} batches of records in a row could not be read (${[...names].join(', ')}). ` +
-        "Check the permissions on the group, and on its online store's KMS key.",
-    );
-  }
-
-  /** One call. It adds the records to `results`, and returns the errors. */
-  private async get(ids: string[], results: Map<string, ReadResult>): Promise<Map<string, Problem>> {
+  /** One call. It adds the records to `results`, and returns the faults. */
+  private async get(
+    ids: string[],
+    results: Map<string, ReadResult>,
+    context: StepContext,
+  ): Promise<Map<string, Fault>> {
     const { FeatureGroupName, timeName } = this;
     const command = new BatchGetRecordCommand({
       Identifiers: [{ FeatureGroupName, RecordIdentifiersValueAsString: ids, FeatureNames: [String(timeName)] }],
       ExpirationTimeResponse: 'Enabled',
     });
-    const reply = await this.client.send(command).catch(rethrow);
+    const reply = await withRetries(this.client, context).send(command);
     const asked = new Set(ids);
     const checked = (id: string | undefined): string => {
       if (id !== undefined && asked.has(id)) return id;
-      throw new Error('BatchGetRecord answered about a record that was not in the request.');
+      throw new SafeError('UnexpectedReply', 'BatchGetRecord answered about a record that was not in the request.');
     };
-
-    const errors = new Map<string, Problem>();
     for (const record of reply.Records ?? []) {
       if (record.Record?.length) results.set(checked(record.RecordIdentifierValueAsString), this.timesOf(record));
     }
-    for (const { RecordIdentifierValueAsString: id, ErrorCode, ErrorMessage } of reply.Errors ?? []) {
-      errors.set(checked(id), { errorName: ErrorCode ?? 'Error', message: ErrorMessage ?? '' });
-    }
-    for (const { RecordIdentifiersValueAsString: unprocessed } of reply.UnprocessedIdentifiers ?? []) {
-      unprocessed?.forEach((id) => errors.set(checked(id), UNPROCESSED));
-    }
-    return errors;
+    return new Map(unreadIn(reply, UNPROCESSED).map(([id, fault]) => [checked(id), fault]));
   }
 
   private timesOf({ Record, ExpiresAt }: BatchGetRecordResultDetail): ReadResult {
@@ -155,14 +151,7 @@ export class OnlineRecords {
   }
 }
 
-function isAboutGroup({ errorName, message }: Problem): boolean {
-  return OVERLOADED.test(errorName) || isGroupNotFound(message);
-}
-
-function isWorthRetrying(problem: Problem): boolean {
-  return isAboutGroup(problem) || problem.errorName === 'InternalFailure';
-}
-
-function rethrow(error: Error): never {
-  throw isGroupNotFound(error.message) ? asTemporary(error) : error;
+/** Of the faults that may pass, only an internal failure can be about one record. */
+function isAboutGroup({ code }: Fault): boolean {
+  return code !== 'InternalFailure';
 }

@@ -1,50 +1,31 @@
 import { setMaxListeners } from 'node:events';
-import { isTemporary } from '../aws-errors';
+import type { Part } from '../../engine/work';
 import { mapStream } from '../concurrency';
 import { RateLimiter } from '../rate-limiter';
 import { mustStop, type StepContext } from '../step';
 
-export interface PacedState {
-  readonly isDone: boolean;
+export interface PacedState extends Part {
   /** The time at which the rate allows more work. */
   readonly freeAt: number;
 }
 
-export interface PipelineOptions<State> {
-  /** Records a second. It may be a fraction. */
-  readonly rate: number;
-  /** Gets each state from which the work could resume. A caller that stores them loses no work to an error. */
-  readonly onProgress?: (state: State) => void;
-}
-
 /** The calls of one step: their rate, their concurrency and their end. */
 export class Pipeline {
-  /**
-   * Runs one step, whose `work` yields each state from which it could resume.
-   *
-   * An outage after some progress ends the step early, so the progress is kept. If the outage lasts, the next step throws.
-   */
-  public static async run<State extends PacedState>(
+  /** Runs one step at `rate` records a second, which may be a fraction. No call is left running when it ends. */
+  public static async *run<State extends PacedState>(
     start: State,
-    { rate, onProgress }: PipelineOptions<State>,
+    rate: number,
     context: StepContext,
     work: (pipeline: Pipeline) => AsyncIterable<State>,
-  ): Promise<State> {
+  ): AsyncGenerator<State> {
     if (!(rate > 0)) throw new RangeError(`The rate must be more than 0 records a second, but is ${rate}.`);
-    if (start.isDone) return start;
+    if (start.isDone) return;
     const pipeline = new Pipeline(rate, context, start.freeAt);
-    let state = start;
     try {
-      for await (const next of work(pipeline)) {
-        state = { ...next, freeAt: pipeline.limiter.freeAt };
-        onProgress?.(state);
-      }
-    } catch (error) {
-      if (state === start || !isTemporary(error)) throw error;
+      for await (const next of work(pipeline)) yield { ...next, freeAt: pipeline.limiter.freeAt };
     } finally {
       await pipeline.stop();
     }
-    return { ...state, freeAt: pipeline.limiter.freeAt };
   }
 
   /** The step's context, whose signal is also aborted when the step fails. */
@@ -90,7 +71,8 @@ export class Pipeline {
     return mapStream(items, concurrency, tracked, 4 * concurrency);
   }
 
-  private async stop(): Promise<void> {
+  /** Starts no more calls, and waits for those in progress. */
+  public async stop(): Promise<void> {
     this.stopped.abort();
     while (this.running.size > 0) await Promise.allSettled(this.running);
   }

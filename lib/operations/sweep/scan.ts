@@ -1,14 +1,13 @@
 import { MAX_LIST_PAGE } from '../../core/record-rules';
-import { isTemporary } from '../aws-errors';
+import { isTemporary } from '../../engine/errors';
 import type { StepContext } from '../step';
 import { addPage, cutoffOf, emptyTotals, recordsToDelete, type AgeLimit, type AgeTotals } from './ages';
-import type { OldRecord, SweepJournal } from './journal';
+import type { Journal, OldRecord } from './journal';
 import type { ListedPage, OnlineRecords } from './online-records';
-import { Pipeline, type PacedState, type PipelineOptions } from './pipeline';
+import { Pipeline, type PacedState } from './pipeline';
 
 /** The listing is one call after another. This many reads at once keep up with it, even if each is much slower. */
 const CONCURRENT_READS = 16;
-const DEFAULT_CHUNK_SIZE = 1_000;
 
 export interface ScanState extends AgeLimit, AgeTotals, PacedState {
   /** Where the listing continues. AWS doesn't say what a token holds, so treat it like an identifier. */
@@ -19,18 +18,15 @@ export interface ScanState extends AgeLimit, AgeTotals, PacedState {
   readonly journaled: number;
 }
 
-export interface ScanOptions extends PipelineOptions<ScanState> {
+export interface ScanOptions {
   readonly records: OnlineRecords;
   /** Needed if the scan has a `deleteBefore`. */
-  readonly journal?: Pick<SweepJournal, 'append'>;
-  /** A chunk is written after the page that brings it to this many entries, and at the end of the step. */
-  readonly chunkSize?: number;
+  readonly journal?: Journal;
+  readonly rate: number;
 }
 
-/** AWS refused the token from an earlier step. A scan deletes nothing, so the caller can start a new one. */
-export class ListingExpiredError extends Error {
-  public override readonly name = 'ListingExpiredError';
-}
+/** AWS refused the token from an earlier step. It doesn't say how long a token lasts. */
+class ListingExpiredError extends Error {}
 
 export function startScan({ limitSeconds, startedAt, deleteBefore }: AgeLimit): ScanState {
   const limit = { limitSeconds, startedAt, deleteBefore };
@@ -44,18 +40,28 @@ export function startScan({ limitSeconds, startedAt, deleteBefore }: AgeLimit): 
 }
 
 /** Lists records, counts them by age, and writes those to delete to the journal. It changes nothing in the group. */
-export function scanStep(start: ScanState, options: ScanOptions, context: StepContext): Promise<ScanState> {
-  return Pipeline.run(start, options, context, (pipeline) => scanPages(start, options, pipeline));
+export async function* scanStep(
+  start: ScanState,
+  options: ScanOptions,
+  context: StepContext,
+): AsyncGenerator<ScanState> {
+  try {
+    yield* Pipeline.run(start, options.rate, context, (pipeline) => scanPages(start, options, pipeline));
+  } catch (error) {
+    if (!(error instanceof ListingExpiredError)) throw error;
+    // A scan deletes nothing, so it can start again. The chunks that it will replace must not be in a stored state.
+    yield { ...startScan(start), savesFirst: true };
+  }
 }
 
 async function* scanPages(start: ScanState, options: ScanOptions, pipeline: Pipeline): AsyncGenerator<ScanState> {
-  const { records, journal, chunkSize = DEFAULT_CHUNK_SIZE } = options;
+  const { records, journal } = options;
   const pages = pipeline.map(listPages(start, options, pipeline), CONCURRENT_READS, async (page) => ({
     ...page,
     results: await records.read(page.ids, pipeline.context),
   }));
 
-  let state = start;
+  let state: ScanState = { ...start, savesFirst: undefined };
   // A state is handed out only when the journal has every record that the state has counted.
   const unwritten: OldRecord[] = [];
   const writeChunk = async (): Promise<void> => {
@@ -70,7 +76,7 @@ async function* scanPages(start: ScanState, options: ScanOptions, pipeline: Pipe
       const totals = addPage(state, ids, results, pipeline.context.clock.now());
       state = { ...state, ...totals, nextToken, isDone: nextToken === undefined };
       unwritten.push(...recordsToDelete(state, ids, results));
-      if (unwritten.length >= chunkSize) await writeChunk();
+      if (unwritten.length >= (journal?.chunkSize ?? 1)) await writeChunk();
       if (unwritten.length === 0) yield state;
     }
   } finally {
@@ -87,9 +93,9 @@ async function* listPages(start: ScanState, options: ScanOptions, pipeline: Pipe
   let token = start.nextToken;
   while (await pipeline.waitForTurn(pageSize)) {
     const isTokenOld = token !== undefined && token === start.nextToken;
-    const page = await options.records.list(pageSize, token).catch((error: Error) => {
+    const page = await options.records.list(pageSize, token, pipeline.context).catch((error: Error) => {
       if (!isTokenOld || !error.name.startsWith('Validation') || isTemporary(error)) throw error;
-      throw new ListingExpiredError('AWS no longer accepts the token of the listing, so the scan must start again.');
+      throw new ListingExpiredError();
     });
     pipeline.limiter.charge(Math.max(0, page.ids.length - pageSize));
     yield page;

@@ -1,22 +1,31 @@
-import { DescribeTableCommand, ScanCommand, type TableDescription } from '@aws-sdk/client-dynamodb';
+import {
+  DescribeTableCommand,
+  DescribeTimeToLiveCommand,
+  ScanCommand,
+  type TableDescription,
+  type TimeToLiveDescription,
+} from '@aws-sdk/client-dynamodb';
 import { GetTableCommand, GlueClient } from '@aws-sdk/client-glue';
 import { DescribeStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../../core/enforcer-config';
 import type { Template } from '../../../core/template';
-import { classifyError } from '../../../operations/aws-errors';
+import { classifyError } from '../../../engine/errors';
 import { mapConcurrently } from '../../../operations/concurrency';
-import { describeGroup, type DescribedGroup } from '../../../operations/describe-group';
-import { SYSTEM_CLOCK } from '../../../operations/step';
-import { TableTtlReader, type TableTtlResult } from '../../../operations/table-ttl-reader';
+import { describeGroup, listGroupNames, type DescribedGroup } from '../../../operations/describe-group';
 import type { Aws } from '../../aws';
-import { listGroupNames, tagsOf } from '../../live-group';
+import { tagsOf } from '../../live-group';
 import { findOwner, type Owner } from '../../owner';
 import { CONTROL_PLANE_CONCURRENCY } from '../../progress';
 import { readDeployed, readExports, type DeployedStack } from './deployed';
 
+/** `busy` is a table that is being created or deleted. `throttled` means that waiting did not help. */
+type TableTtlResult =
+  | { readonly state: 'found'; readonly ttl: TimeToLiveDescription }
+  | { readonly state: 'missing' | 'busy' | 'throttled' };
+
 /** Every read that `plan` makes in one account and region. */
 export class AccountReader {
-  private readonly tableTtls = new TableTtlReader(SYSTEM_CLOCK);
+  private listedNames?: Promise<string[]>;
   private describedGroups?: Promise<DescribedGroup[]>;
 
   /** `fallback` makes the calls that `preferred` is denied: a customized lookup role may allow less than its user. */
@@ -41,8 +50,9 @@ export class AccountReader {
     return this.read((aws) => describeGroup(aws.sagemaker, name));
   }
 
+  /** They are listed once, however many rows of a plan ask. */
   public groupNames(): Promise<string[]> {
-    return this.read(listGroupNames);
+    return (this.listedNames ??= this.read((aws) => listGroupNames(aws.sagemaker)));
   }
 
   /** The groups that the credentials may describe. They are read once. */
@@ -78,8 +88,18 @@ export class AccountReader {
     }
   }
 
-  public tableTtl(name: string): Promise<TableTtlResult> {
-    return this.read((aws) => this.tableTtls.read(aws.dynamoDb, name));
+  public async tableTtl(TableName: string): Promise<TableTtlResult> {
+    try {
+      const reply = await this.read((aws) => aws.dynamoDb.send(new DescribeTimeToLiveCommand({ TableName })));
+      return { state: 'found', ttl: reply.TimeToLiveDescription ?? {} };
+    } catch (error) {
+      const { name, message } = error as Error;
+      if (name === 'ResourceNotFoundException') return { state: 'missing' };
+      // An invalid name has the same error code, and is reported as a failed constraint.
+      if (name === 'ValidationException' && !message.includes('constraint')) return { state: 'busy' };
+      if (classifyError(error) === 'throttled') return { state: 'throttled' };
+      throw error;
+    }
   }
 
   /** Undefined if Glue did not say. `glue:GetTable` is optional, so a failed call does not fail the plan. */

@@ -1,5 +1,5 @@
 import { EnvironmentPlaceholders, UNKNOWN_ACCOUNT, UNKNOWN_REGION } from '@aws-cdk/cloud-assembly-api';
-import { classifyError } from '../../../operations/aws-errors';
+import { classifyError } from '../../../engine/errors';
 import { Aws, type AwsOptions } from '../../aws';
 import { AccountReader } from './account-reader';
 import type { StackArtifact } from './assembly';

@@ -1,4 +1,4 @@
-import { classifyError, isTemporary, type ErrorKind } from '../../lib/operations/aws-errors';
+import { classifyError, isTemporary, type ErrorKind } from '../../lib/engine/errors';
 import { awsError } from '../support/in-process';
 
 /** The SDK adds `$metadata`, with no status, to whatever is thrown while it sends a request. */
@@ -21,6 +21,7 @@ test.each<[unknown, ErrorKind]>([
   [Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' }), 'unavailable'],
   [whileSending(new Error('self-signed certificate')), 'unavailable'],
   [awsError('ValidationException'), 'rejected'],
+  [Object.assign(awsError('Odd'), { $metadata: { httpStatusCode: 400, clockSkewCorrected: true } }), 'rejected'],
   [awsError('ResourceLimitExceeded'), 'rejected'],
   [awsError('PermanentRedirect', 301), 'rejected'],
   [new TypeError('A bug.'), 'other'],

@@ -1,0 +1,127 @@
+import { isTransientError } from '@smithy/core/retry';
+import { callError, isTemporary, SafeError, type AwsError } from './errors';
+import type { StepClock } from '../operations/step';
+import { faultOf } from '../runtime/batch-error';
+import { isGroupNotFound } from '../runtime/retries';
+
+// The only layer of retries. The SDK's own are turned off, and nothing runs a failed step again.
+
+export interface RetryPolicy {
+  readonly clock: StepClock;
+  /** Once it is aborted, no call is tried again. */
+  readonly signal?: AbortSignal;
+  /** Once it is aborted, a call in progress is no longer waited for. */
+  readonly abandon?: AbortSignal;
+  /** The time after which no call is tried again. */
+  readonly retryUntil?: number;
+  readonly maxAttempts?: number;
+  /** Runs after the pause that follows an attempt. It throws to stop the call. */
+  readonly beforeRetry?: (attempts: number, error?: SafeError) => Promise<void>;
+}
+
+export interface SdkClient {
+  readonly config: { readonly serviceId: string; region(): Promise<string> };
+  send(command: never, options?: never): unknown;
+}
+
+/** About 135 seconds of pauses. */
+const MAX_ATTEMPTS = 50;
+/** An endpoint that has never answered is more likely a wrong setting than an outage. */
+const MAX_ATTEMPTS_WITH_NO_ANSWER = 8;
+const FIRST_PAUSE_MS = 100;
+/** Short, so that a call that was throttled a few times still gets its turn among newer ones. */
+const LONGEST_PAUSE_MS = 3_000;
+
+const RECORDS_SERVICE = 'SageMaker FeatureStore Runtime';
+/** The services and operations that IAM calls by another name than the SDK does. */
+const IAM_PREFIXES: Readonly<Record<string, string>> = { [RECORDS_SERVICE]: 'sagemaker', SFN: 'states' };
+const IAM_ACTIONS: Readonly<Record<string, string>> = {
+  's3:DeleteObjects': 's3:DeleteObject',
+  's3:HeadObject': 's3:GetObject',
+  's3:ListObjectsV2': 's3:ListBucket',
+  's3:ListObjectVersions': 's3:ListBucketVersions',
+};
+
+const ORIGIN = Symbol('origin');
+const answered = new WeakSet<SdkClient>();
+
+/** The attempts at one call. A caller uses it directly only for failures that come inside a successful reply. */
+export class Retries {
+  public attempts = 1;
+
+  public constructor(private readonly policy: RetryPolicy) {}
+
+  /** Pauses after a failed attempt. False if there must be no other. */
+  public async mayTryAgain(error?: SafeError): Promise<boolean> {
+    const { clock, signal, retryUntil = Infinity, maxAttempts = MAX_ATTEMPTS, beforeRetry } = this.policy;
+    if (this.attempts >= maxAttempts) return false;
+    const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** (this.attempts - 1), LONGEST_PAUSE_MS) * (0.5 + Math.random());
+    await clock.sleep(Math.round(pauseMs), signal);
+    if (signal?.aborted || clock.now() >= retryUntil) return false;
+    await beforeRetry?.(this.attempts, error);
+    this.attempts++;
+    return true;
+  }
+}
+
+/**
+ * A client whose calls wait out throttling and outages, and fail only with a `SafeError`.
+ *
+ * For a client that this function returned, `changes` alter its policy, so retries never nest.
+ */
+export function withRetries<Client extends SdkClient>(client: Client, changes: RetryPolicy): Client {
+  const earlier = (client as { [ORIGIN]?: { plain: SdkClient; policy: RetryPolicy } })[ORIGIN];
+  const [plain, policy] = [earlier?.plain ?? client, { ...earlier?.policy, ...changes }];
+  // The SDK's paginators accept only an instance of the client's class.
+  return Object.assign(Object.create(plain) as Client, {
+    [ORIGIN]: { plain, policy },
+    send: (command: never, options?: never) => send(plain, command, options, policy),
+  });
+}
+
+export function allWithRetries<Clients extends { readonly [Name in keyof Clients]: SdkClient }>(
+  clients: Clients,
+  policy: RetryPolicy,
+): Clients {
+  const entries = Object.entries<SdkClient>(clients).map(([name, client]) => [name, withRetries(client, policy)]);
+  return Object.fromEntries(entries) as Clients;
+}
+
+async function send(client: SdkClient, command: never, options: undefined, policy: RetryPolicy): Promise<unknown> {
+  for (const retries = new Retries(policy); ;) {
+    try {
+      const output = await unlessAbandoned(() => client.send(command, options) as Promise<unknown>, policy.abandon);
+      answered.add(client);
+      return output;
+    } catch (cause) {
+      const error = await errorOf(cause as AwsError, client, command);
+      if (error.call?.status !== undefined) answered.add(client);
+      // The SDK has corrected its clock, or will load new credentials.
+      const isCorrected = retries.attempts === 1 && isTransientError(cause as Parameters<typeof isTransientError>[0]);
+      const isReachable = answered.has(client) || retries.attempts < MAX_ATTEMPTS_WITH_NO_ANSWER;
+      if (!((isTemporary(error) || isCorrected) && isReachable && (await retries.mayTryAgain(error)))) throw error;
+    }
+  }
+}
+
+function unlessAbandoned(call: () => Promise<unknown>, abandon: AbortSignal | undefined): Promise<unknown> {
+  if (!abandon) return call();
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(new SafeError('Abandoned', 'A call got no response.', { kind: 'unavailable' }));
+    if (abandon.aborted) return giveUp();
+    abandon.addEventListener('abort', giveUp);
+    void call()
+      .then(resolve, reject)
+      .finally(() => abandon.removeEventListener('abort', giveUp));
+  });
+}
+
+/** The name of the operation is in the command's schema. The name of its class is lost in a minified bundle. */
+async function errorOf(cause: AwsError, { config }: SdkClient, { schema }: { schema: unknown[] }): Promise<SafeError> {
+  if (cause instanceof SafeError) return cause;
+  const action = `${IAM_PREFIXES[config.serviceId] ?? config.serviceId.toLowerCase()}:${String(schema[2])}`;
+  const isFlaky =
+    config.serviceId === RECORDS_SERVICE && cause.name !== 'ResourceNotFound' && isGroupNotFound(faultOf(cause));
+  const call = { action: IAM_ACTIONS[action] ?? action, region: await config.region() };
+  return callError(cause, call, isFlaky ? 'unavailable' : undefined);
+}
