@@ -16,7 +16,7 @@ const SAMPLE = 400_000;
 const DELETE_LATENCY_MS = 1_000;
 const LIMITS = { events: 25_000, payloadBytes: 262_144, definitionBytes: 1_000_000 };
 
-/** US dollars for one of each. docs/enforcer.md says where they come from. */
+/** US dollars for one of each. docs/limits.md says where they come from. */
 const PRICES = { read: 0.25e-6, write: 1.25e-6, gigabyteSecond: 0.0000166667, invocation: 0.2e-6, transition: 25e-6 };
 const S3_PRICES: Readonly<Record<string, number>> = { GetObject: 0.4e-6, PutObject: 5e-6, ListObjectsV2: 5e-6 };
 

@@ -16,13 +16,13 @@ typedoc --out build/api/reference
 
 if [[ ${1:-} == record ]]; then
   cp build/api/main.jsii api/main/.jsii
-  rm -rf docs/api
-  cp -r build/api/reference docs/api
+  rm -rf docs/reference/api
+  cp -r build/api/reference docs/reference/api
   for entry in runtime testing; do api-extractor run --config "api/$entry.json" --local; done
   tsx test/compatibility/record.ts
 else
   trap 'echo "If this is an addition and no break, run: npm run api:record" >&2' ERR
   diff -u api/main/.jsii build/api/main.jsii
-  diff -ru docs/api build/api/reference
+  diff -ru docs/reference/api build/api/reference
   for entry in runtime testing; do api-extractor run --config "api/$entry.json"; done
 fi

@@ -163,7 +163,7 @@ test.each([
 });
 
 test('the manual and the help list every rule, and the manual gives its verdict', async () => {
-  const sections = readFileSync(join(ROOT, 'docs', 'plan-rules.md'), 'utf8')
+  const sections = readFileSync(join(ROOT, 'docs', 'reference', 'rules.md'), 'utf8')
     .split(/^## /m)
     .slice(1);
   const documented = sections.flatMap((section) =>

@@ -12,7 +12,7 @@ import { eachWorld, type World } from './world';
 let world: World;
 eachWorld((next) => (world = next));
 
-const MANUAL = readFileSync(join(ROOT, 'docs', 'pipelines.md'), 'utf8');
+const MANUAL = readFileSync(join(ROOT, 'docs', 'guides', 'check-a-deployment.md'), 'utf8');
 const rulesWith = (...effects: Effect[]) => RULE_IDS.filter((id) => effects.includes(effectOf(id)!)).sort();
 const failOnIn = (text: string) =>
   [...text.matchAll(/--fail-on ([a-z,-]+)/g)].flatMap(([, list]) => list.split(',')).sort();

@@ -175,7 +175,9 @@ test.each([
 
 test("the manual's Python is an excerpt of the files that are run with boto3", () => {
   const read = (file: string) => readFileSync(join(ROOT, file), 'utf8');
-  const blocks = [...read('docs/serve.md').matchAll(/^```python\n([^]*?)^```/gm)].map(([, code]) => code);
+  const blocks = [...read('docs/guides/test-without-an-account.md').matchAll(/^```python\n([^]*?)^```/gm)].map(
+    ([, code]) => code,
+  );
   expect(blocks).toHaveLength(2);
   expect(read('examples/python/conftest.py')).toBe(blocks[0]);
   expect(read('examples/python/test_sessions.py')).toContain(blocks[1]);

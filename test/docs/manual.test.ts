@@ -8,12 +8,17 @@ const filesIn = (folder: string, ending: string, recursive = false) =>
     .filter((file) => file.endsWith(ending))
     .map((file) => join(folder, file));
 
-const PAGES = [...filesIn('.', '.md'), ...filesIn('docs', '.md')];
+const GENERATED_API = join('docs', 'reference', 'api');
+const PAGES = [...filesIn('.', '.md'), ...filesIn('docs', '.md', true)].filter(
+  (page) => dirname(page) !== GENERATED_API,
+);
 const squeeze = (code: string) => code.replace(/\s+/g, ' ').trim();
 const EXAMPLES = filesIn('examples', '.ts', true).map((file) => squeeze(read(file)));
 
 function anchorsOf(page: string): string[] {
-  return [...read(page).matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
+  // A comment in a shell or Python block looks like a heading.
+  const prose = read(page).replace(/^```[^]*?^```/gm, '');
+  return [...prose.matchAll(/^#+ (.+)/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
       .replace(/[^\w -]/g, '')
@@ -43,9 +48,7 @@ test.each(PAGES)('every link in %s leads somewhere', (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test('every page can be reached from the README, directly or through one other page', () => {
-  const linkedFrom = (page: string) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#]+\.md)/g)].map(([, path]) => join(dirname(page), path));
-  const reached = linkedFrom('README.md').flatMap((page) => [page, ...linkedFrom(page)]);
+test('the README links to every page', () => {
+  const reached = [...read('README.md').matchAll(/\]\((?!https?:)([^)#]+\.md)/g)].map(([, path]) => join(path));
   expect(PAGES.filter((page) => page !== 'README.md' && !reached.includes(page))).toEqual([]);
 });

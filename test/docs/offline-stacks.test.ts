@@ -12,7 +12,8 @@ test("the manual's offline TTL snippets synthesize with no error or warning", ()
 });
 
 test('the manual lists every rule', () => {
-  const page = readFileSync(join(ROOT, 'docs', 'offline-ttl.md'), 'utf8');
-  const listed = [...page.matchAll(/^\| `(offline-[a-z-]+)`/gm)].map(([, rule]) => rule);
+  const page = readFileSync(join(ROOT, 'docs', 'reference', 'rules.md'), 'utf8');
+  const section = page.split(/^## /m).find((text) => text.startsWith('Offline stores'))!;
+  const listed = [...section.matchAll(/^\| `(offline-[a-z-]+)`/gm)].map(([, rule]) => rule);
   expect(listed.sort()).toEqual(Object.keys(OFFLINE_MESSAGES).sort());
 });

@@ -17,7 +17,7 @@ import { ROOT } from '../support/run';
 import { addGroup } from '../support/stacks';
 import { violationsOf } from '../support/violations';
 
-const MANUAL = readFileSync(join(ROOT, 'docs', 'accounts.md'), 'utf8').split('## The enforcer')[1];
+const MANUAL = readFileSync(join(ROOT, 'docs', 'reference', 'iam.md'), 'utf8').split('## The enforcer')[1];
 
 function withEveryKindOfTarget(stack: Stack): void {
   const encryptionKey = new kms.Key(stack, 'Key', { enableKeyRotation: true });
