@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { pipelines, Stack, Stage } from 'aws-cdk-lib';
 import { parse } from 'yaml';
 import { addCheckedStage } from '../../examples/docs/pipeline';
-import { effectOf, RULE_IDS, type Effect } from '../../lib/cli/plan/rules/findings';
+import type { Effect } from '../../lib/cli/plan/catalogue/plan-rule';
+import { PLAN_RULES, RULE_IDS } from '../../lib/cli/plan/rules/findings';
 import { ROOT } from '../support/run';
 import { sessions, synth } from './apps';
 import { ACCOUNT } from './stub-services';
@@ -13,7 +14,7 @@ let world: World;
 eachWorld((next) => (world = next));
 
 const MANUAL = readFileSync(join(ROOT, 'docs', 'pipelines.md'), 'utf8');
-const rulesWith = (...effects: Effect[]) => RULE_IDS.filter((id) => effects.includes(effectOf(id)!)).sort();
+const rulesWith = (...effects: Effect[]) => RULE_IDS.filter((id) => effects.includes(PLAN_RULES[id].effect!)).sort();
 const failOnIn = (text: string) =>
   [...text.matchAll(/--fail-on ([a-z,-]+)/g)].flatMap(([, list]) => list.split(',')).sort();
 const GATE = [...rulesWith('deletes-sooner', 'keeps-longer'), 'needs-import'].sort();

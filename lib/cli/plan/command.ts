@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { collect, examples, run } from '../command';
+import { VERDICTS } from './catalogue/plan-rule';
 import { plan, type PlanOptions } from './plan';
-import { RULE_IDS, verdictOf, VERDICTS } from './rules/findings';
+import { RULE_IDS, verdictOf } from './rules/findings';
 
 export function addPlanCommand(program: Command): void {
   program

@@ -1,7 +1,8 @@
 import { closest } from 'fastest-levenshtein';
 import picomatch from 'picomatch';
 import { show } from '../../core/problems';
-import { RULE_IDS, verdictOf, VERDICTS, type PlanFinding, type RuleId } from './rules/findings';
+import { VERDICTS } from './catalogue/plan-rule';
+import { RULE_IDS, verdictOf, type PlanFinding, type RuleId } from './rules/findings';
 import type { PlanEntry } from './rules/plan-entry';
 
 /** One item of `--fail-on` or `--allow`. */

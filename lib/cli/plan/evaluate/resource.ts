@@ -37,6 +37,10 @@ export function mayBeEdited(change: Change): boolean {
   return compareProperties(change) !== 'same';
 }
 
+export function retains(policy: unknown): boolean {
+  return policy === 'Retain' || policy === 'RetainExceptOnCreate';
+}
+
 /** Whether `value` holds text that the deployed template only seems to have. See `restoreText`. */
 export function hasGuessedText({ stack }: Resource, value: unknown): boolean {
   const guessed = stack.deployed?.guessedTexts ?? [];

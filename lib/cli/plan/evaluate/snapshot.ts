@@ -9,32 +9,35 @@ import type { Resource } from './resource';
 
 /** All stacks at one point in time. Without `before` it is what is deployed; with it, what the app declares. */
 export class Snapshot {
-  private readonly scopes = new Map<StackPair, Scope>();
+  private readonly resolvers = new Map<StackPair, StackResolver>();
 
   public constructor(
     public readonly stacks: Stacks,
     public readonly before?: Snapshot,
   ) {
     for (const stack of stacks.all) {
-      this.scopes.set(stack, new Scope(stack, (before ? stack.template : stack.deployed?.template) ?? {}, this));
+      this.resolvers.set(
+        stack,
+        new StackResolver(stack, (before ? stack.template : stack.deployed?.template) ?? {}, this),
+      );
     }
   }
 
   public resource(stack: StackPair, logicalId: string): Resource | undefined {
-    return this.scopes.get(stack)?.resource(logicalId);
+    return this.resolvers.get(stack)?.resource(logicalId);
   }
 
   public resources(...types: string[]): Resource[] {
-    return [...this.scopes.values()].flatMap((scope) => scope.resources(types));
+    return [...this.resolvers.values()].flatMap((resolver) => resolver.resources(types));
   }
 
-  public scopesOf(isWanted: (stack: StackPair) => boolean): Scope[] {
-    return [...this.scopes].filter(([stack]) => isWanted(stack)).map(([, scope]) => scope);
+  public resolversOf(isWanted: (stack: StackPair) => boolean): StackResolver[] {
+    return [...this.resolvers].filter(([stack]) => isWanted(stack)).map(([, resolver]) => resolver);
   }
 }
 
 /** One template of a snapshot, with the values that it gets from its stack and from the other stacks. */
-class Scope extends TemplateResolver {
+class StackResolver extends TemplateResolver {
   private readonly evaluated = new Map<string, Resource | undefined>();
 
   public constructor(
@@ -72,7 +75,7 @@ class Scope extends TemplateResolver {
   }
 
   protected nestedOutput(logicalId: string, name: string): unknown {
-    const [nested] = this.snapshot.scopesOf(
+    const [nested] = this.snapshot.resolversOf(
       ({ parent }) => parent?.stack === this.stack && parent.logicalId === logicalId,
     );
     return nested?.output(name);
@@ -81,8 +84,10 @@ class Scope extends TemplateResolver {
   /** The app's own stacks come first, because the same deployment may change what they export. */
   protected exportOfOtherStack(name: string): unknown {
     const { environment } = this.stack;
-    for (const scope of this.snapshot.scopesOf((stack) => stack.environment === environment && stack !== this.stack)) {
-      const value = scope.exported(name);
+    for (const resolver of this.snapshot.resolversOf(
+      (stack) => stack.environment === environment && stack !== this.stack,
+    )) {
+      const value = resolver.exported(name);
       if (value !== undefined) return value;
     }
     return this.snapshot.stacks.liveExports.get(environment)?.get(name);
@@ -91,10 +96,10 @@ class Scope extends TemplateResolver {
   protected outputOfOtherStack({ StackName, OutputName, Region, RoleArn }: Readonly<Record<string, unknown>>): unknown {
     const account = typeof RoleArn === 'string' ? RoleArn.split(':')[4] : this.stack.environment.account;
     const region = Region ?? this.stack.environment.region;
-    const [scope] = this.snapshot.scopesOf(
+    const [resolver] = this.snapshot.resolversOf(
       ({ name, environment }) => name === StackName && environment.region === region && environment.account === account,
     );
-    return scope?.output(String(OutputName));
+    return resolver?.output(String(OutputName));
   }
 
   protected override resourceValue(logicalId: string, attribute?: string): unknown {

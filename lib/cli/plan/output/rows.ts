@@ -1,28 +1,9 @@
-import { messageOf, type FindingMessages } from '../../../core/finding';
 import { ttlJson, type TtlJson } from '../../outcome';
+import type { EnforcedStore } from '../catalogue/details';
+import type { Verdict } from '../catalogue/plan-rule';
 import type { Gate } from '../gate';
-import {
-  verdictOf,
-  type EnforcedStore,
-  type PlanFinding,
-  type PlanRules,
-  type RuleId,
-  type Verdict,
-} from '../rules/findings';
+import { verdictOf, type PlanFinding, type RuleId } from '../rules/findings';
 import type { PlanEntry } from '../rules/plan-entry';
-import { GROUP_MESSAGES } from './group-messages';
-import { RESOURCE_MESSAGES } from './resource-messages';
-import { STORAGE_MESSAGES } from './storage-messages';
-import { TABLE_MESSAGES } from './table-messages';
-import { TTL_MESSAGES } from './ttl-messages';
-
-const MESSAGES: FindingMessages<PlanRules> = {
-  ...RESOURCE_MESSAGES,
-  ...GROUP_MESSAGES,
-  ...TTL_MESSAGES,
-  ...TABLE_MESSAGES,
-  ...STORAGE_MESSAGES,
-};
 
 /** A finding as `--json` prints it. */
 export interface Reason {
@@ -50,9 +31,9 @@ export interface Row extends Omit<PlanEntry, 'findings'> {
 export function toRow(entry: PlanEntry, gate: Gate): Row {
   const { findings, ...facts } = entry;
   const reasons = findings.map((finding): Reason => {
-    const { text, fix: advice } = messageOf(MESSAGES, finding);
+    const { rule, text, fix: advice } = finding;
     const [fails, allowed] = [gate.fails(entry, finding), gate.allows(entry, finding) || undefined];
-    return { rule: finding.rule, verdict: verdictOf(finding.rule), text, advice, fails, allowed, ...dataOf(finding) };
+    return { rule, verdict: verdictOf(rule), text, advice, fails, allowed, ...dataOf(finding) };
   });
   return { ...facts, reasons };
 }

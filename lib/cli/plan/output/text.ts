@@ -1,5 +1,5 @@
 import { table } from '../../terminal';
-import { VERDICTS, type Verdict } from '../rules/findings';
+import { VERDICTS, type Verdict } from '../catalogue/plan-rule';
 import type { Row } from './rows';
 
 const inWords = (verdict: Verdict): string => verdict.replace('-', ' ');

@@ -2,8 +2,9 @@ import { compare } from '../../../core/compare';
 import type { EnforcerConfig, EnforcerTarget } from '../../../core/enforcer-config';
 import { exceeds, Ttl } from '../../../core/ttl';
 import { unknownsIn } from '../../../core/unknown';
+import type { EnforcedStore, SelectionEdit } from '../catalogue/details';
 import { timingFindings } from './enforcer-timing';
-import { finding, stopsIf, valueUnknown, type EnforcedStore, type PlanFinding, type SelectionEdit } from './findings';
+import { finding, stopsIf, valueUnknown, type PlanFinding } from './findings';
 import { readTtl } from './group-ttl';
 import { largeCutFindings } from './large-cut';
 

@@ -1,17 +1,18 @@
 import { at, compare } from '../../../core/compare';
 import { TTL_RESOURCE_TYPE } from '../../../core/resource-types';
 import { Unknown } from '../../../core/unknown';
+import type { ResourceTraits } from '../catalogue/details';
 import { readEnforcer, SCHEDULE_TYPE, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
 import { referenceTo } from '../evaluate/references';
-import type { Change, Resource } from '../evaluate/resource';
+import { retains, type Change, type Resource } from '../evaluate/resource';
 import { Snapshot } from '../evaluate/snapshot';
 import type { AccountReader } from '../load/account-reader';
 import type { StackPair, Stacks } from '../load/stacks';
 import { enforcerRowFindings } from './enforcer-row';
-import { finding, valueUnknown, worstVerdict, type ResourceKind } from './findings';
+import { finding, valueUnknown, worstVerdict } from './findings';
 import { GLUE_TABLE_TYPE, GlueTables } from './glue-tables';
 import { checkGroup, checkTtlResource, GROUPS } from './groups';
-import { removal, retains } from './lifecycle';
+import { removal } from './lifecycle';
 import type { CheckResult, PlanEntry } from './plan-entry';
 import { REPLICA_TYPE } from './replicas';
 import { whyNotCheckable } from './stack-state';
@@ -82,7 +83,7 @@ export class Entries {
     );
   }
 
-  private removals(kind: ResourceKind): PendingEntry[] {
+  private removals(kind: ResourceTraits): PendingEntry[] {
     const added = this.changes(kind.types).flatMap(({ declared, before }) => (before ? [] : [declared]));
     return this.removed(kind.types).map((before) => {
       const candidates = added.filter(({ stack }) => stack.environment === before.stack.environment);

@@ -3,14 +3,15 @@ import { MAX_FEATURE_ADDITIONS } from '../../../core/quotas';
 import { diffFeatures, type FeatureDefinition } from '../../../core/schema-diff';
 import { unknownsIn } from '../../../core/unknown';
 import type { DescribedGroup } from '../../../operations/describe-group';
+import type { ResourceTraits } from '../catalogue/details';
 import type { Change } from '../evaluate/resource';
-import { finding, valueUnknown, type PlanFinding, type ResourceKind } from './findings';
+import { finding, valueUnknown, type PlanFinding } from './findings';
 
 const namesOf = (features: readonly FeatureDefinition[]): string[] => features.map((one) => one.FeatureName ?? '');
 
 /** Compares the declared features with the live ones. The deployed template separates an edit from drift. */
 export function featureFindings(
-  kind: ResourceKind,
+  kind: ResourceTraits,
   { declared, before }: Change,
   group: DescribedGroup,
 ): PlanFinding[] {

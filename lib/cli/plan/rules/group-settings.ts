@@ -2,15 +2,16 @@ import { at, compare, editsOf } from '../../../core/compare';
 import { createOnlyDifferences, DATA_CATALOG, GROUP_CREATE_ONLY } from '../../../core/create-only';
 import { unknownsIn } from '../../../core/unknown';
 import type { DescribedGroup } from '../../../operations/describe-group';
+import type { ResourceTraits } from '../catalogue/details';
 import { hasGuessedText, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
-import { finding, valueUnknown, type PlanFinding, type ResourceKind } from './findings';
+import { finding, valueUnknown, type PlanFinding } from './findings';
 import { createOnlyEdit, importMismatch } from './lifecycle';
 
 type Tag = { readonly Key: string; readonly Value: unknown };
 
 export function createOnlyFindings(
-  kind: ResourceKind,
+  kind: ResourceTraits,
   { declared, before }: Change,
   group: DescribedGroup,
 ): PlanFinding[] {
@@ -34,7 +35,7 @@ export function createOnlyFindings(
 /** Checks the creation tags that the deployed template shows only as question marks, against the live tags. */
 export async function guessedTagFindings(
   reader: AccountReader,
-  kind: ResourceKind,
+  kind: ResourceTraits,
   { before }: Change,
   deployedTtlResource: Resource | undefined,
   group: DescribedGroup,

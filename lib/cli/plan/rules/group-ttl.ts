@@ -3,7 +3,8 @@ import { exceeds, lifetimeOf, type Ttl } from '../../../core/ttl';
 import { fromTtlDuration, type ReceivedTtlDuration } from '../../../core/ttl-duration';
 import { unknownsIn } from '../../../core/unknown';
 import type { DescribedGroup } from '../../../operations/describe-group';
-import { finding, valueUnknown, type PlanFinding, type TtlEdit } from './findings';
+import type { TtlEdit } from '../catalogue/details';
+import { finding, valueUnknown, type PlanFinding } from './findings';
 import { largeCutFindings } from './large-cut';
 
 /** The TTL that the app declares, and how the deployment treats it. */

@@ -4,10 +4,11 @@ import { FEATURE_GROUP_TYPE } from '../../../core/resource-types';
 import { Ttl } from '../../../core/ttl';
 import type { DescribedGroup } from '../../../operations/describe-group';
 import { ttlJson } from '../../outcome';
+import type { ResourceTraits } from '../catalogue/details';
 import { referenceTo } from '../evaluate/references';
 import { isEdited, mayBeEdited, type Change } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
-import { finding, valueUnknown, worstVerdict, type PlanFinding, type ResourceKind } from './findings';
+import { finding, valueUnknown, worstVerdict, type PlanFinding } from './findings';
 import { namedGlueTable, type GlueTables } from './glue-tables';
 import { featureFindings } from './group-features';
 import { metadataFindings } from './group-metadata';
@@ -16,7 +17,7 @@ import { readTtl, ttlFindings } from './group-ttl';
 import { checkImport, deletedOutsideStack, deletionPolicyChange, replacement } from './lifecycle';
 import type { CheckResult } from './plan-entry';
 
-export const GROUPS: ResourceKind = {
+export const GROUPS: ResourceTraits = {
   noun: 'group',
   contents: 'records',
   nameProps: 'featureGroupName',
@@ -24,7 +25,7 @@ export const GROUPS: ResourceKind = {
   types: [FEATURE_GROUP_TYPE],
 };
 
-const GROUPS_WITH_GLUE_TABLE: ResourceKind = { ...GROUPS, nameProps: 'featureGroupName and dataCatalog.tableName' };
+const GROUPS_WITH_GLUE_TABLE: ResourceTraits = { ...GROUPS, nameProps: 'featureGroupName and dataCatalog.tableName' };
 
 /** Checks a group that the app declares. `ttlResource` is its `Custom::FeatureGroupTtl`, if it has one. */
 export async function checkGroup(

@@ -1,6 +1,7 @@
 import { lifetimeOf, Ttl } from '../../../core/ttl';
+import type { LimitEdit, TtlEdit } from '../catalogue/details';
 import type { AccountReader } from '../load/account-reader';
-import { finding, stopsIf, type LimitEdit, type PlanFinding, type TtlEdit } from './findings';
+import { finding, type PlanFinding } from './findings';
 
 const SHORT_FIRST_LIMIT = Ttl.days(1);
 
@@ -13,7 +14,7 @@ export function isCutToATenth(fromSeconds: number, toSeconds: number): boolean {
 export function largeCutFindings(edit: TtlEdit | LimitEdit): PlanFinding[] {
   const [from, to] = [lifetimeOf(edit.from), lifetimeOf(edit.to)];
   const isLarge = edit.from.isNone ? to < SHORT_FIRST_LIMIT.toSeconds() : isCutToATenth(from, to);
-  return isLarge ? [stopsIf(true, finding('ttl-much-shorter', edit))] : [];
+  return isLarge ? [finding('ttl-much-shorter', edit)] : [];
 }
 
 /** Leaves out an enforcer's short first limit for a group or table that doesn't exist yet, or has no items. */

@@ -1,20 +1,17 @@
 import { at, compare, type Edit } from '../../../core/compare';
-import type { Resource } from '../evaluate/resource';
+import type { OldResource, ResourceTraits } from '../catalogue/details';
+import { retains, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
-import { finding, valueUnknown, type OldResource, type PlanFinding, type ResourceKind } from './findings';
-
-export function retains(policy: unknown): boolean {
-  return policy === 'Retain' || policy === 'RetainExceptOnCreate';
-}
+import { finding, valueUnknown, type PlanFinding } from './findings';
 
 /** For a resource that `edit` replaces. The new template's policy decides what happens to the old one. */
-export function replacement(kind: ResourceKind, edit: Edit, declared: Resource, before: Resource): PlanFinding {
+export function replacement(kind: ResourceTraits, edit: Edit, declared: Resource, before: Resource): PlanFinding {
   return finding('resource-replaced', { kind, edit, old: oldResource(before, declared.updateReplacePolicy) });
 }
 
 /** For a resource that leaves its stack. `added` are the new resources, one of which may be the same construct. */
 export function removal(
-  kind: ResourceKind,
+  kind: ResourceTraits,
   before: Resource,
   isStackRetained: boolean,
   added: readonly Resource[],
@@ -29,24 +26,24 @@ export function removal(
   });
 }
 
-export function deletionPolicyChange(kind: ResourceKind, declared: Resource, before: Resource): PlanFinding[] {
+export function deletionPolicyChange(kind: ResourceTraits, declared: Resource, before: Resource): PlanFinding[] {
   const [from, to] = [before, declared].map(({ deletionPolicy }) => deletionPolicy ?? 'Delete');
   return compare(from, to) === 'same' ? [] : [finding('deletion-policy-changed', { kind, from, to })];
 }
 
 /** For a resource that its stack still lists, but that no longer exists. */
-export function deletedOutsideStack(kind: ResourceKind, mayBeEdited: boolean): PlanFinding {
+export function deletedOutsideStack(kind: ResourceTraits, mayBeEdited: boolean): PlanFinding {
   return finding(mayBeEdited ? 'deleted-resource-edited' : 'deleted-outside-stack', { kind });
 }
 
 /** For an edit to a create-only property of a resource that keeps its name. */
-export function createOnlyEdit(kind: ResourceKind, edit: Edit): PlanFinding {
+export function createOnlyEdit(kind: ResourceTraits, edit: Edit): PlanFinding {
   if (edit.isCertain) return finding('create-only-changed', { kind, edit });
   return valueUnknown(`The create-only ${edit.path}`, [edit.after, edit.before]);
 }
 
 /** For a create-only property that differs from the resource that is to be imported. */
-export function importMismatch(kind: ResourceKind, name: string, edit: Edit): PlanFinding {
+export function importMismatch(kind: ResourceTraits, name: string, edit: Edit): PlanFinding {
   if (edit.isCertain) return finding('import-mismatch', { kind, name, edit });
   return valueUnknown(`The create-only ${edit.path}`, edit.after);
 }
@@ -54,7 +51,7 @@ export function importMismatch(kind: ResourceKind, name: string, edit: Edit): Pl
 /** Whether a resource that already exists can be imported into the stack that now declares it. */
 export async function checkImport(
   reader: AccountReader,
-  kind: ResourceKind,
+  kind: ResourceTraits,
   declared: Resource,
   name: string,
 ): Promise<PlanFinding> {

@@ -1,5 +1,6 @@
 import type { TtlJson } from '../../outcome';
-import type { PlanFinding, Verdict } from './findings';
+import type { Verdict } from '../catalogue/plan-rule';
+import type { PlanFinding } from './findings';
 
 /** A table's TTL: the attribute, or null if TTL is off. */
 export interface TableTtlJson {

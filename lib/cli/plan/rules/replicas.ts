@@ -1,9 +1,8 @@
 import { at, compare } from '../../../core/compare';
 import { isTrue } from '../../../core/group-state';
 import { unknownsIn } from '../../../core/unknown';
-import type { Change, Resource } from '../evaluate/resource';
+import { retains, type Change, type Resource } from '../evaluate/resource';
 import { finding, valueUnknown, type PlanFinding } from './findings';
-import { retains } from './lifecycle';
 
 /** Each replica of a classic `Table` is one of these. A `TableV2` lists its replicas itself. */
 export const REPLICA_TYPE = 'Custom::DynamoDBReplica';

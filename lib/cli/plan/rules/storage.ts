@@ -5,12 +5,11 @@ import { unknownsIn } from '../../../core/unknown';
 import { locationOf } from '../../../operations/offline/location';
 import { readEnforcer, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
 import { referenceTo } from '../evaluate/references';
-import type { Resource } from '../evaluate/resource';
+import { retains, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
 import { textsIn } from '../load/deployed-template';
 import { expiriesIn, soonerThan } from './bucket-expiries';
 import { finding, stopsIf, valueUnknown, type PlanFinding } from './findings';
-import { retains } from './lifecycle';
 
 export const BUCKET_TYPE = 'AWS::S3::Bucket';
 export const KEY_TYPE = 'AWS::KMS::Key';

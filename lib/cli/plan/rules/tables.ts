@@ -1,9 +1,10 @@
 import { at, compare, editsOf, type Edit } from '../../../core/compare';
 import { TABLE_TYPES } from '../../../core/resource-types';
 import { Unknown, unknownsIn } from '../../../core/unknown';
+import type { ResourceTraits } from '../catalogue/details';
 import { hasGuessedText, mayBeEdited, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
-import { finding, valueUnknown, type PlanFinding, type ResourceKind } from './findings';
+import { finding, valueUnknown, type PlanFinding } from './findings';
 import {
   checkImport,
   createOnlyEdit,
@@ -17,7 +18,7 @@ import { replicaFindings } from './replicas';
 import { attributeTypeEdits, globalIndexFindings } from './table-keys';
 import { declaredTableTtl, liveTableTtl, tableTtlFindings, tableTtlJson, TTL_SPECIFICATION } from './table-ttl';
 
-export const TABLES: ResourceKind = {
+export const TABLES: ResourceTraits = {
   noun: 'table',
   contents: 'items',
   nameProps: 'tableName',
