@@ -1,13 +1,6 @@
-import { isIntrinsic } from '../cdk/rendered';
-import type { FindingOf } from '../core/finding';
-import { hasOnlineStore, isTrue } from '../core/group-state';
-import { isObject } from '../core/problems';
+import { findingsOf, rule, type WordedFinding } from '../core/finding';
 import type { StoreKind } from '../core/report';
-import { FEATURE_GROUP_TYPE, TABLE_TYPES, TTL_RESOURCE_TYPE } from '../core/resource-types';
-import { exceeds, type Ttl } from '../core/ttl';
-import { fromTtlDuration, type ReceivedTtlDuration } from '../core/ttl-duration';
-
-type NoDetails = Record<string, never>;
+import { TtlUnit, type Ttl } from '../core/ttl';
 
 /** The shortest and the longest TTL that a store may have. */
 export interface TtlRange {
@@ -15,94 +8,139 @@ export interface TtlRange {
   readonly maximum?: Ttl;
 }
 
-/** The policy's rule ids, each with the details of its findings. */
-export interface PolicyRules {
-  'no-ttl': TtlRange;
-  'ttl-over-maximum': { readonly ttl: Ttl; readonly maximum: Ttl };
-  'ttl-under-minimum': { readonly ttl: Ttl; readonly minimum: Ttl };
-  'ttl-invalid': { readonly duration: unknown };
-  'ttl-unknown': TtlRange & { readonly property: string };
-  'table-no-ttl': NoDetails;
-  'table-ttl-unknown': NoDetails;
-  'table-ttl-in-other-account': NoDetails;
-  'table-limit-under-minimum': { readonly ttl: Ttl; readonly minimum: Ttl };
-  'table-limit-unknown': TtlRange;
-  'resource-unreadable': NoDetails;
-  'no-offline-ttl': { readonly maximum: Ttl };
-  'offline-ttl-over-maximum': { readonly ttl: Ttl; readonly maximum: Ttl };
-  'offline-ttl-under-minimum': { readonly ttl: Ttl; readonly minimum: Ttl };
-  'offline-ttl-unknown': TtlRange;
-  'offline-unlimited': NoDetails;
-  'no-enforcer': { readonly store: StoreKind };
-  'enforcer-reports-only': { readonly store: StoreKind; readonly enforcer: string };
-}
+type OverMaximum = { ttl: Ttl; maximum: Ttl };
+type UnderMinimum = { ttl: Ttl; minimum: Ttl };
 
-export type PolicyFinding = FindingOf<PolicyRules>;
-
-type Properties = Record<string, unknown>;
-
-/** Checks the rendered properties of one type of resource. */
-export type Check = (properties: Properties, range: TtlRange) => PolicyFinding | undefined;
-
-export const FEATURE_GROUP_CHECKS: Readonly<Record<string, Check>> = {
-  [FEATURE_GROUP_TYPE]: checkGroup,
-  [TTL_RESOURCE_TYPE]: ({ TtlDuration }, range) => checkTtl(TtlDuration, range),
+const STORES: Readonly<Record<StoreKind, string>> = {
+  online: "the feature group's online store",
+  offline: "the feature group's offline store",
+  table: 'the table',
 };
 
-export const TABLE_CHECKS: Readonly<Record<string, Check>> = Object.fromEntries(
-  TABLE_TYPES.map((type) => [type, checkTable]),
-);
+/** Every rule of `TtlPolicy`. A `problem` becomes an error, and `not-checked` a warning. */
+export const POLICY_RULES = {
+  'no-ttl': rule<TtlRange>('problem', 'An online group has no TTL.', (range) => ({
+    text: 'The feature group has no TTL.',
+    fix: `Give it one of ${describeRange(range)}.`,
+  })),
+  'ttl-over-maximum': rule<OverMaximum>('problem', "A group's TTL is longer than `maximum`.", ({ ttl, maximum }) => ({
+    text: `The feature group has a TTL of ${ttl.toString()}.`,
+    fix: `Give it one of at most ${maximum.toString()}.`,
+  })),
+  'ttl-under-minimum': rule<UnderMinimum>(
+    'problem',
+    "A group's TTL is shorter than `minimum`.",
+    ({ ttl, minimum }) => ({
+      text: `The feature group has a TTL of ${ttl.toString()}, which new writes would take at once.`,
+      fix: `Give it one of at least ${minimum.toString()}.`,
+    }),
+  ),
+  'ttl-invalid': rule<{ duration: unknown }>('problem', "A group's `TtlDuration` is not valid.", ({ duration }) => ({
+    text: `${JSON.stringify(duration)} is not a TtlDuration.`,
+    fix: `Give it a Unit (${Object.values(TtlUnit).join(', ')}) and a whole Value from 1.`,
+  })),
+  'resource-unreadable': rule(
+    'problem',
+    "The resource can't be checked, because its properties are missing or have an unexpected form.",
+    'Look for an override or a subclass that changes how it renders.',
+  ),
+  'table-no-ttl': rule(
+    'problem',
+    'The table has no TTL, or has it off.',
+    'Give it a timeToLiveAttribute, and leave TTL on.',
+  ),
+  'table-limit-under-minimum': rule<UnderMinimum>(
+    'problem',
+    'The `ttl` of `addTable()` is shorter than `minimum`.',
+    ({ ttl, minimum }) => ({
+      text: `An enforcer limits the table's items to ${ttl.toString()}.`,
+      fix: `Give addTable() a ttl of at least ${minimum.toString()}.`,
+    }),
+  ),
+  'no-offline-ttl': rule<{ maximum: Ttl }>(
+    'problem',
+    'An offline store has no TTL that an enforcer applies.',
+    ({ maximum }) => ({
+      text: 'The offline store has no TTL that an enforcer applies.',
+      fix: `Set offlineStore.ttl to at most ${maximum.toString()}, and add the group to a TtlEnforcer.`,
+    }),
+  ),
+  'offline-ttl-over-maximum': rule<OverMaximum>(
+    'problem',
+    "An offline store's TTL is longer than `offlineMaximum`.",
+    ({ ttl, maximum }) => ({
+      text: `The offline store has a TTL of ${ttl.toString()}.`,
+      fix: `Give it one of at most ${maximum.toString()}.`,
+    }),
+  ),
+  'offline-ttl-under-minimum': rule<UnderMinimum>(
+    'problem',
+    "An offline store's TTL is shorter than `minimum`.",
+    ({ ttl, minimum }) => ({
+      text: `The offline store has a TTL of ${ttl.toString()}.`,
+      fix: `Give it one of at least ${minimum.toString()}.`,
+    }),
+  ),
+  'no-enforcer': rule<{ store: StoreKind }>('problem', 'No enforcer has an online store or a table.', ({ store }) => ({
+    text: `No TtlEnforcer looks after ${STORES[store]}.`,
+    fix: `Pass it to an enforcer's ${store === 'table' ? 'addTable()' : 'addFeatureGroup()'}.`,
+  })),
+  'ttl-unknown': rule<TtlRange & { property: string }>(
+    'not-checked',
+    "A group's TTL or online store is a token.",
+    ({ property, ...range }) => ({
+      text: `The feature group can't be checked, because its ${property} is known only at deployment.`,
+      fix: `Make sure that its TTL is ${describeRange(range)}.`,
+    }),
+  ),
+  'table-ttl-unknown': rule(
+    'not-checked',
+    'Whether the table has TTL on is known only at deployment.',
+    'Make sure that TTL is on.',
+  ),
+  'table-limit-unknown': rule<TtlRange>(
+    'not-checked',
+    'The `ttl` of `addTable()` is a token, and the policy has a `minimum`.',
+    (range) => ({
+      text: "The table's limit can't be checked, because the ttl of addTable() is known only at deployment.",
+      fix: `Make sure that it is ${describeRange(range)}.`,
+    }),
+  ),
+  'table-ttl-in-other-account': rule(
+    'not-checked',
+    'The table is a replica that takes its TTL from a table in another account.',
+    'Make sure that the source table has TTL on.',
+  ),
+  'offline-ttl-unknown': rule<TtlRange>('not-checked', 'An offline TTL is a token.', (range) => ({
+    text: "The offline store can't be checked, because its TTL is known only at deployment.",
+    fix: `Make sure that it is ${describeRange(range)}.`,
+  })),
+  'enforcer-reports-only': rule<{ store: StoreKind; enforcer: string }>(
+    'not-checked',
+    'A required enforcer is in `REPORT_ONLY` mode.',
+    ({ store, enforcer }) => ({
+      text: `${enforcer} only reports on ${STORES[store]}, and deletes nothing.`,
+      fix: 'When its reports look right, set its mode to EnforcementMode.ENFORCE.',
+    }),
+  ),
+  'offline-unlimited': rule(
+    'note',
+    "The offline store keeps every value for ever, and this policy doesn't limit it.",
+    'Set offlineStore.ttl on the group, and offlineMaximum on the policy.',
+  ),
+};
 
-function checkGroup(properties: Properties, range: TtlRange): PolicyFinding | undefined {
-  const { OnlineStoreConfig: config } = properties;
-  if (isIntrinsic(properties) || isIntrinsic(config)) return unknownTtl('OnlineStoreConfig', range);
-  if (config === undefined) return undefined;
-  if (!isObject(config)) return { rule: 'resource-unreadable', level: 'problem', details: {} };
-  // The L1 passes this object through unchanged, so a key in camel case must not count as "no online store".
-  const enabled = config.EnableOnlineStore ?? config.enableOnlineStore;
-  if (isIntrinsic(enabled)) return checkTtl(config.TtlDuration, range) && unknownTtl('EnableOnlineStore', range);
-  const isOnline = hasOnlineStore({ OnlineStoreConfig: { EnableOnlineStore: enabled } });
-  return isOnline ? checkTtl(config.TtlDuration, range) : undefined;
+export type PolicyFinding = WordedFinding<keyof typeof POLICY_RULES>;
+
+export const finding = findingsOf(POLICY_RULES);
+
+/** The text of the annotation for a finding. */
+export function describeFinding({ rule: id, text, fix }: PolicyFinding): string {
+  return `TtlPolicy: ${text} ${fix} Or call TtlPolicy.exempt() on it, with a reason. [rule: ${id}]`;
 }
 
-/** Takes a group's rendered properties. True as well if only the deployment will tell. */
-export function mayHaveOnlineStore(properties: Properties): boolean {
-  const { OnlineStoreConfig: config } = properties;
-  if (isIntrinsic(properties) || isIntrinsic(config)) return true;
-  const enabled = isObject(config) ? (config.EnableOnlineStore ?? config.enableOnlineStore) : undefined;
-  return isIntrinsic(enabled) || isTrue(enabled);
-}
-
-function checkTtl(duration: unknown, range: TtlRange): PolicyFinding | undefined {
-  const parts = isObject(duration) ? duration : {};
-  if ([duration, parts.Unit, parts.Value].some(isIntrinsic)) return unknownTtl('TtlDuration', range);
-  let ttl: Ttl;
-  try {
-    ttl = fromTtlDuration(duration as ReceivedTtlDuration | undefined);
-  } catch {
-    return { rule: 'ttl-invalid', level: 'problem', details: { duration } };
-  }
-  if (ttl.isNone) return { rule: 'no-ttl', level: 'problem', details: range };
-  const { minimum, maximum } = range;
-  if (maximum && exceeds(ttl, maximum))
-    return { rule: 'ttl-over-maximum', level: 'problem', details: { ttl, maximum } };
-  if (minimum && exceeds(minimum, ttl))
-    return { rule: 'ttl-under-minimum', level: 'problem', details: { ttl, minimum } };
-  return undefined;
-}
-
-function unknownTtl(property: string, range: TtlRange): PolicyFinding {
-  return { rule: 'ttl-unknown', level: 'not-checked', details: { property, ...range } };
-}
-
-function checkTable(properties: Properties): PolicyFinding | undefined {
-  const { TimeToLiveSpecification: specification, GlobalTableSourceArn } = properties;
-  if (GlobalTableSourceArn !== undefined && specification === undefined) {
-    return { rule: 'table-ttl-in-other-account', level: 'not-checked', details: {} };
-  }
-  const enabled = isObject(specification) ? specification.Enabled : undefined;
-  if (isIntrinsic(specification) || isIntrinsic(enabled)) {
-    return { rule: 'table-ttl-unknown', level: 'not-checked', details: {} };
-  }
-  return isTrue(enabled) ? undefined : { rule: 'table-no-ttl', level: 'problem', details: {} };
+function describeRange({ minimum, maximum }: TtlRange): string {
+  return [minimum && `at least ${minimum.toString()}`, maximum && `at most ${maximum.toString()}`]
+    .filter((part) => part !== undefined)
+    .join(' and ');
 }

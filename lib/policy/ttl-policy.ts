@@ -25,16 +25,9 @@ import { findCfnGroup } from '../feature-group/identity';
 import { checkOfflineStores } from '../feature-group/offline-store-checks';
 import { offlineStoreOf } from '../feature-group/offline-ttl';
 import { uncheckedTtlAttributeProblems } from '../table/ttl-attribute-check';
-import { checkEnforcer, checkOfflineStore, checkTableLimit } from './enforcement-rules';
-import { describeFinding } from './messages';
-import {
-  FEATURE_GROUP_CHECKS,
-  mayHaveOnlineStore,
-  TABLE_CHECKS,
-  type Check,
-  type PolicyFinding,
-  type TtlRange,
-} from './rules';
+import { checkEnforcer, checkOfflineStore, checkTableLimit } from './enforcement-checks';
+import { describeFinding, finding, type PolicyFinding, type TtlRange } from './rules';
+import { FEATURE_GROUP_CHECKS, mayHaveOnlineStore, TABLE_CHECKS, type Check } from './template-checks';
 
 /** Properties of a `TtlPolicy`. */
 export interface TtlPolicyProps {
@@ -139,11 +132,11 @@ export class TtlPolicy implements IAspect {
   }
 
   private annotate(node: IConstruct): string[] {
-    for (const finding of this.findingsToReport(node)) {
-      const message = describeFinding(finding);
-      if (finding.level === 'problem') Annotations.of(node).addError(message);
-      else if (finding.level === 'note') Annotations.of(node).addInfo(message);
-      else warn(node, finding.rule === 'enforcer-reports-only' ? 'enforcerReportsOnly' : 'ttlNotJudged', message);
+    for (const found of this.findingsToReport(node)) {
+      const message = describeFinding(found);
+      if (found.level === 'problem') Annotations.of(node).addError(message);
+      else if (found.level === 'note') Annotations.of(node).addInfo(message);
+      else warn(node, found.rule === 'enforcer-reports-only' ? 'enforcerReportsOnly' : 'ttlNotJudged', message);
     }
     return this.ttlAttributeProblems(node);
   }
@@ -152,10 +145,10 @@ export class TtlPolicy implements IAspect {
   private checkStage(stage: Stage): string[] {
     const problems: string[] = [];
     for (const node of stage.node.findAll().filter((one) => this.judges(one))) {
-      for (const finding of this.findingsToReport(node)) {
-        const message = `${node.node.path}: ${describeFinding(finding)}`;
-        if (finding.level === 'problem') problems.push(message);
-        else if (finding.level === 'note') process.emitWarning(message, 'Note');
+      for (const found of this.findingsToReport(node)) {
+        const message = `${node.node.path}: ${describeFinding(found)}`;
+        if (found.level === 'problem') problems.push(message);
+        else if (found.level === 'note') process.emitWarning(message, 'Note');
         else {
           process.emitWarning(
             `${message} For "cdk synth --strict" to see this, add the policy to the stage ${stage.node.path}.`,
@@ -183,14 +176,14 @@ export class TtlPolicy implements IAspect {
     // A FeatureGroupWithTtl has its TTL in both the group and the custom resource. Only the group reports it.
     const group = ownerOf(resource).node.defaultChild;
     const reported = this.covers(group) ? this.check(group) : [];
-    return findings.filter((finding) => !reported.some((other) => isDeepStrictEqual(other, finding)));
+    return findings.filter((found) => !reported.some((other) => isDeepStrictEqual(other, found)));
   }
 
   private check(resource: CfnResource): PolicyFinding[] {
     const { minimum, maximum, requireEnforcer } = this.props;
     const { cfnResourceType: type } = resource;
     const properties = tryRender(resource)?.Properties;
-    if (!isObject(properties)) return [{ rule: 'resource-unreadable', level: 'problem', details: {} }];
+    if (!isObject(properties)) return [finding('resource-unreadable', {})];
     const findings = [this.checks[type]?.(properties, { minimum, maximum }) ?? []].flat();
 
     const isGroup = type === FEATURE_GROUP_TYPE;
