@@ -9,7 +9,7 @@ import { findOwner } from '../owner';
 import { warn } from '../terminal';
 import { instructionsFor } from './instructions';
 import { writeModule, type Adoption, type WrittenGroup } from './module';
-import { describeObstacle, obstaclesOf, preventsSchema } from './obstacles';
+import { obstaclesOf, preventsSchema } from './obstacles';
 import { PythonWriter } from './python';
 import { CONCURRENCY, selectGroups, type SelectOptions } from './select-groups';
 import { TypeScriptWriter } from './typescript';
@@ -76,7 +76,7 @@ async function prepare(aws: Aws, group: DescribedGroup, { ttlOnly, schemasOnly }
 }
 
 function summarize({ group, form, functionName, schemaName, obstacles, notes }: WrittenGroup): GroupSummary {
-  const findings = obstacles.map((one) => ({ rule: one.rule, level: one.level, text: describeObstacle(one) }));
+  const findings = obstacles.map(({ rule, level, text }) => ({ rule, level, text }));
   const { FeatureGroupName: name, FeatureGroupArn: arn } = group;
   return { name, arn, form, functionName, schemaName, obstacles: findings.map(({ text }) => text), findings, notes };
 }

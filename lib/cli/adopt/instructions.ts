@@ -1,7 +1,6 @@
 import { hasOnlineStore } from '../../core/group-state';
 import { count, listSome } from '../terminal';
 import { lacksTtl, type Module, type WrittenGroup } from './module';
-import { describeObstacle } from './obstacles';
 
 /** The module's opening comment. */
 export interface Instructions {
@@ -32,7 +31,7 @@ export function instructionsFor({ groups, entry }: Module, isFleet: boolean, sel
 
 function groupHeading({ group, form, obstacles }: WrittenGroup): string[] {
   const name = group.FeatureGroupName;
-  const reasons = obstacles.map(describeObstacle);
+  const reasons = obstacles.map(({ text }) => text);
   if (form === 'schema') return [`The schema of the feature group ${name}.`];
   if (form === 'none') return [`The schema of the feature group ${name} can't be written.`, ...reasons];
   if (form === 'whole') {
@@ -62,7 +61,8 @@ function fleetHeading(groups: readonly WrittenGroup[]): string[] {
     ...groups
       .filter(({ form }) => form === 'none')
       .map(
-        ({ group, obstacles }) => `${group.FeatureGroupName} is left out. ${obstacles.map(describeObstacle).join(' ')}`,
+        ({ group, obstacles }) =>
+          `${group.FeatureGroupName} is left out. ${obstacles.map(({ text }) => text).join(' ')}`,
       ),
   ];
 }

@@ -2,7 +2,7 @@ import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import type { DescribedGroup } from '../../operations/describe-group';
 import type { Owner } from '../owner';
 import { GroupCode, schemaOf } from './group-code';
-import { describeObstacle, type Obstacle } from './obstacles';
+import type { Obstacle } from './obstacles';
 import type { ModuleWriter } from './source';
 
 /** What the module has for a group: all of it, its TTL, only a reference to it, only its schema, or nothing. */
@@ -52,7 +52,7 @@ export function writeModule(writer: ModuleWriter, adoptions: readonly Adoption[]
         ? { name: functionName, statements: code.declaration(schemaName, tags), returnType: 'FeatureGroupWithTtl' }
         : { name: functionName, statements: code.reference(), returnType: 'IFeatureGroup' },
     );
-    const remarks = isFleet ? [...obstacles.map(describeObstacle), ...code.notes] : [];
+    const remarks = isFleet ? [...obstacles.map(({ text }) => text), ...code.notes] : [];
     definitions.push([...remarks.map((text) => writer.comment(text)), definition].join('\n'));
     calls.set(group.FeatureGroupName, functionName);
     return { ...written, functionName, notes: code.notes };

@@ -1,4 +1,4 @@
-import { messageOf, type FindingMessages, type FindingOf } from '../../core/finding';
+import { findingsOf, rule, type WordedFinding } from '../../core/finding';
 import { hasOnlineStore } from '../../core/group-state';
 import { schemaProblems } from '../../core/schema-rules';
 import { StorageType } from '../../core/store-rules';
@@ -6,62 +6,70 @@ import type { DescribedGroup } from '../../operations/describe-group';
 import { listSome } from '../terminal';
 import { refusedValues } from './refused-values';
 
-interface AdoptRules {
-  'not-created': { status: string | undefined };
-  'schema-refused': { problem: string };
-  'value-refused': { problem: string };
-  'no-online-store': object;
-  'collection-features': { features: readonly string[] };
-  'storage-type-unsupported': { storageType: string };
-  'text-looks-like-reference': object;
-}
-
-/** A reason why a `FeatureGroupWithTtl` can't declare a group. */
-export type Obstacle = FindingOf<AdoptRules>;
-
-const MESSAGES: FindingMessages<AdoptRules> = {
-  'not-created': ({ status }) => ({ text: `Its status is ${status}, and only a Created group can be adopted.` }),
-  'schema-refused': ({ problem }) => ({ text: `The construct would refuse its schema: ${problem}` }),
-  'value-refused': ({ problem }) => ({ text: `The construct would refuse one of its values: ${problem}` }),
-  'no-online-store': () => ({ text: 'It has no online store, and a TTL applies only there.' }),
-  'collection-features': ({ features }) => ({
-    text: `CloudFormation can't declare collection features: ${listSome(features)}.`,
-  }),
-  'storage-type-unsupported': ({ storageType }) => ({
-    text: `CloudFormation can't declare the storage type ${storageType}.`,
-  }),
-  'text-looks-like-reference': () => ({
+/** The reasons why a `FeatureGroupWithTtl` can't declare a group. */
+export const ADOPT_RULES = {
+  'not-created': rule<{ status?: string }>('problem', "The group's status is not `Created`.", ({ status }) => ({
+    text: `Its status is ${status}, and only a Created group can be adopted.`,
+  })),
+  'schema-refused': rule<Refusal>('problem', "The construct refuses the group's schema.", ({ problem }) => ({
+    text: `The construct would refuse its schema: ${problem}`,
+  })),
+  'value-refused': rule<Refusal>(
+    'problem',
+    'The construct refuses another value, such as a capacity of 0 or over 40,000, or a prefix outside Latin-1.',
+    ({ problem }) => ({ text: `The construct would refuse one of its values: ${problem}` }),
+  ),
+  'no-online-store': rule('problem', 'The group has no online store.', () => ({
+    text: 'It has no online store, and a TTL applies only there.',
+  })),
+  'collection-features': rule<{ features: readonly string[] }>(
+    'problem',
+    'The group has collection features.',
+    ({ features }) => ({
+      text: `CloudFormation can't declare collection features: ${listSome(features)}.`,
+    }),
+  ),
+  'storage-type-unsupported': rule<{ storageType: string }>(
+    'problem',
+    "The group has a storage type that CloudFormation can't declare, such as `Standard_V2`.",
+    ({ storageType }) => ({ text: `CloudFormation can't declare the storage type ${storageType}.` }),
+  ),
+  'text-looks-like-reference': rule('problem', 'A create-only value has text such as `{{resolve:`.', () => ({
     text: 'One of its create-only values holds text that CloudFormation or the CDK would take for a reference.',
-  }),
+  })),
 };
+
+type Refusal = { problem: string };
+export type Obstacle = WordedFinding<keyof typeof ADOPT_RULES>;
+
+const obstacle = findingsOf(ADOPT_RULES);
 
 /** Text that CloudFormation or the CDK would replace, and that can't be escaped. */
 const PLACEHOLDER = /\{\{resolve:|[$#]\{Token\[/;
 
 export function obstaclesOf(group: DescribedGroup): Obstacle[] {
   const { FeatureDefinitions: definitions = [], OnlineStoreConfig: online } = group;
-  const level = 'problem';
   const obstacles = schemaProblems({
     features: definitions.map(({ FeatureName: name, FeatureType: type }) => ({ name, type })),
     recordIdentifierFeatureName: group.RecordIdentifierFeatureName,
     eventTimeFeatureName: group.EventTimeFeatureName,
-  }).map((problem): Obstacle => ({ rule: 'schema-refused', level, details: { problem } }));
+  }).map((problem): Obstacle => obstacle('schema-refused', { problem }));
 
   const status = group.FeatureGroupStatus;
-  if (status !== 'Created') obstacles.push({ rule: 'not-created', level, details: { status } });
-  if (!hasOnlineStore(group)) obstacles.push({ rule: 'no-online-store', level, details: {} });
+  if (status !== 'Created') obstacles.push(obstacle('not-created', { status }));
+  if (!hasOnlineStore(group)) obstacles.push(obstacle('no-online-store', {}));
   const features = definitions
     .filter(({ CollectionType }) => CollectionType !== undefined)
     .map(({ FeatureName, CollectionType }) => `${FeatureName} (${CollectionType})`);
-  if (features.length > 0) obstacles.push({ rule: 'collection-features', level, details: { features } });
+  if (features.length > 0) obstacles.push(obstacle('collection-features', { features }));
   const storageType = online?.StorageType;
   if (storageType !== undefined && !Object.values<string>(StorageType).includes(storageType)) {
-    obstacles.push({ rule: 'storage-type-unsupported', level, details: { storageType } });
+    obstacles.push(obstacle('storage-type-unsupported', { storageType }));
   }
   if (looksLikeReference([group.Description, group.OfflineStoreConfig, group.RoleArn])) {
-    obstacles.push({ rule: 'text-looks-like-reference', level, details: {} });
+    obstacles.push(obstacle('text-looks-like-reference', {}));
   }
-  for (const problem of refusedValues(group)) obstacles.push({ rule: 'value-refused', level, details: { problem } });
+  for (const problem of refusedValues(group)) obstacles.push(obstacle('value-refused', { problem }));
   return obstacles;
 }
 
@@ -72,8 +80,4 @@ export function looksLikeReference(value: unknown): boolean {
 /** Whether a `FeatureGroupSchema` would describe the group wrongly. */
 export function preventsSchema({ rule }: Obstacle): boolean {
   return rule === 'schema-refused' || rule === 'collection-features';
-}
-
-export function describeObstacle(obstacle: Obstacle): string {
-  return messageOf(MESSAGES, obstacle).text;
 }
