@@ -21,6 +21,7 @@ const AT_ONCE = "New writes take it at once, whatever an enforcer's waiting peri
 const ROLLBACK_LIMIT = `${ONE_AN_HOUR}, so a rollback in that hour would fail. Deploy this change alone.`;
 
 const deletesSooner = passing('in-place', 'deletes-sooner');
+/** A finding of these rules is a `problem`, and so exits with 2, if it can lose data at once. */
 const mayDeleteAtOnce = passing('in-place', 'deletes-sooner', ['note', 'problem']);
 const likelyMistake = passing('in-place', 'deletes-sooner', 'problem');
 const keepsLonger = passing('in-place', 'keeps-longer');

@@ -1,5 +1,5 @@
 import type { EnforcerConfig } from '../../../core/enforcer-config';
-import { finding, stopsIf, type PlanFinding } from './findings';
+import { finding, type PlanFinding } from './findings';
 import { isCutToATenth } from './large-cut';
 
 const INTERVALS = [
@@ -17,6 +17,6 @@ export function timingFindings(declared: EnforcerConfig, deployed: EnforcerConfi
   if (toSeconds >= fromSeconds) return findings;
   // A deployed limit may be waiting, and may already have waited for as long as the new period.
   const notBefore = new Date(deployed.mode === 'REPORT_ONLY' ? now + toSeconds * 1_000 : now);
-  const shortened = finding('waiting-period-shortened', { fromSeconds, toSeconds, notBefore });
-  return [...findings, stopsIf(isCutToATenth(fromSeconds, toSeconds), shortened)];
+  const level = isCutToATenth(fromSeconds, toSeconds) ? 'problem' : 'note';
+  return [...findings, finding('waiting-period-shortened', { fromSeconds, toSeconds, notBefore }, level)];
 }

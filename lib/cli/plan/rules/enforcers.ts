@@ -4,7 +4,7 @@ import { exceeds, Ttl } from '../../../core/ttl';
 import { unknownsIn } from '../../../core/unknown';
 import type { EnforcedStore, SelectionEdit } from '../catalogue/details';
 import { timingFindings } from './enforcer-timing';
-import { finding, stopsIf, valueUnknown, type PlanFinding } from './findings';
+import { finding, valueUnknown, type PlanFinding } from './findings';
 import { readTtl } from './group-ttl';
 import { largeCutFindings } from './large-cut';
 
@@ -23,7 +23,7 @@ export function enforcerFindings(declared: Version, deployed: Version, now: numb
     const selection = earlier && selectionEdit(target, earlier);
     const details = { target: describe(target), earlierLimit: earlier && limitOf(earlier), selection, notBefore };
     // The items that a selection left out were meant to stay.
-    return [stopsIf(selection?.to === 'all', finding('deletions-start', details))];
+    return [finding('deletions-start', details, selection?.to === 'all' ? 'problem' : 'note')];
   });
   const stopped = before.flatMap((target) => {
     const later = counterpart(target, after);

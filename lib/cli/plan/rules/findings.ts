@@ -1,4 +1,4 @@
-import { findingsOf, type DetailsOf, type WordedFinding } from '../../../core/finding';
+import { findingsOf, type DetailsOf, type FindingLevel, type WordedFinding } from '../../../core/finding';
 import { unknownsIn } from '../../../core/unknown';
 import { BLOCKED_RULES } from '../catalogue/blocked';
 import { DRIFT_RULES } from '../catalogue/drift';
@@ -25,12 +25,11 @@ export type PlanFinding = { [Id in RuleId]: WordedFinding<Id, Details<Id>> }[Rul
 export const RULE_IDS = Object.keys(PLAN_RULES) as RuleId[];
 
 /** Typed so that findings of different rules can share a list, and `rule` still narrows `details`. */
-export const finding = findingsOf(PLAN_RULES) as <Id extends RuleId>(id: Id, details: Details<Id>) => PlanFinding;
-
-/** Makes a finding whose verdict passes exit with 2 all the same, because it can lose data at once. */
-export function stopsIf(isDangerous: boolean, found: PlanFinding): PlanFinding {
-  return isDangerous ? { ...found, level: 'problem' } : found;
-}
+export const finding = findingsOf(PLAN_RULES) as <Id extends RuleId>(
+  id: Id,
+  details: Details<Id>,
+  level?: FindingLevel,
+) => PlanFinding;
 
 /** The finding for a subject, such as "The TTL", whose value holds an `Unknown`. */
 export function valueUnknown(subject: string, value: unknown): PlanFinding {

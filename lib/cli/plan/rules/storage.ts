@@ -9,7 +9,7 @@ import { retains, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
 import { textsIn } from '../load/deployed-template';
 import { expiriesIn, soonerThan } from './bucket-expiries';
-import { finding, stopsIf, valueUnknown, type PlanFinding } from './findings';
+import { finding, valueUnknown, type PlanFinding } from './findings';
 
 export const BUCKET_TYPE = 'AWS::S3::Bucket';
 export const KEY_TYPE = 'AWS::KMS::Key';
@@ -109,7 +109,7 @@ function lifecycleFindings(now: unknown, then: unknown, found: readonly Contents
   const expiry = current ?? expiries[0];
   const contents = shortened.map(({ what }) => what);
   return [
-    ...(expiry ? [stopsIf(current !== undefined, finding('lifecycle-shortened', { contents, expiry }))] : []),
+    ...(expiry ? [finding('lifecycle-shortened', { contents, expiry }, current ? 'problem' : 'note')] : []),
     ...(lengthened.length > 0 ? [finding('bucket-keeps-longer', { contents: lengthened })] : []),
   ];
 }

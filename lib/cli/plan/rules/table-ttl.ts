@@ -4,7 +4,7 @@ import { isTrue } from '../../../core/group-state';
 import { show } from '../../../core/problems';
 import { hasGuessedText, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
-import { finding, stopsIf, type PlanFinding } from './findings';
+import { finding, type PlanFinding } from './findings';
 import type { TableTtlJson } from './plan-entry';
 
 export const TTL_SPECIFICATION = 'TimeToLiveSpecification';
@@ -70,7 +70,7 @@ export async function tableTtlFindings(
     ];
   }
   const mayDelete = wanted.isOn && (await reader.mayHaveItems(table));
-  return [...timingFindings(before, deployed, live, now), stopsIf(mayDelete, change)];
+  return [...timingFindings(before, deployed, live, now), mayDelete ? { ...change, level: 'problem' } : change];
 }
 
 /**
