@@ -1,5 +1,5 @@
 import { isIntrinsic } from '../cdk/rendered';
-import { hasOnlineStore, isTrue } from '../core/group-state';
+import { isTrue } from '../core/group-state';
 import { isObject } from '../core/problems';
 import { FEATURE_GROUP_TYPE, TABLE_TYPES, TTL_RESOURCE_TYPE } from '../core/resource-types';
 import { exceeds, type Ttl } from '../core/ttl';
@@ -25,19 +25,20 @@ function checkGroup(properties: Properties, range: TtlRange): PolicyFinding | un
   if (isIntrinsic(properties) || isIntrinsic(config)) return unknownTtl('OnlineStoreConfig', range);
   if (config === undefined) return undefined;
   if (!isObject(config)) return finding('resource-unreadable', {});
-  // The L1 passes this object through unchanged, so a key in camel case must not count as "no online store".
-  const enabled = config.EnableOnlineStore ?? config.enableOnlineStore;
+  const enabled = enabledIn(config);
   if (isIntrinsic(enabled)) return checkTtl(config.TtlDuration, range) && unknownTtl('EnableOnlineStore', range);
-  const isOnline = hasOnlineStore({ OnlineStoreConfig: { EnableOnlineStore: enabled } });
-  return isOnline ? checkTtl(config.TtlDuration, range) : undefined;
+  return isTrue(enabled) ? checkTtl(config.TtlDuration, range) : undefined;
 }
 
 /** Takes a group's rendered properties. True as well if only the deployment will tell. */
 export function mayHaveOnlineStore(properties: Properties): boolean {
   const { OnlineStoreConfig: config } = properties;
-  if (isIntrinsic(properties) || isIntrinsic(config)) return true;
-  const enabled = isObject(config) ? (config.EnableOnlineStore ?? config.enableOnlineStore) : undefined;
-  return isIntrinsic(enabled) || isTrue(enabled);
+  return [properties, config, enabledIn(config)].some(isIntrinsic) || isTrue(enabledIn(config));
+}
+
+/** The L1 passes this object through unchanged, so a key in camel case must not count as "no online store". */
+function enabledIn(config: unknown): unknown {
+  return isObject(config) ? (config.EnableOnlineStore ?? config.enableOnlineStore) : undefined;
 }
 
 function checkTtl(duration: unknown, range: TtlRange): PolicyFinding | undefined {
