@@ -1,15 +1,6 @@
-import {
-  CfnResource,
-  Reference,
-  Stack,
-  Stage,
-  Token,
-  TokenComparison,
-  Tokenization,
-  type ResourceEnvironment,
-} from 'aws-cdk-lib';
+import { CfnResource, Reference, Stack, Stage, Tokenization, type ResourceEnvironment } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
-import { isToken } from './tokens';
+import { isToken, surelyDiffer } from './tokens';
 
 type InEnvironment = Stack | (IConstruct & { readonly env: ResourceEnvironment });
 
@@ -40,6 +31,6 @@ export function topLevelStack(construct: IConstruct): Stack {
 export function mayShareEnvironment(a: InEnvironment, b: InEnvironment): boolean {
   const envOf = (one: InEnvironment): ResourceEnvironment => (Stack.isStack(one) ? one : one.env);
   const pairs = (['account', 'region'] as const).map((part) => [envOf(a)[part], envOf(b)[part]] as const);
-  if (pairs.some(([x, y]) => Token.compareStrings(x, y) === TokenComparison.DIFFERENT)) return false;
+  if (pairs.some(([x, y]) => surelyDiffer(x, y))) return false;
   return Stage.of(a) === Stage.of(b) || !pairs.flat().some(isToken);
 }

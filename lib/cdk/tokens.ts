@@ -1,8 +1,13 @@
-import { Aws, Reference, Token, Tokenization, type Stack } from 'aws-cdk-lib';
+import { Aws, Reference, Token, TokenComparison, Tokenization, type Stack } from 'aws-cdk-lib';
 import type { IsToken } from '../core/problems';
 
 /** Lets the rules in `core` skip values that are known only at deployment. */
 export const isToken: IsToken = (value) => Token.isUnresolved(value);
+
+/** False if either text is a token, whose value may be the other's. */
+export function surelyDiffer(a: string, b: string): boolean {
+  return Token.compareStrings(a, b) === TokenComparison.DIFFERENT;
+}
 
 /**
  * A key for a name that is used in `stack`. Names with equal keys have equal values in one account and region, apart

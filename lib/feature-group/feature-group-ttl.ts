@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { Lazy, Stack, Token, TokenComparison, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { Lazy, Stack, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { injectProps } from '../cdk/inject-props';
-import { isToken } from '../cdk/tokens';
+import { isToken, surelyDiffer } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { isObject, refuseProblems, show } from '../core/problems';
 import type { Ttl } from '../core/ttl';
@@ -92,7 +92,7 @@ function groupProblems(group: sagemaker.IFeatureGroupRef | undefined, stack: Sta
     ];
   }
   return (['account', 'region'] as const)
-    .filter((part) => Token.compareStrings(group.env[part], stack[part]) === TokenComparison.DIFFERENT)
+    .filter((part) => surelyDiffer(group.env[part], stack[part]))
     .map(
       (part) =>
         `featureGroup is in ${part} ${group.env[part]}, but this stack is in ${stack[part]}. ` +

@@ -28,8 +28,8 @@ export function warnOfUntrustingRole(scope: IConstruct, role: iam.IRole): void {
   );
 }
 
-/** Undefined for an imported resource. */
-function isRetained({ node: { defaultChild } }: IConstruct): boolean | undefined {
-  if (!CfnResource.isCfnResource(defaultChild)) return undefined;
-  return (defaultChild.cfnOptions.deletionPolicy ?? CfnDeletionPolicy.DELETE) !== CfnDeletionPolicy.DELETE;
+/** Takes an L1, or the construct around one. Undefined for an imported resource. */
+export function isRetained(construct: IConstruct): boolean | undefined {
+  const resource = [construct.node.defaultChild, construct].find((one) => CfnResource.isCfnResource(one));
+  return resource && (resource.cfnOptions.deletionPolicy ?? CfnDeletionPolicy.DELETE) !== CfnDeletionPolicy.DELETE;
 }

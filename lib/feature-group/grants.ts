@@ -1,13 +1,7 @@
-import {
-  aws_iam as iam,
-  Token,
-  TokenComparison,
-  type aws_kms as kms,
-  type aws_sagemaker as sagemaker,
-} from 'aws-cdk-lib';
+import { aws_iam as iam, type aws_kms as kms, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { constructProblems } from '../cdk/lambda-options';
-import { isToken } from '../cdk/tokens';
+import { isToken, surelyDiffer } from '../cdk/tokens';
 import { warn } from '../cdk/warn';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { refuseProblems, show } from '../core/problems';
@@ -153,7 +147,7 @@ function warnIfGrantIsNotEnough(group: sagemaker.IFeatureGroupRef, principal: ia
   const { principalAccount = account } = principal;
   const name = Construct.isConstruct(principal) ? principal.node.path : principal.constructor.name;
   const notAdded = 'The grant added no policy, because this principal is not a role, a user or an IAM group.';
-  if (Token.compareStrings(principalAccount, account) === TokenComparison.DIFFERENT) {
+  if (surelyDiffer(principalAccount, account)) {
     warn(
       group,
       'grantNeedsResourceShare',

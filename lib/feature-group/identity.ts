@@ -1,15 +1,14 @@
-import { Aws, CfnResource, Lazy, Reference, Stack, Tokenization, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { Aws, Lazy, Reference, Stack, Tokenization, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import type { IConstruct } from 'constructs';
+import { isResourceOfType, referencedBy } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 import { FEATURE_GROUP_TYPE } from '../core/resource-types';
 
 /** The `CfnFeatureGroup` that creates the group, if this app has it. Also finds it for an import of its name. */
 export function findCfnGroup(group: sagemaker.IFeatureGroupRef): sagemaker.CfnFeatureGroup | undefined {
-  const { firstToken, length } = Tokenization.reverseString(group.featureGroupRef.featureGroupName);
-  const named = length === 1 && Reference.isReference(firstToken) ? firstToken.target : undefined;
-  return [group, group.node.defaultChild, named].find(
-    (candidate): candidate is sagemaker.CfnFeatureGroup =>
-      CfnResource.isCfnResource(candidate) && candidate.cfnResourceType === FEATURE_GROUP_TYPE,
-  );
+  const named = referencedBy(group.featureGroupRef.featureGroupName, FEATURE_GROUP_TYPE);
+  const isGroup = (one?: IConstruct): one is sagemaker.CfnFeatureGroup => isResourceOfType(one, FEATURE_GROUP_TYPE);
+  return [group, group.node.defaultChild, named].find(isGroup);
 }
 
 /** The group's name as it was declared. Unlike a `Ref`, it makes nothing wait for the group. */

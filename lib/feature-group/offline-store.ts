@@ -1,18 +1,11 @@
-import {
-  aws_iam as iam,
-  aws_s3 as s3,
-  CfnDeletionPolicy,
-  CfnResource,
-  RemovalPolicy,
-  Stack,
-  type aws_sagemaker as sagemaker,
-} from 'aws-cdk-lib';
+import { aws_iam as iam, CfnResource, Stack, type aws_sagemaker as sagemaker, type RemovalPolicy } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
+import { retainedBucket } from '../cdk/retained-bucket';
 import { RolePolicies } from '../cdk/role-policies';
 import { unlessAcknowledged } from '../cdk/warn';
 import { DEFAULT_CATALOG } from '../core/glue-names';
 import { TableFormat } from '../core/store-rules';
-import { lostKeyProblems, warnOfUntrustingRole } from './final-checks';
+import { isRetained, lostKeyProblems, warnOfUntrustingRole } from './final-checks';
 import { cleanPrefix, DEFAULT_DATABASE, writePermissions } from './offline-access';
 import { recordOfflineStore, unenforcedTtlProblems } from './offline-ttl';
 import type { OfflineStoreAttributes, OfflineStoreProps } from './offline-store-props';
@@ -30,8 +23,9 @@ export class OfflineStore extends Construct {
     private readonly props: OfflineStoreProps,
   ) {
     super(scope, id);
-    const { ttl, tableFormat = TableFormat.GLUE } = props;
-    this.attributes = { ...props, tableFormat, bucket: props.bucket ?? this.createBucket() };
+    const { ttl, encryptionKey, tableFormat = TableFormat.GLUE } = props;
+    const bucket = props.bucket ?? retainedBucket(this, 'Bucket', { encryptionKey });
+    this.attributes = { ...props, tableFormat, bucket };
     recordOfflineStore(scope, { attributes: this.attributes, ttl: ttl?.isNone ? undefined : ttl });
     this.role = props.role ?? this.createRole();
 
@@ -47,7 +41,7 @@ export class OfflineStore extends Construct {
         if (props.role) warnOfUntrustingRole(scope, props.role);
         return [
           ...unenforcedTtlProblems(scope),
-          ...lostKeyProblems(scope, props.encryptionKey, this.attributes.bucket),
+          ...lostKeyProblems(scope, encryptionKey, bucket),
           ...this.unusedBucketKeyProblems(),
         ];
       },
@@ -94,9 +88,7 @@ export class OfflineStore extends Construct {
       ...(role ? [] : [this.role, ...this.policies.policies]),
       ...(bucket ? [] : [this.attributes.bucket]),
     ];
-    const deleted = created.filter(
-      ({ node }) => CfnResource.isCfnResource(node.defaultChild) && !isRetained(node.defaultChild),
-    );
+    const deleted = created.filter((one) => isRetained(one) === false);
     if (deleted.length === 0) return [];
     return unlessAcknowledged(
       group,
@@ -119,20 +111,6 @@ export class OfflineStore extends Construct {
     );
   }
 
-  private createBucket(): s3.Bucket {
-    const { encryptionKey } = this.props;
-    const bucket = new s3.Bucket(this, 'Bucket', {
-      blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL,
-      encryption: encryptionKey ? s3.BucketEncryption.KMS : s3.BucketEncryption.S3_MANAGED,
-      encryptionKey,
-      enforceSSL: true,
-      removalPolicy: RemovalPolicy.RETAIN,
-    });
-    // Without its policy, the retained bucket would stop requiring TLS.
-    bucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
-    return bucket;
-  }
-
   private createRole(): iam.Role {
     // IfExists, because AWS doesn't document whether Feature Store supplies this key.
     const conditions = { StringEqualsIfExists: { 'aws:SourceAccount': Stack.of(this).account } };
@@ -140,8 +118,4 @@ export class OfflineStore extends Construct {
       assumedBy: new iam.ServicePrincipal('sagemaker.amazonaws.com', { conditions }),
     });
   }
-}
-
-function isRetained({ cfnOptions }: CfnResource): boolean {
-  return (cfnOptions.deletionPolicy ?? CfnDeletionPolicy.DELETE) !== CfnDeletionPolicy.DELETE;
 }

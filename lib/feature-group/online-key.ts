@@ -1,4 +1,5 @@
-import { aws_kms as kms, CfnResource, Reference, Tokenization, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { aws_kms as kms, type aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { referencedBy } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 import { warn } from '../cdk/warn';
 import { findCfnGroup } from './identity';
@@ -39,11 +40,10 @@ function findKey(cfnGroup: sagemaker.CfnFeatureGroup, keyId: string): kms.IKey |
     return importKey(cfnGroup.stack.formatArn({ service: 'kms', resource: 'key', resourceName: keyId }));
   }
 
-  const { firstToken, length } = Tokenization.reverseString(keyId);
-  const target = length === 1 && Reference.isReference(firstToken) ? firstToken.target : undefined;
-  if (!CfnResource.isCfnResource(target) || target.cfnResourceType !== 'AWS::KMS::Key') return undefined;
+  const target = referencedBy<kms.CfnKey>(keyId, 'AWS::KMS::Key');
+  if (!target) return undefined;
   // The `Key` around the resource, if there is one, can also update the key's policy.
   const { scope } = target.node;
   const isKey = scope?.node.defaultChild === target && 'grantDecrypt' in scope;
-  return isKey ? (scope as kms.IKey) : importKey((target as kms.CfnKey).attrArn);
+  return isKey ? (scope as kms.IKey) : importKey(target.attrArn);
 }

@@ -1,5 +1,5 @@
-import { RemovalPolicy, Token, TokenComparison, type aws_kms as kms, type Stack } from 'aws-cdk-lib';
-import { isToken } from '../cdk/tokens';
+import { RemovalPolicy, type aws_kms as kms, type Stack } from 'aws-cdk-lib';
+import { isToken, surelyDiffer } from '../cdk/tokens';
 import { glueNameProblems } from '../core/glue-names';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { nameProblems } from '../core/names';
@@ -142,7 +142,7 @@ function keyProblems(prop: string, key: kms.IKey | undefined, region: string): s
   const problems = constructProblems(prop, key, 'keyArn', 'Key.fromKeyArn()');
   if (key === undefined || problems.length > 0) return problems;
   if ('aliasName' in key) return [`${prop} is an alias, which IAM policies can't name. Pass the key itself.`];
-  if (Token.compareStrings(key.env.region, region) === TokenComparison.DIFFERENT) {
+  if (surelyDiffer(key.env.region, region)) {
     return [`${prop} is in ${key.env.region}, but this stack is in ${region}. Use a key of the stack's region.`];
   }
   const spec = (key.node.defaultChild as kms.CfnKey | undefined)?.keySpec ?? 'SYMMETRIC_DEFAULT';

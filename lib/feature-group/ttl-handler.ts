@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Stack, Token, TokenComparison, type aws_iam as iam } from 'aws-cdk-lib';
+import { Stack, type aws_iam as iam } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
 import { constructProblems, LAMBDA_OPTIONS, lambdaOptionProblems, type LambdaOptions } from '../cdk/lambda-options';
+import { surelyDiffer } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { isObject, refuseProblems, show } from '../core/problems';
 
@@ -65,10 +66,8 @@ function optionProblems(options: TtlHandlerOptions, stack: Stack): string[] {
   if (!isObject(given)) return [`the options are ${show(options)}. Pass an object, such as { vpc }.`];
   const { role } = options;
   const roleProblems = constructProblems('role', role, 'roleArn', 'Role.fromRoleName()');
-  if (role && roleProblems.length === 0) {
-    if (Token.compareStrings(role.env.account, stack.account) === TokenComparison.DIFFERENT) {
-      roleProblems.push(`role is in account ${role.env.account}, but Lambda needs a role in ${stack.account}.`);
-    }
+  if (role && roleProblems.length === 0 && surelyDiffer(role.env.account, stack.account)) {
+    roleProblems.push(`role is in account ${role.env.account}, but Lambda needs a role in ${stack.account}.`);
   }
   return [...misspeltPropProblems('', options, OPTIONS), ...lambdaOptionProblems(options), ...roleProblems];
 }

@@ -1,12 +1,12 @@
 import {
   aws_iam as iam,
-  aws_s3 as s3,
   Duration,
-  RemovalPolicy,
   type aws_kms as kms,
   type aws_lambda as lambda,
+  type aws_s3 as s3,
 } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
+import { retainedBucket } from '../cdk/retained-bucket';
 
 /** The items have expired, so they are kept no longer than a dead-letter queue would keep them. */
 const RETENTION_DAYS = 14;
@@ -17,19 +17,11 @@ const RETENTION_DAYS = 14;
  * A queue or topic gets only a batch's position in the stream, which keeps it for only a day. A bucket gets the items.
  */
 export function createFailureBucket(scope: Construct, encryptionKey: kms.IKey | undefined): s3.Bucket {
-  const bucket = new s3.Bucket(scope, 'Failures', {
-    blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL,
-    encryption: encryptionKey ? s3.BucketEncryption.KMS : s3.BucketEncryption.S3_MANAGED,
+  return retainedBucket(scope, 'Failures', {
     encryptionKey,
-    enforceSSL: true,
     // The rule for old versions is for accounts in which an aspect turns versioning on for every bucket.
     lifecycleRules: [{ expiration: Duration.days(RETENTION_DAYS), noncurrentVersionExpiration: Duration.days(1) }],
-    // Also in a rollback of the first deployment, which would fail if a batch has already landed here.
-    removalPolicy: RemovalPolicy.RETAIN,
   });
-  // Without its policy, the retained bucket would stop requiring TLS.
-  bucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
-  return bucket;
 }
 
 /** Unlike the CDK's `S3OnFailureDestination`, this doesn't let the function read or delete the failed batches. */
