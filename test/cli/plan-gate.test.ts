@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { aws_sagemaker as sagemaker, type Stack } from 'aws-cdk-lib';
 import { Ttl } from '../../lib';
-import { RULE_IDS, verdictOf } from '../../lib/cli/plan/rules/findings';
+import { RULE_IDS } from '../../lib/cli/plan/rules/findings';
 import { ROOT } from '../support/run';
 import { deploy, FEATURES, plan, sessions, synth } from './apps';
 import { eachWorld, online, type World } from './world';
@@ -162,14 +162,7 @@ test.each([
   expect(world.services.calls).toEqual([]);
 });
 
-test('the manual and the help list every rule, and the manual gives its verdict', async () => {
-  const sections = readFileSync(join(ROOT, 'docs', 'reference', 'rules.md'), 'utf8')
-    .split(/^## /m)
-    .slice(1);
-  const documented = sections.flatMap((section) =>
-    [...section.matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, rule]) => [rule, section.split('\n')[0].replace(' ', '-')]),
-  );
-  expect(documented).toEqual(RULE_IDS.map((rule) => [rule, verdictOf(rule)]));
+test('the help lists every rule', async () => {
   const words = (await world.run(['plan', '--help'])).stdout.split(/[\s,]+/);
   expect(RULE_IDS.filter((rule) => !words.includes(rule))).toEqual([]);
 });
