@@ -17,9 +17,11 @@ const CDK_SUBMODULES = {
 };
 const FILES_AND_TERMINAL = {
   regex: '^((node:)?(fs|path|os|process|readline|tty|child_process)(/|$)|cli-|commander$|proper-lockfile$)',
-  message: 'An operation runs in the command and in Lambda. Let its caller pass in files and output.',
+  message: 'This part runs in the command and in Lambda. Let its caller pass in files and output.',
 };
-const PARTS = ['feature-group', 'table', 'policy', 'enforcer', 'runtime', 'testing', 'engine', 'operations', 'cli'];
+/** The parts that work on live resources. Each may import those before it. */
+const LIVE = ['engine', 'stores', 'operations', 'reports', 'hosts'];
+const PARTS = ['feature-group', 'table', 'policy', 'enforcer', 'runtime', 'testing', ...LIVE, 'cli'];
 
 /** What the files of one part may not import: the given packages, and every other part but `core` and `allowed`. */
 function layer(files, allowed, ...packages) {
@@ -64,15 +66,17 @@ export default defineConfig(
   layer(['lib/policy/**'], ['feature-group', 'table', 'enforcer'], SDK, CDK_SUBMODULES),
   layer(['lib/runtime/**'], ['runtime'], CDK, OTHER_SDKS),
   layer(['lib/testing/**'], ['testing'], CDK, SDK_VALUES),
-  layer(['lib/{engine,operations}/**'], ['runtime', 'engine', 'operations'], CDK, FILES_AND_TERMINAL),
+  LIVE.map((part, index) =>
+    layer([`lib/${part}/**`], ['runtime', ...LIVE.slice(0, index + 1)], CDK, FILES_AND_TERMINAL),
+  ),
   {
-    files: ['lib/operations/**'],
-    ignores: ['lib/operations/step.ts'],
+    files: [`lib/{${LIVE.join()}}/**`],
+    ignores: ['lib/engine/step.ts'],
     rules: {
       'no-restricted-globals': ['error', 'process', 'console', 'setTimeout', 'setInterval'],
       'no-restricted-properties': ['error', { object: 'Date', property: 'now', message: "Use the step's clock." }],
     },
   },
-  layer(['lib/cli/**'], ['runtime', 'testing', 'engine', 'operations', 'cli'], CDK),
-  layer(['lambda/**'], ['engine', 'operations'], CDK),
+  layer(['lib/cli/**'], ['runtime', 'testing', ...LIVE, 'cli'], CDK),
+  layer(['lambda/**'], LIVE, CDK),
 );

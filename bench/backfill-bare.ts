@@ -2,7 +2,7 @@
 // checkpoint. Each argument is one pass over the table.
 import { DynamoDBClient, paginateScan, UpdateItemCommand, type AttributeValue } from '@aws-sdk/client-dynamodb';
 import { SEGMENTS } from '../lib/cli/backfill/backfill';
-import { WRITE_CONCURRENCY } from '../lib/operations/backfill/segment-step';
+import { WRITE_CONCURRENCY } from '../lib/operations/retention/table/segment-step';
 
 type Item = Record<'id' | 'at', AttributeValue>;
 

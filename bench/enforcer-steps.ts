@@ -1,10 +1,10 @@
-import { CHUNK_SIZE } from '../lib/operations/enforce/target-files';
-import { OnlineRetention } from '../lib/operations/online/online-store';
-import { partsOf } from '../lib/operations/online/phases';
-import { mustStop, type StepContext } from '../lib/operations/step';
-import type { DeletionState } from '../lib/operations/sweep/deletion';
-import type { Journal } from '../lib/operations/sweep/journal';
-import type { ScanState } from '../lib/operations/sweep/scan';
+import { mustStop, type StepContext } from '../lib/engine/step';
+import { CHUNK_SIZE } from '../lib/hosts/enforcer/target-files';
+import type { DeletionState } from '../lib/operations/retention/online/deletion';
+import type { Journal } from '../lib/operations/retention/online/journal';
+import { partsOf } from '../lib/operations/retention/online/phases';
+import type { ScanState } from '../lib/operations/retention/online/scan';
+import { OnlineRetention } from '../lib/operations/retention/online/work';
 import { OLD_EVERY } from './enforcer-account';
 
 /** Milliseconds for each record, within the steps of one worker. */

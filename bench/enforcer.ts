@@ -1,6 +1,6 @@
 import '../test/support/setup';
 import { MAX_LIST_PAGE } from '../lib/core/record-rules';
-import { CHUNK_SIZE } from '../lib/operations/enforce/target-files';
+import { CHUNK_SIZE } from '../lib/hosts/enforcer/target-files';
 import { templateOf } from '../test/support/stacks';
 import { HIGHEST_RATE, stackWith } from './enforcer-account';
 import { runInProcesses } from './enforcer-processes';

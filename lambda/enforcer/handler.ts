@@ -1,13 +1,13 @@
 import type { Context } from 'aws-lambda';
 import { METRIC_NAMESPACE, type EnforcerRequest } from '../../lib/core/enforcer-protocol';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
-import { allWithRetries } from '../../lib/engine/retries';
 import { failureOf } from '../../lib/engine/errors';
-import { Deployment } from '../../lib/operations/enforce/deployment';
-import { enforce } from '../../lib/operations/enforce/enforce';
-import type { Services } from '../../lib/operations/enforce/run';
+import { allWithRetries } from '../../lib/engine/retries';
+import type { StepClock } from '../../lib/engine/step';
+import { Deployment } from '../../lib/hosts/enforcer/deployment';
+import { enforce } from '../../lib/hosts/enforcer/enforce';
+import type { Services } from '../../lib/hosts/enforcer/run';
 import { retentionFor } from '../../lib/operations/retention/work-for';
-import type { StepClock } from '../../lib/operations/step';
 import type { Clients } from './clients';
 import { handleLimitsRequest, type LimitsRequest } from './limits-resource';
 

@@ -1,4 +1,4 @@
-import { SYSTEM_CLOCK, type StepClock } from '../../lib/operations/step';
+import { SYSTEM_CLOCK, type StepClock } from '../../lib/engine/step';
 import { createClients } from './clients';
 import { createHandler, type Handler } from './handler';
 

@@ -1,7 +1,7 @@
 import type { S3Client } from '@aws-sdk/client-s3';
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
 import type { LimitsResourceProperties } from '../../lib/core/enforcer-protocol';
-import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
+import { recordLimits } from '../../lib/hosts/enforcer/deployed-limits';
 import { workAndRespond } from '../custom-resource/respond';
 import { Backoff } from '../custom-resource/time';
 

@@ -1,5 +1,6 @@
 import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import type { TtlResourceProperties } from '../../lib/core/ttl-resource';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import {
   reconcileFeatureMetadata,
   reconcileTags,
@@ -8,11 +9,10 @@ import {
   type DeclaredGroup,
   type ReconcileState,
 } from '../../lib/operations/reconcile';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { sleep, type TimePlan } from '../custom-resource/time';
 import { problemFailure, reasonFor } from './failures';
 import { declaredFeatures, declaredTtl, malformedProperties } from './properties';
 import { retryingClient } from './retrying-client';
-import { sleep, type TimePlan } from '../custom-resource/time';
 
 /** The client and the loop below keep to the time plan, and say what they were doing when time ran out. */
 const CONTEXT = { clock: SYSTEM_CLOCK, deadline: Infinity };

@@ -9,8 +9,8 @@ import {
   type SageMakerClient,
 } from '@aws-sdk/client-sagemaker';
 import { classifyError } from '../../lib/engine/errors';
-import { callFailures } from './failures';
 import { Backoff, sleep, withTimeout, type TimePlan } from '../custom-resource/time';
+import { callFailures } from './failures';
 
 const CALL_TIMEOUT_MS = 20_000;
 const IAM_PROPAGATION_MS = 180_000;

@@ -7,10 +7,10 @@ import { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-fe
 import { GetCallerIdentityCommand, STSClient, type AssumeRoleRequest } from '@aws-sdk/client-sts';
 import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import type { NodeHttpHandlerOptions } from '@smithy/node-http-handler';
-import { withRetries, type SdkClient } from '../engine/retries';
 import { callError } from '../engine/errors';
-import type { StoreClients } from '../operations/retention/work-for';
-import { SYSTEM_CLOCK, type StepClock } from '../operations/step';
+import { withRetries, type SdkClient } from '../engine/retries';
+import { SYSTEM_CLOCK, type StepClock } from '../engine/step';
+import type { StoreClients } from '../stores/store';
 import { chooseCredentials, type ChosenCredentials, type Credentials } from './aws-credentials';
 import { networkOptions } from './aws-network';
 import { readSettings, type AwsOptions } from './aws-settings';

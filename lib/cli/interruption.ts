@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import type { StepClock, StepContext } from '../operations/step';
+import type { StepClock, StepContext } from '../engine/step';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long the calls in progress may take after an interruption. */

@@ -1,8 +1,7 @@
 import { parseGroupArn } from '../core/group-arn';
 import { nameProblems } from '../core/names';
 import { show } from '../core/problems';
-import { describeGroup, type DescribedGroup } from '../operations/describe-group';
-import { listTags } from '../operations/reconcile/tags';
+import { describeGroup, listTags, type DescribedGroup } from '../stores/online/describe-group';
 import { Aws, type AwsOptions } from './aws';
 
 const WHERE_TO_LOOK = '"feature-ttl status" lists the groups. For a DynamoDB table, use "feature-ttl backfill".';

@@ -1,6 +1,6 @@
 import { SingleBar } from 'cli-progress';
-import { mapConcurrently } from '../operations/concurrency';
-import { formatNumber } from './terminal';
+import { formatNumber } from '../core/words';
+import { mapConcurrently } from '../engine/concurrency';
 
 /** How many control-plane calls run at once. AWS publishes no rate for them, and similar calls have low limits. */
 export const CONTROL_PLANE_CONCURRENCY = 4;

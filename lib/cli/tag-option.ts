@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import type { TagCondition } from '../operations/audit/tag-filter';
+import type { TagCondition } from '../hosts/audit/tag-filter';
 
 /** Parses `--tag KEY[=VALUE]`, which can be repeated. */
 export function addTag(typed: string, earlier: readonly TagCondition[] = []): TagCondition[] {

@@ -1,4 +1,4 @@
-import { SYSTEM_CLOCK } from '../operations/step';
+import { SYSTEM_CLOCK } from '../engine/step';
 
 const TIME_LIMIT_MS = 20_000;
 

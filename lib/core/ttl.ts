@@ -1,4 +1,5 @@
 import type { Duration } from 'aws-cdk-lib';
+import { DAY_SECONDS, HOUR_SECONDS } from './time';
 
 /** The units in which Feature Store takes a time to live. */
 export enum TtlUnit {
@@ -18,8 +19,8 @@ export enum TtlUnit {
 export const SECONDS_PER_UNIT: Readonly<Record<TtlUnit, number>> = {
   [TtlUnit.SECONDS]: 1,
   [TtlUnit.MINUTES]: 60,
-  [TtlUnit.HOURS]: 3_600,
-  [TtlUnit.DAYS]: 86_400,
+  [TtlUnit.HOURS]: HOUR_SECONDS,
+  [TtlUnit.DAYS]: DAY_SECONDS,
   [TtlUnit.WEEKS]: 604_800,
 };
 

@@ -1,12 +1,13 @@
 import { CONFIG_STATE, type EnforcerConfig } from '../core/enforcer-config';
 import { MAX_RUN_DAYS, PARALLEL_TARGETS, type EnforcerRequest } from '../core/enforcer-protocol';
+import { DAY_SECONDS } from '../core/time';
 
 // The two state machines in the Amazon States Language. They use only JSONPath, tasks and inline Maps, so that
 // interpreters other than AWS's can run them.
 
 /** A minute more than a function can take. */
 const TASK_TIMEOUT_SECONDS = 960;
-const RUN_TIMEOUT_SECONDS = (MAX_RUN_DAYS + 1) * 86_400;
+const RUN_TIMEOUT_SECONDS = (MAX_RUN_DAYS + 1) * DAY_SECONDS;
 
 const RETRY = [
   { ErrorEquals: ['Lambda.TooManyRequestsException'], IntervalSeconds: 5, MaxAttempts: 10, BackoffRate: 2 },

@@ -3,13 +3,12 @@ import { constructProblems, LAMBDA_OPTIONS, lambdaOptionProblems } from '../cdk/
 import { isToken } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { choiceProblems, isObject, refuseProblems, show } from '../core/problems';
+import { DAY_SECONDS, HOUR_SECONDS } from '../core/time';
 import { EnforcementMode, type TtlEnforcerProps } from './props';
 
-const HOUR = 3_600;
-const DAY = 24 * HOUR;
-const RATE_UNITS: Readonly<Record<string, number>> = { minute: 60, hour: HOUR, day: DAY };
+const RATE_UNITS: Readonly<Record<string, number>> = { minute: 60, hour: HOUR_SECONDS, day: DAY_SECONDS };
 /** A CloudWatch alarm looks back at most 7 days, and the alarm for a missed run has to allow for a run's duration. */
-const MAX_INTERVAL = 6 * DAY;
+const MAX_INTERVAL = 6 * DAY_SECONDS;
 /** The quota for `DeleteRecord` calls a second, and the most parallel iterations of an inline Map. */
 const MAX_RATE = 10_000;
 const MAX_WORKERS = 40;
@@ -65,7 +64,7 @@ export function readSettings(path: string, props: TtlEnforcerProps): Settings {
   return {
     mode,
     schedule,
-    intervalSeconds: intervalSeconds ?? DAY,
+    intervalSeconds: intervalSeconds ?? DAY_SECONDS,
     waitingPeriodSeconds: secondsOf(waitingPeriod),
     fullScanIntervalSeconds: secondsOf(fullScanInterval),
     rate,
@@ -79,10 +78,10 @@ function longestGapOf(schedule: scheduler.ScheduleExpression): number | undefine
   const { expressionString: text = '', timeZone } = { ...schedule };
   const [, amount, unit = ''] = /^rate\((\d+) (minute|hour|day)s?\)$/.exec(text) ?? [];
   const seconds = Number(amount) * (RATE_UNITS[unit] ?? NaN);
-  if (seconds >= HOUR && seconds <= MAX_INTERVAL) return seconds;
+  if (seconds >= HOUR_SECONDS && seconds <= MAX_INTERVAL) return seconds;
   if (!/^cron\(\d+ [\d*,/-]+ (\* \* \?|\? \* \*) \*\)$/.test(text)) return undefined;
   // Scheduler skips a local time that doesn't exist on the day when daylight saving time begins.
-  return timeZone === undefined || /UTC|GMT/.test(timeZone.timezoneName) ? DAY : 2 * DAY;
+  return timeZone === undefined || /UTC|GMT/.test(timeZone.timezoneName) ? DAY_SECONDS : 2 * DAY_SECONDS;
 }
 
 function scheduleProblem(schedule: scheduler.ScheduleExpression): string {
@@ -127,5 +126,5 @@ function retentionProblems({ reportRetention, reportBucket }: TtlEnforcerProps):
   const problems = durationProblems('reportRetention', reportRetention);
   if (problems.length > 0) return problems;
   const seconds = secondsOf(reportRetention);
-  return seconds > 0 && seconds % DAY === 0 ? [] : ['reportRetention must be a whole number of days, from 1.'];
+  return seconds > 0 && seconds % DAY_SECONDS === 0 ? [] : ['reportRetention must be a whole number of days, from 1.'];
 }

@@ -65,6 +65,12 @@ export class SafeError extends Error {
   }
 }
 
+export class DamagedFileError extends SafeError {
+  public constructor(public readonly uri: string) {
+    super('DamagedFile', `The enforcer's file ${uri} is damaged.`);
+  }
+}
+
 /** What a report says about an error. */
 export interface Failure extends Pick<SafeError, 'kind' | 'fix'> {
   readonly error: string;

@@ -1,8 +1,8 @@
 import { isTransientError } from '@smithy/core/retry';
-import { callError, isTemporary, SafeError, type AwsError } from './errors';
-import type { StepClock } from '../operations/step';
 import { faultOf } from '../runtime/batch-error';
 import { isGroupNotFound } from '../runtime/retries';
+import { callError, isTemporary, SafeError, type AwsError } from './errors';
+import type { StepClock } from './step';
 
 // The only layer of retries. The SDK's own are turned off, and nothing runs a failed step again.
 

@@ -1,5 +1,5 @@
-import { mustStop, type StepContext } from '../operations/step';
 import { isTemporary } from './errors';
+import { mustStop, type StepContext } from './step';
 import { StoppedError, type StopReason } from './stop';
 import { withParts, type PartOf, type Phase, type Progress, type Work } from './work';
 

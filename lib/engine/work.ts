@@ -1,7 +1,7 @@
 import type { Finding } from '../core/finding';
 import type { StoreFigures, WorstCase } from '../core/report';
-import type { StepContext } from '../operations/step';
 import type { RetryPolicy } from './retries';
+import type { StepContext } from './step';
 
 /** What one run has to do in one store. It is fixed when the run starts, and stored as JSON. */
 export interface Job {

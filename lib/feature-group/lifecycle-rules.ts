@@ -6,6 +6,7 @@ import { isResourceOfType } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 import { unlessAcknowledged } from '../cdk/warn';
 import { TableFormat } from '../core/store-rules';
+import { DAY_SECONDS } from '../core/time';
 import { asText, harmfulRules, type BucketProperties } from './bucket-rules';
 import { cleanPrefix, storesFolder } from './offline-access';
 import type { RenderedGroup } from './offline-store-checks';
@@ -59,7 +60,7 @@ function refuse({ owner, keptDays }: StoreToKeep, rule: string): string[] {
 function needsOf(group: IConstruct, format: unknown): Pick<StoreToKeep, 'keptDays'> | undefined {
   if (format === TableFormat.ICEBERG) return {};
   const ttl = enforcementOf(group, 'offline')?.ttl;
-  return ttl && !isToken(ttl.amount) ? { keptDays: ttl.toSeconds() / 86_400 } : undefined;
+  return ttl && !isToken(ttl.amount) ? { keptDays: ttl.toSeconds() / DAY_SECONDS } : undefined;
 }
 
 function declaredStore({ group, Properties }: RenderedGroup): StoreToKeep[] {

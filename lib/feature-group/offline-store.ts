@@ -7,8 +7,8 @@ import { DEFAULT_CATALOG } from '../core/glue-names';
 import { TableFormat } from '../core/store-rules';
 import { isRetained, lostKeyProblems, warnOfUntrustingRole } from './final-checks';
 import { cleanPrefix, DEFAULT_DATABASE, writePermissions } from './offline-access';
-import { recordOfflineStore, unenforcedTtlProblems } from './offline-ttl';
 import type { OfflineStoreAttributes, OfflineStoreProps } from './offline-store-props';
+import { recordOfflineStore, unenforcedTtlProblems } from './offline-ttl';
 
 /** The bucket and the role of a group's offline store. */
 export class OfflineStore extends Construct {

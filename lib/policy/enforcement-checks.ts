@@ -1,5 +1,5 @@
-import { isToken } from '../cdk/tokens';
 import type { Enforcement } from '../cdk/enforcement';
+import { isToken } from '../cdk/tokens';
 import type { StoreKind } from '../core/report';
 import { exceeds, type Ttl } from '../core/ttl';
 import { finding, type PolicyFinding, type TtlRange } from './rules';

@@ -3,7 +3,7 @@ import { Glue } from '@aws-sdk/client-glue';
 import { S3 } from '@aws-sdk/client-s3';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import type { AuditEnvironment } from '../../lib/operations/audit/inventory';
+import type { AuditEnvironment } from '../../lib/stores/inventory';
 import { N, type FakeTable } from '../operations/backfill-table';
 import { glueKey } from '../operations/offline-scene';
 import { Account, ACCOUNT, serviceOf, type Origin } from '../support/account';

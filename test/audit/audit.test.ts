@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Runner } from '../../lib/engine/runner';
-import { AUDIT_HOST } from '../../lib/operations/audit/check-target';
+import { AUDIT_HOST } from '../../lib/hosts/audit/check-target';
 import { inDays, jobOf } from '../operations/backfill-table';
 import { folder, runCommand, runForJson } from '../support/command';
 import { FakeClock } from '../support/fake-clock';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { renderPage } from '../../lib/cli/report/page/page';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
-import { parseReport } from '../../lib/operations/report/parse-report';
+import { parseReport } from '../../lib/reports/parse-report';
 import { DAY } from '../enforcer/account';
 import { Scene, SECRET } from '../enforcer/scene';
 import { folder, runCommand, runForJson } from '../support/command';

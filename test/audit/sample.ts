@@ -1,7 +1,7 @@
 import { combine } from '../../lib/cli/report/outcome';
 import type { CombinedReport } from '../../lib/core/report';
-import { checkTargets } from '../../lib/operations/audit/audit';
-import { describeResources, listResources, targetsOf } from '../../lib/operations/audit/find-targets';
+import { checkTargets } from '../../lib/hosts/audit/audit';
+import { describeResources, listResources, targetsOf } from '../../lib/hosts/audit/find-targets';
 import { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
 import { AuditedAccount, OWN } from './account';

@@ -6,7 +6,7 @@ import { SFN } from '@aws-sdk/client-sfn';
 import { Backoff } from '../../lambda/custom-resource/time';
 import { EnforcementMode, FeatureGroupWithTtl, FeatureType, Ttl, TtlEnforcer } from '../../lib';
 import type { Report, TargetReport } from '../../lib/core/report';
-import { JsonBucket } from '../../lib/operations/enforce/json-bucket';
+import { JsonBucket } from '../../lib/hosts/enforcer/json-bucket';
 import { FEATURES, KEYS, PATIENCE_MS, report, type Trial } from './trial';
 
 const AGES_IN_DAYS = { young: 0, old: 3 };

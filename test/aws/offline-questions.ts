@@ -19,10 +19,10 @@ import { offlinePermissions } from '../../lib/enforcer/offline-permissions';
 import { placeOf } from '../../lib/enforcer/offline-place';
 import { OfflineWorkGroup } from '../../lib/enforcer/offline-work-group';
 import { offlineStoreOf } from '../../lib/feature-group/offline-ttl';
-import { readQuery, startQuery } from '../../lib/operations/offline/athena';
-import { OFFLINE_MESSAGES } from '../../lib/operations/offline/messages';
-import { OfflineRetention } from '../../lib/operations/offline/offline-store';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { readQuery, startQuery } from '../../lib/stores/offline/athena';
+import { OFFLINE_MESSAGES } from '../../lib/operations/retention/offline/rules';
+import { OfflineRetention } from '../../lib/operations/retention/offline/work';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { DAY_MS, jobAt, runStore } from '../operations/offline-scene';
 import { FEATURES, KEYS, report, type Trial } from './trial';
 
@@ -97,7 +97,7 @@ async function check(trial: Trial, format: TableFormat, keyArn: string | undefin
   };
 
   try {
-    const { history, findings } = await store.inspect();
+    const { store: history, findings } = await store.inspect({ clock: SYSTEM_CLOCK });
     if (!history) throw new Error(`${format}: the group's folder is not known (${JSON.stringify(findings)}).`);
     const { bucket: Bucket, root } = history.location;
     const dateOf = (ageDays: number) => new Date(Date.now() - ageDays * DAY_MS).toISOString().slice(0, 10);

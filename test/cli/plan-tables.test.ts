@@ -1,6 +1,6 @@
 import { aws_dynamodb as dynamodb, RemovalPolicy, Stack, type App } from 'aws-cdk-lib';
 import { TableWithTtl } from '../../lib';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { ServiceError } from '../../lib/testing';
 import { deploy, loseNonAscii, plan } from './apps';
 import { ACCOUNT } from './stub-services';

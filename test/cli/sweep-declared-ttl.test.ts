@@ -1,6 +1,6 @@
 import { Aws } from '../../lib/cli/aws';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { callsOf, daysAgo, put, remaining } from './records';
 import type { FakeStack } from '../support/fake-stacks';
 import { ACCOUNT } from './stub-services';

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { ServiceError } from '../../lib/testing';
 import { callsOf, CHECKPOINT, daysAgo, many, put, remaining } from './records';
 import { eachWorld, online, type World } from './world';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { limitExistingHistory, limitHistory } from '../../examples/docs/offline-stacks';
-import { OFFLINE_MESSAGES } from '../../lib/operations/offline/messages';
+import { OFFLINE_MESSAGES } from '../../lib/operations/retention/offline/rules';
 import { ROOT } from '../support/run';
 import { errorsOf, newStack, SCHEMA, warningsOf } from '../support/stacks';
 

@@ -3,7 +3,7 @@ import { createClients } from '../../lambda/enforcer/clients';
 import { createHandler } from '../../lambda/enforcer/handler';
 import type { Report, TargetReport } from '../../lib/core/report';
 import { LIMITS_RESOURCE_TYPE } from '../../lib/core/resource-types';
-import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
+import { recordLimits } from '../../lib/hosts/enforcer/deployed-limits';
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
 import { EnforcerRuntime, stateMachineArn } from '../rehearsal/enforcer-runtime';
 import { Iam } from '../rehearsal/iam';

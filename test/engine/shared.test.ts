@@ -1,7 +1,7 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { classifyError } from '../../lib/engine/errors';
-import { mapConcurrently } from '../../lib/operations/concurrency';
-import { RateLimiter } from '../../lib/operations/rate-limiter';
+import { mapConcurrently } from '../../lib/engine/concurrency';
+import { RateLimiter } from '../../lib/engine/rate-limiter';
 import { FakeClock } from '../support/fake-clock';
 
 test("a real client's refused connection is an outage", async () => {

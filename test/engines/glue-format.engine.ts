@@ -1,7 +1,7 @@
 import { Glue } from '@aws-sdk/client-glue';
-import { mapConcurrently } from '../../lib/operations/concurrency';
-import { OfflineRetention } from '../../lib/operations/offline/offline-store';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { mapConcurrently } from '../../lib/engine/concurrency';
+import { OfflineRetention } from '../../lib/operations/retention/offline/work';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { glueKey, jobAt, NOW, ROOT, runStore, STORES } from '../operations/offline-scene';
 import { describing, filesOnDisk, pathsThatHold, s3 } from './servers';
 

@@ -1,6 +1,6 @@
 import { inflateRawSync } from 'node:zlib';
-import { OfflineRetention } from '../../lib/operations/offline/offline-store';
-import { SYSTEM_CLOCK } from '../../lib/operations/step';
+import { OfflineRetention } from '../../lib/operations/retention/offline/work';
+import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { DAY_MS, jobAt, ROOT, runStore, STORES } from '../operations/offline-scene';
 import { AthenaOnTrino } from './athena-on-trino';
 import { describing, filesOnDisk, pathsThatHold, s3, trino } from './servers';

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Checkpoint } from '../../lib/cli/resumable/checkpoint';
+import { Checkpoint } from '../../lib/cli/flow/checkpoint';
 import { folder } from '../support/command';
 
 const path = join(folder, 'checkpoint');

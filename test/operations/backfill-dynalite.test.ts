@@ -1,5 +1,5 @@
-import type { TableTarget } from '../../lib/operations/backfill/inspect-table';
-import { tableRetention } from '../../lib/operations/backfill/table-store';
+import type { TableTarget } from '../../lib/stores/table/inspect';
+import { tableRetention } from '../../lib/operations/retention/table/work';
 import { useDynalite } from './backfill-dynalite';
 import { DAY, daysAgo, inDays, jobOf, LIMIT, N, NOW, S } from './backfill-table';
 import { runWork } from '../support/steps';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { judgeItem } from '../../lib/operations/backfill/item-rules';
-import { tableRetention } from '../../lib/operations/backfill/table-store';
+import { judgeItem } from '../../lib/operations/retention/table/item-rules';
+import { tableRetention } from '../../lib/operations/retention/table/work';
 import { TtlAttribute } from '../../lib/runtime';
 import { useDynalite } from './backfill-dynalite';
 import { DAY, jobOf, LIMIT, N, NOW, S } from './backfill-table';

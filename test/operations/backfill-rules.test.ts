@@ -1,5 +1,5 @@
-import { judgeItem, type ItemRules } from '../../lib/operations/backfill/item-rules';
-import { readItemTime } from '../../lib/operations/backfill/item-time';
+import { judgeItem, type ItemRules } from '../../lib/operations/retention/table/item-rules';
+import { readItemTime } from '../../lib/stores/table/item-time';
 import { DAY, daysAgo, inDays, LIMIT, N, NOW, S } from './backfill-table';
 
 const FIVE_YEARS = (NOW - Date.parse('2022-01-01T00:00:00Z') / 1_000) / DAY;

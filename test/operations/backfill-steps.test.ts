@@ -1,4 +1,4 @@
-import { WRITE_CONCURRENCY } from '../../lib/operations/backfill/segment-step';
+import { WRITE_CONCURRENCY } from '../../lib/operations/retention/table/segment-step';
 import type { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
 import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S, throughJson } from './backfill-table';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../lib/core/finding';
 import { resultOf } from '../../lib/core/report';
-import { TABLE_MESSAGES } from '../../lib/operations/backfill/messages';
+import { TABLE_MESSAGES } from '../../lib/operations/retention/table/rules';
 import { awsError } from '../support/in-process';
 import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S } from './backfill-table';
 import { lastOf } from '../support/steps';

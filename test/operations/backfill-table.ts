@@ -1,8 +1,8 @@
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
-import type { TableTarget } from '../../lib/operations/backfill/inspect-table';
-import { tableRetention } from '../../lib/operations/backfill/table-store';
-import type { RetentionJob as Job } from '../../lib/operations/retention/store';
-import type { StepClock } from '../../lib/operations/step';
+import type { TableSpec } from '../../lib/stores/table/inspect';
+import { tableRetention } from '../../lib/operations/retention/table/work';
+import type { RetentionJob as Job } from '../../lib/operations/retention/job';
+import type { StepClock } from '../../lib/engine/step';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError } from '../support/in-process';
 import { runWork, type RunOptions } from '../support/steps';
@@ -57,8 +57,7 @@ export class FakeTable {
 
   expiryOf = (id: string): number => Number(this.items.get(id).ttl?.N);
   callsOf = (operation: string) => this.calls.filter((call) => call.operation === operation);
-  store = (target: Partial<TableTarget> = {}) =>
-    tableRetention(this.client, { name: 'carts', items: 'all', ...target });
+  store = (target: Partial<TableSpec> = {}) => tableRetention(this.client, { name: 'carts', items: 'all', ...target });
 
   async call(operation: string, input: any): Promise<object> {
     const call = { operation, input, at: this.clock.now(), units: 0 };
@@ -113,7 +112,7 @@ export function jobOf(overrides: Partial<Job> = {}): Job {
 
 export function backfill(
   table: FakeTable,
-  target: Partial<TableTarget> = {},
+  target: Partial<TableSpec> = {},
   job: Partial<Job> = {},
   options?: RunOptions,
 ) {

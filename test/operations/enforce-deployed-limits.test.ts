@@ -1,4 +1,4 @@
-import { readDeployedLimits, recordLimits } from '../../lib/operations/enforce/deployed-limits';
+import { readDeployedLimits, recordLimits } from '../../lib/hosts/enforcer/deployed-limits';
 import { days, target } from '../support/enforcer-config';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';

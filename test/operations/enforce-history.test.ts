@@ -1,4 +1,4 @@
-import { applyDeployments, applyWaitingPeriod, isScanDue, limitOf } from '../../lib/operations/enforce/history';
+import { applyDeployments, applyWaitingPeriod, isScanDue, limitOf } from '../../lib/hosts/enforcer/history';
 import { CONFIG, days, target } from '../support/enforcer-config';
 
 const DAY = 86_400_000;

@@ -1,6 +1,6 @@
 import { Ttl } from '../../lib/core/ttl';
-import { OnlineRetention } from '../../lib/operations/online/online-store';
-import type { RetentionJob as Job } from '../../lib/operations/retention/store';
+import { OnlineRetention } from '../../lib/operations/retention/online/work';
+import type { RetentionJob as Job } from '../../lib/operations/retention/job';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError, inProcessStore } from '../support/in-process';
 import { runWork } from '../support/steps';

@@ -1,10 +1,10 @@
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { SFN } from '@aws-sdk/client-sfn';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
-import { recordLimits } from '../../lib/operations/enforce/deployed-limits';
-import { Deployment } from '../../lib/operations/enforce/deployment';
-import { enforce } from '../../lib/operations/enforce/enforce';
-import type { RetentionJob as Job } from '../../lib/operations/retention/store';
+import { recordLimits } from '../../lib/hosts/enforcer/deployed-limits';
+import { Deployment } from '../../lib/hosts/enforcer/deployment';
+import { enforce } from '../../lib/hosts/enforcer/enforce';
+import type { RetentionJob as Job } from '../../lib/operations/retention/job';
 import { CONFIG, target } from '../support/enforcer-config';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';

@@ -1,4 +1,4 @@
-import { readAvro } from '../../lib/operations/offline/avro';
+import { readAvro } from '../../lib/stores/offline/avro';
 import { manifestList } from '../support/fake-iceberg-avro';
 
 const MARKER = Buffer.alloc(16, 1);

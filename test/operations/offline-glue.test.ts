@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { GLUE_LAYOUT } from '../../lib/operations/offline/layout';
+import { GLUE_LAYOUT } from '../../lib/stores/offline/layout';
 import { awsError } from '../support/in-process';
 import { DAY, fileName, glueKey, glueScene, jobAt, REPORT_ONLY, ROOT, STORES, URI } from './offline-scene';
 import { lastOf } from '../support/steps';

@@ -1,4 +1,4 @@
-import { OfflineRetention } from '../../lib/operations/offline/offline-store';
+import { OfflineRetention } from '../../lib/operations/retention/offline/work';
 import { failed } from '../support/fake-athena';
 import { awsError } from '../support/in-process';
 import {

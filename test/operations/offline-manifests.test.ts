@@ -1,5 +1,5 @@
 import { Glue } from '@aws-sdk/client-glue';
-import { checkManifests } from '../../lib/operations/offline/manifests';
+import { checkManifests } from '../../lib/stores/offline/manifests';
 import { FakeClock } from '../support/fake-clock';
 import { manifestList, type ListedManifest } from '../support/fake-iceberg-avro';
 import { FakeS3 } from '../support/fake-s3';

@@ -1,9 +1,9 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { resultOf } from '../../lib/core/report';
-import { OfflineRetention } from '../../lib/operations/offline/offline-store';
-import { inWords } from '../../lib/operations/retention/target-report';
-import type { RetentionJob as Job } from '../../lib/operations/retention/store';
-import type { StepClock } from '../../lib/operations/step';
+import { OfflineRetention } from '../../lib/operations/retention/offline/work';
+import { inWords } from '../../lib/reports/target-report';
+import type { RetentionJob as Job } from '../../lib/operations/retention/job';
+import type { StepClock } from '../../lib/engine/step';
 import { FakeAthena } from '../support/fake-athena';
 import type { BucketOptions } from '../support/fake-bucket';
 import { FakeClock } from '../support/fake-clock';

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { locationOf } from '../../lib/operations/offline/location';
+import { locationOf } from '../../lib/stores/offline/location';
 import { awsError } from '../support/in-process';
 import { DAY, glueKey, glueScene, icebergScene, ROOT, STORES, URI } from './offline-scene';
 

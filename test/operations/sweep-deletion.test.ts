@@ -1,4 +1,4 @@
-import { deletedCount, finishedCount, startDeletion } from '../../lib/operations/sweep/deletion';
+import { deletedCount, finishedCount, startDeletion } from '../../lib/operations/retention/online/deletion';
 import { awsError } from '../support/in-process';
 import { CUTOFF, DAY, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
 

@@ -1,5 +1,5 @@
 import { isTemporary } from '../../lib/engine/errors';
-import { OnlineRecords } from '../../lib/operations/sweep/online-records';
+import { OnlineRecords } from '../../lib/stores/online/online-records';
 import { FakeClock } from '../support/fake-clock';
 
 const GROUP: any = {

@@ -1,5 +1,5 @@
-import { bandEdges } from '../../lib/operations/sweep/ages';
-import { startScan, type ScanState } from '../../lib/operations/sweep/scan';
+import { bandEdges } from '../../lib/operations/retention/online/ages';
+import { startScan, type ScanState } from '../../lib/operations/retention/online/scan';
 import { awsError } from '../support/in-process';
 import { CUTOFF, DAY, LIMIT, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
 

@@ -1,9 +1,9 @@
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { describeGroup } from '../../lib/operations/describe-group';
-import { deleteStep, startDeletion } from '../../lib/operations/sweep/deletion';
-import type { OldRecord } from '../../lib/operations/sweep/journal';
-import { OnlineRecords } from '../../lib/operations/sweep/online-records';
-import { scanStep, startScan } from '../../lib/operations/sweep/scan';
+import { describeGroup } from '../../lib/stores/online/describe-group';
+import { deleteStep, startDeletion } from '../../lib/operations/retention/online/deletion';
+import type { OldRecord } from '../../lib/operations/retention/online/journal';
+import { OnlineRecords } from '../../lib/stores/online/online-records';
+import { scanStep, startScan } from '../../lib/operations/retention/online/scan';
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, inProcessStore } from '../support/in-process';

@@ -1,4 +1,4 @@
-import { limitOf } from '../../lib/operations/enforce/history';
+import { limitOf } from '../../lib/hosts/enforcer/history';
 
 export const target = (Value: number, more = {}): any => ({
   store: 'online',

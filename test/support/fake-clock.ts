@@ -1,4 +1,4 @@
-import { SYSTEM_CLOCK, type StepClock } from '../../lib/operations/step';
+import { SYSTEM_CLOCK, type StepClock } from '../../lib/engine/step';
 
 export { SYSTEM_CLOCK, type StepClock };
 

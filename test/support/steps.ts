@@ -1,6 +1,6 @@
 import { Runner } from '../../lib/engine/runner';
 import type { Work } from '../../lib/engine/work';
-import type { StepClock } from '../../lib/operations/step';
+import type { StepClock } from '../../lib/engine/step';
 
 /** A state as a host gets it back from storage. It is frozen, because a step must not change it. */
 export const stored = <State>(state: State): State =>

@@ -1,7 +1,7 @@
 import { hasOnlineStore } from '../../core/group-state';
 import { FEATURE_GROUP_TYPE } from '../../core/resource-types';
-import { mapConcurrently } from '../../operations/concurrency';
-import type { DescribedGroup } from '../../operations/describe-group';
+import { mapConcurrently } from '../../engine/concurrency';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { Aws } from '../aws';
 import { tagsOf } from '../live-group';
 import { Exit, type Outcome } from '../outcome';

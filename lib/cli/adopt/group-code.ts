@@ -4,7 +4,7 @@ import { FeatureType } from '../../core/feature';
 import { glueNameProblems, type GlueNames } from '../../core/glue-names';
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import { StorageType, TableFormat } from '../../core/store-rules';
-import type { DescribedGroup } from '../../operations/describe-group';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import { looksLikeReference } from './obstacles';
 import { bucketAndPrefixOf, locationProblems } from './refused-values';
 import { call, Code, member, SPREAD, Struct, type Statement } from './source';

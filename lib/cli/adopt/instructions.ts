@@ -1,5 +1,5 @@
 import { hasOnlineStore } from '../../core/group-state';
-import { count, listSome } from '../terminal';
+import { count, listSome } from '../../core/words';
 import { lacksTtl, type Module, type WrittenGroup } from './module';
 
 /** The module's opening comment. */

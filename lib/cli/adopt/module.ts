@@ -1,5 +1,5 @@
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
-import type { DescribedGroup } from '../../operations/describe-group';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { Owner } from '../owner';
 import { GroupCode, schemaOf } from './group-code';
 import type { Obstacle } from './obstacles';

@@ -2,8 +2,8 @@ import { findingsOf, rule, type WordedFinding } from '../../core/finding';
 import { hasOnlineStore } from '../../core/group-state';
 import { schemaProblems } from '../../core/schema-rules';
 import { StorageType } from '../../core/store-rules';
-import type { DescribedGroup } from '../../operations/describe-group';
-import { listSome } from '../terminal';
+import { listSome } from '../../core/words';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import { refusedValues } from './refused-values';
 
 /** The reasons why a `FeatureGroupWithTtl` can't declare a group. */

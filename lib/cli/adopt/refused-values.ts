@@ -7,7 +7,7 @@ import {
   prefixProblems,
   storeProblems,
 } from '../../core/store-rules';
-import type { DescribedGroup } from '../../operations/describe-group';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 
 /** The names that the CDK's `Bucket.fromBucketName()` takes. S3 once allowed more. */
 const BUCKET_NAME = /^(?!.*(\.-|-\.|\.\.))(?!(\d+\.){3}\d+$)[a-z0-9][\w.-]{1,61}[a-z0-9]$/i;

@@ -1,13 +1,13 @@
 import { parseGroupArn } from '../../core/group-arn';
 import { compareText } from '../../core/names';
 import { show } from '../../core/problems';
-import { NameFilter } from '../../operations/audit/scope';
-import { TagFilter, type TagCondition } from '../../operations/audit/tag-filter';
-import { mapConcurrently } from '../../operations/concurrency';
-import { describeGroup, listGroupNames, type DescribedGroup } from '../../operations/describe-group';
+import { listSome } from '../../core/words';
+import { mapConcurrently } from '../../engine/concurrency';
+import { TagFilter, type TagCondition } from '../../hosts/audit/tag-filter';
+import { NameFilter } from '../../reports/scope';
+import { describeGroup, listGroupNames, type DescribedGroup } from '../../stores/online/describe-group';
 import { Aws, type AwsOptions } from '../aws';
 import { openGroup, tagsOf } from '../live-group';
-import { listSome } from '../terminal';
 
 export interface SelectOptions extends AwsOptions {
   readonly name?: readonly string[];

@@ -1,8 +1,8 @@
-import { EXEMPTION_METADATA, FEATURE_GROUP_TYPE, TABLE_TYPES, TTL_RESOURCE_TYPE } from '../../core/resource-types';
 import { isObject } from '../../core/problems';
+import { EXEMPTION_METADATA, FEATURE_GROUP_TYPE, TABLE_TYPES, TTL_RESOURCE_TYPE } from '../../core/resource-types';
 import type { Template } from '../../core/template';
-import type { Exemption } from '../../operations/audit/audit';
-import type { ResourceKind } from '../../operations/audit/inventory';
+import type { Exemption } from '../../hosts/audit/audit';
+import type { ResourceKind } from '../../stores/inventory';
 import { readAssembly, readNestedTemplate, type StackArtifact } from '../plan/load/assembly';
 
 /** A group or table below a construct that `TtlPolicy.exempt()` was called on. */

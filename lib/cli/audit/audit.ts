@@ -1,15 +1,15 @@
 import type { Ttl } from '../../core/ttl';
-import { checkTargets, type AuditPlan, type FromAttribute, type TableMatch } from '../../operations/audit/audit';
-import { describeResources, listResources, targetsOf } from '../../operations/audit/find-targets';
-import { tagText, type TagCondition } from '../../operations/audit/tag-filter';
-import { SYSTEM_CLOCK } from '../../operations/step';
+import { SYSTEM_CLOCK } from '../../engine/step';
+import { checkTargets, type AuditPlan, type FromAttribute, type TableMatch } from '../../hosts/audit/audit';
+import { describeResources, listResources, targetsOf } from '../../hosts/audit/find-targets';
+import { tagText, type TagCondition } from '../../hosts/audit/tag-filter';
+import { DEFAULT_RATE } from '../flow/options';
 import { withInterruption } from '../interruption';
 import type { Outcome } from '../outcome';
 import { withProgress } from '../progress';
 import { openAccounts } from '../report/accounts';
 import type { SharedOptions } from '../report/options';
-import { combine, outcomeOf } from '../report/outcome';
-import { DEFAULT_RATE } from '../resumable/options';
+import { combine, reportOutcome } from '../report/outcome';
 import { readExemptions } from './app-exemptions';
 import { estimateLines } from './estimate';
 import { matchExemptions } from './match-exemptions';
@@ -31,7 +31,7 @@ export async function audit(options: AuditOptions): Promise<Outcome> {
   const app = options.app === undefined ? { declared: [], resources: [] } : readExemptions(options.app);
   const accounts = await openAccounts(options);
   const { caller, connections } = accounts;
-  const environments = connections.map(({ aws, ...location }) => ({ ...location, clients: aws.stores }));
+  const environments = connections.map(({ aws, ...where }) => ({ ...where, clients: aws.stores }));
 
   const { listed, findings: aboutListings } = await listResources(environments, names);
   const clock = connections[0]?.aws.clock ?? SYSTEM_CLOCK;
@@ -64,7 +64,7 @@ export async function audit(options: AuditOptions): Promise<Outcome> {
   );
 
   const scope = { ...accounts.scope, ...limits, tags: tags?.map(tagText) };
-  return outcomeOf(
+  return reportOutcome(
     combine({ source: 'audit', caller, scope, startedAt, finishedAt: clock.now() }, results),
     options.html,
   );

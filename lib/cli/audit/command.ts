@@ -1,10 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
-import type { FromAttribute, TableMatch } from '../../operations/audit/audit';
+import type { FromAttribute, TableMatch } from '../../hosts/audit/audit';
 import { parseWhere } from '../backfill/where-option';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
+import { DEFAULT_RATE, parseRate } from '../flow/options';
 import { addSharedOptions, parsePattern } from '../report/options';
-import { DEFAULT_RATE, parseRate } from '../resumable/options';
 import { addTag, splitPair } from '../tag-option';
 import { audit, type AuditOptions } from './audit';
 

@@ -1,7 +1,7 @@
 import type { StoreKind } from '../../core/report';
-import type { AuditPlan } from '../../operations/audit/audit';
-import type { AuditTarget } from '../../operations/audit/find-targets';
-import { count, formatNumber } from '../terminal';
+import { count, formatNumber } from '../../core/words';
+import type { AuditPlan } from '../../hosts/audit/audit';
+import type { AuditTarget } from '../../hosts/audit/find-targets';
 
 const BYTES = new Intl.NumberFormat('en-US', { style: 'unit', unit: 'megabyte', maximumSignificantDigits: 2 });
 /** An eventually consistent Scan uses half a capacity unit for each 4 KB. */

@@ -1,10 +1,10 @@
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from '@aws-cdk/cloud-assembly-api';
 import { paginateListStackResources, type CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import type { ScopeFinding } from '../../core/report';
-import type { Exemption } from '../../operations/audit/audit';
-import type { AuditTarget } from '../../operations/audit/find-targets';
-import { auditFinding } from '../../operations/audit/messages';
-import type { Location } from '../../operations/audit/scope';
+import type { Exemption } from '../../hosts/audit/audit';
+import type { AuditTarget } from '../../hosts/audit/find-targets';
+import { auditFinding } from '../../hosts/audit/rules';
+import type { AccountRegion } from '../../stores/store';
 import { explain } from '../errors';
 import type { Accounts } from '../report/accounts';
 import type { AppExemptions, ExemptResource } from './app-exemptions';
@@ -24,7 +24,7 @@ export async function matchExemptions(
   targets: readonly AuditTarget[],
   connections: Accounts['connections'],
 ): Promise<{ exemptions: Map<AuditTarget, Exemption>; findings: ScopeFinding[] }> {
-  const idOf = ({ account, region }: Location, kind: string, name: string): string =>
+  const idOf = ({ account, region }: AccountRegion, kind: string, name: string): string =>
     [account, region, kind, name].join('/');
   const targetIds = new Set(targets.map(({ environment, kind, name }) => idOf(environment, kind, name)));
   const exemptById = new Map<string, Exemption>();
@@ -61,7 +61,7 @@ export async function matchExemptions(
   return { exemptions, findings };
 }
 
-function mayBeIn({ stack: { environment } }: ExemptResource, { account, region }: Location): boolean {
+function mayBeIn({ stack: { environment } }: ExemptResource, { account, region }: AccountRegion): boolean {
   return (
     [account, UNKNOWN_ACCOUNT].includes(environment.account) && [region, UNKNOWN_REGION].includes(environment.region)
   );

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeSelection, type ItemSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
-import { ttlOfSeconds } from '../../core/ttl';
-import type { UsableTable } from '../../operations/backfill/inspect-table';
-import { countAgain, segmentsOf, type TableProgress } from '../../operations/backfill/phases';
-import { totalsOf } from '../../operations/backfill/summary';
-import type { Checkpoint } from '../resumable/checkpoint';
+import { duration } from '../../core/words';
+import { countAgain, segmentsOf, type TableProgress } from '../../operations/retention/table/phases';
+import { totalsOf } from '../../operations/retention/table/summary';
+import type { UsableTable } from '../../stores/table/inspect';
+import type { Checkpoint } from '../flow/checkpoint';
 
 /** Which run a checkpoint belongs to. */
 interface Header {
@@ -93,7 +93,7 @@ export function save(checkpoint: BackfillCheckpoint, table: UsableTable, run: Ba
 function headerOf({ arn, fromAttribute, convert, items }: UsableTable, run: BackfillRun): Header {
   const { job, inspection } = run.progress;
   const options = [
-    `--ttl ${show(ttlOfSeconds(job.limitSeconds).toString())}`,
+    `--ttl ${show(duration(job.limitSeconds))}`,
     fromAttribute !== undefined && `--from ${show(fromAttribute)}`,
     convert && '--convert',
     job.enforcedSeconds !== undefined && '--write',

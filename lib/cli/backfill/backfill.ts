@@ -1,17 +1,17 @@
 import type { Ttl } from '../../core/ttl';
+import { SYSTEM_CLOCK } from '../../engine/step';
 import { wholeSecond } from '../../engine/work';
-import type { PhaseName, TableProgress } from '../../operations/backfill/phases';
-import { totalsOf } from '../../operations/backfill/summary';
-import { totalOf } from '../../operations/backfill/tally';
-import { SYSTEM_CLOCK } from '../../operations/step';
+import type { PhaseName, TableProgress } from '../../operations/retention/table/phases';
+import { totalsOf } from '../../operations/retention/table/summary';
+import { totalOf } from '../../operations/retention/table/tally';
+import { runFlow } from '../flow/flow';
+import { withCheckpoint } from '../flow/lock';
+import { checkChangeOptions, DEFAULT_RATE } from '../flow/options';
 import type { Outcome } from '../outcome';
-import { runFlow } from '../resumable/flow';
-import { withCheckpoint } from '../resumable/lock';
-import { checkChangeOptions, DEFAULT_RATE } from '../resumable/options';
 import { findWaitingLimit } from '../waiting-limit';
 import { defaultCheckpointPath, restore, save, type BackfillCheckpoint } from './backfill-checkpoint';
 import { openTable, type OpenTable, type TableOptions } from './open-table';
-import { outcomeOf, reviewOf } from './report';
+import { backfillOutcome, reviewOf } from './report';
 import { checkCount, checkGlobalTable } from './write-guards';
 
 export interface BackfillOptions extends TableOptions {
@@ -102,6 +102,6 @@ async function runBackfill(opened: OpenTable, options: BackfillOptions, file?: B
       const { found, writes, unsettled } = totalsOf(progress);
       return totalOf(found) + writes.repaired + unsettled > 0;
     },
-    outcome: (progress, { complete }) => outcomeOf(table, { ...run, progress }, complete),
+    outcome: (progress, { complete }) => backfillOutcome(table, { ...run, progress }, complete),
   });
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ItemMatch } from '../../core/item-selection';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
-import { DEFAULT_RATE, parseMaximum, parseRate } from '../resumable/options';
+import { DEFAULT_RATE, parseMaximum, parseRate } from '../flow/options';
 import { backfill, type BackfillOptions } from './backfill';
 import { parseWhere } from './where-option';
 

@@ -1,11 +1,11 @@
 import { unionOf, type ItemMatch } from '../../core/item-selection';
 import { show } from '../../core/problems';
+import { SYSTEM_CLOCK } from '../../engine/step';
 import type { Work } from '../../engine/work';
-import { inWords } from '../../operations/retention/target-report';
-import type { TableInspection, TableTarget, UsableTable } from '../../operations/backfill/inspect-table';
-import type { TableProgress } from '../../operations/backfill/phases';
-import { tableRetention } from '../../operations/backfill/table-store';
-import { SYSTEM_CLOCK } from '../../operations/step';
+import type { TableProgress } from '../../operations/retention/table/phases';
+import { tableRetention } from '../../operations/retention/table/work';
+import { inWords } from '../../reports/target-report';
+import type { TableInspection, TableSpec, UsableTable } from '../../stores/table/inspect';
 import { Aws, type AwsOptions } from '../aws';
 
 export interface TableOptions extends AwsOptions {
@@ -41,7 +41,7 @@ export async function openTable(typed: string, options: TableOptions): Promise<O
   const aws = await Aws.connect({ ...options, region });
   const { from: fromAttribute, convert, where, allItems, allowGlobalTable } = options;
   const items = allItems ? 'all' : where && unionOf([where]);
-  const target: TableTarget = { name, fromAttribute, convert, items, allowGlobalTable };
+  const target: TableSpec = { name, fromAttribute, convert, items, allowGlobalTable };
   const work = tableRetention(aws.dynamoDb, target);
   const inspection = await work.inspect({ clock: SYSTEM_CLOCK });
   const { table, obstacle } = inspection;

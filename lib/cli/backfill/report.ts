@@ -2,16 +2,17 @@ import { describeSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
 import { reportTime, resultOf, type ReportFinding } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import type { UsableTable } from '../../operations/backfill/inspect-table';
-import { ITEM_STATES, type ItemState } from '../../operations/backfill/item-rules';
-import { TABLE_MESSAGES } from '../../operations/backfill/messages';
-import { segmentsOf, type TableProgress } from '../../operations/backfill/phases';
-import { summarize, totalsOf } from '../../operations/backfill/summary';
-import { backlogOf, totalOf } from '../../operations/backfill/tally';
-import { count, formatNumber, table as columns, toText } from '../terminal';
-import { inWords } from '../../operations/retention/target-report';
+import { count, duration, formatNumber } from '../../core/words';
+import { ITEM_STATES, type ItemState } from '../../operations/retention/table/item-rules';
+import { segmentsOf, type TableProgress } from '../../operations/retention/table/phases';
+import { TABLE_MESSAGES } from '../../operations/retention/table/rules';
+import { summarize, totalsOf } from '../../operations/retention/table/summary';
+import { backlogOf, totalOf } from '../../operations/retention/table/tally';
+import { inWords } from '../../reports/target-report';
+import type { UsableTable } from '../../stores/table/inspect';
+import type { Review } from '../flow/flow';
 import { Exit, ttlJson, type Outcome } from '../outcome';
-import type { Review } from '../resumable/flow';
+import { table as columns, toText } from '../terminal';
 import type { BackfillRun } from './backfill-checkpoint';
 
 const LABELS: Readonly<Record<ItemState, string>> = {
@@ -30,7 +31,7 @@ const LABELS: Readonly<Record<ItemState, string>> = {
   signed: 'signed, with no expiry in time',
 };
 
-export function outcomeOf(table: UsableTable, run: BackfillRun, complete: boolean): Outcome {
+export function backfillOutcome(table: UsableTable, run: BackfillRun, complete: boolean): Outcome {
   return {
     exit: resultOf(findingsOf(run.progress)) === 'pass' ? Exit.FINE : Exit.FINDINGS,
     json: { complete, ...backfillJson(table, run) },
@@ -86,7 +87,7 @@ function reportLines(table: UsableTable, run: BackfillRun): string[] {
   ]);
   const head = hasRepaired ? ['STATE', 'BEFORE', 'AFTER'] : ['STATE', 'ITEMS'];
   const origin = table.fromAttribute === undefined ? 'now' : show(table.fromAttribute);
-  const limit = `${ttlOfSeconds(progress.job.limitSeconds).toString()} from ${origin}`;
+  const limit = `${duration(progress.job.limitSeconds)} from ${origin}`;
   const backlog = backlogOf(remaining);
   const findings = findingsOf(progress);
   const item = Array.isArray(table.items) ? 'selected item' : 'item';

@@ -1,13 +1,14 @@
 import { describeSelection, matchesOf } from '../../core/item-selection';
 import { show } from '../../core/problems';
-import type { UsableTable } from '../../operations/backfill/inspect-table';
-import { REPLICA_RISK } from '../../operations/backfill/messages';
-import type { Tally } from '../../operations/backfill/tally';
-import { writeBarrierOf } from '../../operations/backfill/write-rules';
-import { RefusedError } from '../resumable/flow';
+import { HOUR_MS } from '../../core/time';
+import { REPLICA_RISK } from '../../operations/retention/table/rules';
+import type { ItemTally } from '../../operations/retention/table/tally';
+import { writeBarrierOf } from '../../operations/retention/table/write-rules';
+import type { UsableTable } from '../../stores/table/inspect';
+import { RefusedError } from '../flow/flow';
 
 /** Items that were written this close to the newest one also show what the writers do, since there may be several. */
-const NEWEST_ITEMS_MS = 3_600_000;
+const NEWEST_ITEMS_MS = HOUR_MS;
 
 export function checkGlobalTable(table: UsableTable): void {
   if (writeBarrierOf(table) !== 'global-table-not-allowed') return;
@@ -18,7 +19,7 @@ export function checkGlobalTable(table: UsableTable): void {
 }
 
 /** Refuses a repair that the count shows to be misdirected, or to put items that are in use at risk. */
-export function checkCount(table: UsableTable, found: Tally, writersSetExpiry = false): void {
+export function checkCount(table: UsableTable, found: ItemTally, writersSetExpiry = false): void {
   checkSelection(table, found);
   if (!writersSetExpiry && found.newestWithoutExpiryMs > Math.max(0, found.newestMs - NEWEST_ITEMS_MS)) {
     throw new RefusedError(
@@ -30,7 +31,7 @@ export function checkCount(table: UsableTable, found: Tally, writersSetExpiry = 
   }
 }
 
-function checkSelection({ items }: UsableTable, { usedMatches, states }: Tally): void {
+function checkSelection({ items }: UsableTable, { usedMatches, states }: ItemTally): void {
   const matches = matchesOf(items);
   const unused = matches.filter((_, position) => !usedMatches.includes(position));
   if (unused.length > 0) {

@@ -1,5 +1,5 @@
 import { compareText } from '../../core/names';
-import { SYSTEM_CLOCK } from '../../operations/step';
+import { SYSTEM_CLOCK } from '../../engine/step';
 import type { AwsOptions } from '../aws';
 import { Exit, type Outcome } from '../outcome';
 import { mapWithProgress } from '../progress';

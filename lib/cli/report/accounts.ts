@@ -1,5 +1,6 @@
 import type { Scope, ScopeFinding } from '../../core/report';
-import { readFailed, type Location } from '../../operations/audit/scope';
+import { readFailed } from '../../reports/scope';
+import type { AccountRegion } from '../../stores/store';
 import { Aws } from '../aws';
 import type { SharedOptions } from './options';
 
@@ -8,7 +9,7 @@ export interface Accounts {
   readonly caller: string;
   readonly scope: Scope;
   /** Those that can be reached. */
-  readonly connections: readonly (Location & { readonly aws: Aws })[];
+  readonly connections: readonly (AccountRegion & { readonly aws: Aws })[];
   /** One for each role that could not be assumed. */
   readonly findings: readonly ScopeFinding[];
 }

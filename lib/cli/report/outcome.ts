@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { REPORT_FORMAT_VERSION, reportTime, resultOf, type CombinedReport } from '../../core/report';
-import type { Results } from '../../operations/audit/scope';
+import { count } from '../../core/words';
+import type { Results } from '../../reports/scope';
+import { gapsOf, locatedFindings } from '../../reports/verdict';
 import { Exit, type Outcome } from '../outcome';
-import { count, toText } from '../terminal';
+import { toText } from '../terminal';
 import { renderPage } from './page/page';
 import { reportLines } from './text';
-import { gapsOf, locatedFindings } from './verdict';
 
 /** Set by the build. */
 declare const PACKAGE_VERSION: string;
@@ -33,7 +34,7 @@ export function combine(heading: Heading, results: Results, version = PACKAGE_VE
 }
 
 /** Writes the page, if there is a file for it, and gives the text, the JSON and the exit code. */
-export function outcomeOf(report: CombinedReport, htmlFile: string | undefined): Outcome {
+export function reportOutcome(report: CombinedReport, htmlFile: string | undefined): Outcome {
   const gaps = gapsOf(report);
   const errors = gaps
     .slice(0, 1)

@@ -2,13 +2,13 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { reportTime } from '../../core/report';
 import type { Ttl } from '../../core/ttl';
-import { periodOf, readReports } from '../../operations/report/read-reports';
-import { SYSTEM_CLOCK } from '../../operations/step';
+import { SYSTEM_CLOCK } from '../../engine/step';
+import { periodOf, readReports } from '../../reports/read-reports';
 import type { Outcome } from '../outcome';
 import { withProgress } from '../progress';
 import { openAccounts } from './accounts';
 import type { SharedOptions } from './options';
-import { combine, outcomeOf } from './outcome';
+import { combine, reportOutcome } from './outcome';
 
 export interface ReportOptions extends SharedOptions {
   readonly since: Ttl;
@@ -20,8 +20,8 @@ export interface ReportOptions extends SharedOptions {
 export async function report(options: ReportOptions, clock = SYSTEM_CLOCK): Promise<Outcome> {
   const { name: names, enforcer: enforcers, bucket: buckets } = options;
   const { caller, scope, connections, findings } = await openAccounts(options);
-  const environments = connections.map(({ aws, ...location }) => ({
-    ...location,
+  const environments = connections.map(({ aws, ...where }) => ({
+    ...where,
     // A report bucket may be in another region than its enforcer.
     clients: { stepFunctions: aws.client(SFNClient), s3: aws.client(S3Client, { followRegionRedirects: true }) },
   }));
@@ -36,5 +36,5 @@ export async function report(options: ReportOptions, clock = SYSTEM_CLOCK): Prom
     startedAt: period.until,
     finishedAt: clock.now(),
   };
-  return outcomeOf(combine(heading, { ...results, findings: [...findings, ...results.findings] }), options.html);
+  return reportOutcome(combine(heading, { ...results, findings: [...findings, ...results.findings] }), options.html);
 }

@@ -1,8 +1,24 @@
 import type { FindingLevel } from '../../core/finding';
 import type { CombinedReport, TargetReport } from '../../core/report';
-import { formatNumber, table } from '../terminal';
-import { byText, groupFindings, hasSeveralLocations, locatedFindings, verdictOf, type Located } from './verdict';
-import { dateRanges, dateText, duration, placeOf, RESULT_NAMES, scopeFacts, timeText, worstCaseText } from './wording';
+import { duration, formatNumber } from '../../core/words';
+import {
+  byText,
+  groupFindings,
+  hasSeveralRegions,
+  locatedFindings,
+  verdictOf,
+  type Located,
+} from '../../reports/verdict';
+import {
+  dateRanges,
+  dateText,
+  placeOf,
+  RESULT_NAMES,
+  scopeFacts,
+  timeText,
+  worstCaseText,
+} from '../../reports/wording';
+import { table } from '../terminal';
 
 /** A column of the table of targets. A cell is undefined if its value is not known. */
 export interface Column {
@@ -34,7 +50,7 @@ export const COLUMNS: Readonly<Record<CombinedReport['source'], readonly Column[
   ],
 };
 
-const LOCATION_COLUMNS: readonly Column[] = [
+const REGION_COLUMNS: readonly Column[] = [
   { title: 'Account', cell: ({ account }) => account },
   { title: 'Region', cell: ({ region }) => region },
 ];
@@ -42,14 +58,14 @@ const LOCATION_COLUMNS: readonly Column[] = [
 /** The verdict is last, where a terminal leaves it in view. */
 export function reportLines(report: CombinedReport): string[] {
   const { targets } = report;
-  const showsLocation = hasSeveralLocations(targets);
+  const showsRegion = hasSeveralRegions(targets);
   const findings = locatedFindings(report);
   const about = (detail: (target: TargetReport) => string | undefined): string[] =>
-    targets.flatMap((target) => (detail(target) ? [`  ${placeOf(target, showsLocation)}: ${detail(target)}`] : []));
+    targets.flatMap((target) => (detail(target) ? [`  ${placeOf(target, showsRegion)}: ${detail(target)}`] : []));
   const { headline, caveats } = verdictOf(report);
   return [
     ...scopeFacts(report).map(([label, value]) => `${`${label}:`.padEnd(17)}${value}`),
-    ...(targets.length > 0 ? ['', ...targetTable(report, showsLocation)] : []),
+    ...(targets.length > 0 ? ['', ...targetTable(report, showsRegion)] : []),
     ...section('Findings', findingLines(findings, 'problem')),
     ...section('Not checked', findingLines(findings, 'not-checked')),
     ...section(
@@ -67,12 +83,12 @@ export function reportLines(report: CombinedReport): string[] {
   ];
 }
 
-function targetTable({ source, targets }: CombinedReport, showsLocation: boolean): string[] {
+function targetTable({ source, targets }: CombinedReport, showsRegion: boolean): string[] {
   const columns: Column[] = [
     { title: 'Result', cell: ({ result }) => (result === 'finding' ? 'FINDING' : RESULT_NAMES[result].toLowerCase()) },
     { title: 'Name', cell: ({ name }) => name },
     { title: 'Store', cell: ({ store }) => store },
-    ...(showsLocation ? LOCATION_COLUMNS : []),
+    ...(showsRegion ? REGION_COLUMNS : []),
     ...COLUMNS[source],
   ];
   return table(

@@ -1,8 +1,9 @@
 import { messageOf, type FindingMessages, type FindingOf } from '../../core/finding';
 import { StorageType } from '../../core/store-rules';
 import type { Ttl } from '../../core/ttl';
-import { count, table } from '../terminal';
+import { count } from '../../core/words';
 import type { TtlJson } from '../outcome';
+import { table } from '../terminal';
 
 interface StatusRules {
   'no-ttl': { ttl: Ttl; max: Ttl };

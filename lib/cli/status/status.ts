@@ -1,13 +1,14 @@
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import { StorageType, TableFormat } from '../../core/store-rules';
 import { exceeds, type Ttl } from '../../core/ttl';
-import { describeResources, type Described } from '../../operations/audit/find-targets';
-import { INVENTORIES } from '../../operations/audit/inventory';
+import { count } from '../../core/words';
+import { describeResources, type Described } from '../../hosts/audit/find-targets';
+import { INVENTORIES } from '../../stores/inventory';
 import { Aws, type AwsOptions } from '../aws';
 import { explain } from '../errors';
 import { Exit, ttlJson, type Outcome } from '../outcome';
 import { withProgress } from '../progress';
-import { count, toText } from '../terminal';
+import { toText } from '../terminal';
 import { findingJson, hasProblem, statusLines, type GroupStatus, type StatusFinding } from './report';
 
 export interface StatusOptions extends AwsOptions {

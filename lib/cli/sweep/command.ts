@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { asArgument, examples, run } from '../command';
 import { parseDuration } from '../duration';
-import { sweepOffline, type OfflineSweepOptions } from '../offline/offline-sweep';
-import { OWN_WORK_GROUP } from '../offline/work-group';
+import { DEFAULT_RATE, parseMaximum, parseRate } from '../flow/options';
 import type { Outcome } from '../outcome';
-import { DEFAULT_RATE, parseMaximum, parseRate } from '../resumable/options';
+import { sweepOffline, type OfflineSweepOptions } from './offline/sweep';
+import { OWN_WORK_GROUP } from './offline/work-group';
 import { sweep, type SweepOptions } from './sweep';
 
 type Options = SweepOptions & OfflineSweepOptions & { readonly offline?: boolean };

@@ -1,6 +1,6 @@
 import { defaultTtlOf } from '../../core/group-state';
 import { lifetimeOf } from '../../core/ttl';
-import type { DescribedGroup } from '../../operations/describe-group';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { Aws } from '../aws';
 import { explain } from '../errors';
 import { withTimeLimit } from '../time-limit';

@@ -1,9 +1,9 @@
-import { cutoffOf } from '../../operations/sweep/ages';
-import { finishedCount, startDeletion, type DeletionState } from '../../operations/sweep/deletion';
-import { addFailures, type Failure } from '../../operations/sweep/failures';
-import type { OldRecord } from '../../operations/sweep/journal';
-import { startScan, type ScanState } from '../../operations/sweep/scan';
-import { readLines } from '../resumable/checkpoint-lines';
+import { cutoffOf } from '../../operations/retention/online/ages';
+import { finishedCount, startDeletion, type DeletionState } from '../../operations/retention/online/deletion';
+import type { OldRecord } from '../../operations/retention/online/journal';
+import { startScan, type ScanState } from '../../operations/retention/online/scan';
+import { addFailures, type FailedRecord } from '../../stores/online/failed-records';
+import { readLines } from '../flow/checkpoint-lines';
 import type { SweepCheckpoint, SweepHeader } from './sweep-checkpoint';
 
 // A checkpoint of format 1 is a log: the header, a line for each page of the listing, then one for each run of deletions.
@@ -88,6 +88,6 @@ function addDeletions(before: DeletionState, { deleted, spared, failures }: Dele
   return { ...state, offset: finishedCount(state) };
 }
 
-function toFailure({ id, problem }: OldFailure): Failure {
+function toFailure({ id, problem }: OldFailure): FailedRecord {
   return { id, errorName: 'Error', message: problem };
 }

@@ -1,8 +1,8 @@
 import { defaultTtlOf } from '../../core/group-state';
 import { reportTime } from '../../core/report';
 import { exceeds, type Ttl } from '../../core/ttl';
-import type { DescribedGroup } from '../../operations/describe-group';
-import { count, formatNumber } from '../terminal';
+import { count, formatNumber } from '../../core/words';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { SweepState } from './sweep-checkpoint';
 
 /** A sweep as far as it has got. */

@@ -2,12 +2,18 @@ import { defaultTtlOf } from '../../core/group-state';
 import { show } from '../../core/problems';
 import { reportTime } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
-import { bandEdges, cutoffOf } from '../../operations/sweep/ages';
-import { deletedCount, finishedCount, startDeletion, type DeletionState } from '../../operations/sweep/deletion';
-import { addFailures } from '../../operations/sweep/failures';
-import { count, formatNumber, table, toText } from '../terminal';
+import { count, formatNumber } from '../../core/words';
+import { bandEdges, cutoffOf } from '../../operations/retention/online/ages';
+import {
+  deletedCount,
+  finishedCount,
+  startDeletion,
+  type DeletionState,
+} from '../../operations/retention/online/deletion';
+import { addFailures } from '../../stores/online/failed-records';
+import type { Review } from '../flow/flow';
 import { Exit, ttlJson, type Outcome } from '../outcome';
-import type { Review } from '../resumable/flow';
+import { table, toText } from '../terminal';
 import { deletionNotes, foundAgain, notesOf, sweepUntil, type SweepResult } from './notes';
 
 const BAR_WIDTH = 30;
@@ -63,7 +69,7 @@ export function reviewOf(result: SweepResult): Review {
   return { total: counts.old, earlier: 0, question: journaled > finished ? question : undefined };
 }
 
-export function outcomeOf(
+export function sweepOutcome(
   result: SweepResult,
   { complete, hasAsked }: { complete: boolean; hasAsked: boolean },
 ): Outcome {

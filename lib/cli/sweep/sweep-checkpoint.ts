@@ -1,11 +1,11 @@
 import { parseGroupArn } from '../../core/group-arn';
-import { ttlOfSeconds } from '../../core/ttl';
-import type { DescribedGroup } from '../../operations/describe-group';
-import { newScan, partsOf, phaseOf, type OnlineProgress } from '../../operations/online/phases';
-import type { DeletionState } from '../../operations/sweep/deletion';
-import type { Journal, OldRecord } from '../../operations/sweep/journal';
-import type { ScanState } from '../../operations/sweep/scan';
-import { FORMAT_VERSION, type Checkpoint } from '../resumable/checkpoint';
+import { duration } from '../../core/words';
+import type { DeletionState } from '../../operations/retention/online/deletion';
+import type { Journal, OldRecord } from '../../operations/retention/online/journal';
+import { newScan, partsOf, phaseOf, type OnlineProgress } from '../../operations/retention/online/phases';
+import type { ScanState } from '../../operations/retention/online/scan';
+import type { DescribedGroup } from '../../stores/online/describe-group';
+import { FORMAT_VERSION, type Checkpoint } from '../flow/checkpoint';
 import { migrateFormat1 } from './format-1';
 
 /** Which sweep a checkpoint belongs to. Times are epoch milliseconds. */
@@ -83,7 +83,7 @@ function checkHeader(checkpoint: SweepCheckpoint, saved: SweepHeader, wanted: Sw
     throw checkpoint.error('belongs to a deleted group with the same name');
   }
   if (saved.olderThanSeconds !== wanted.olderThanSeconds) {
-    const [before, now] = [saved, wanted].map((header) => ttlOfSeconds(header.olderThanSeconds).toString());
+    const [before, now] = [saved, wanted].map((header) => duration(header.olderThanSeconds));
     throw checkpoint.error(`belongs to a sweep with --older-than "${before}", not ${now}`);
   }
 }

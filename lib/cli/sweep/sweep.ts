@@ -1,21 +1,21 @@
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import type { Ttl } from '../../core/ttl';
 import { wholeSecond } from '../../engine/work';
-import type { DescribedGroup } from '../../operations/describe-group';
-import { inspectionOf } from '../../operations/online/inspection';
-import { OnlineRetention } from '../../operations/online/online-store';
-import type { OnlineProgress } from '../../operations/online/phases';
-import { finishedCount } from '../../operations/sweep/deletion';
+import { finishedCount } from '../../operations/retention/online/deletion';
+import { inspectionOf } from '../../operations/retention/online/inspection';
+import type { OnlineProgress } from '../../operations/retention/online/phases';
+import { OnlineRetention } from '../../operations/retention/online/work';
+import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { Aws, AwsOptions } from '../aws';
+import { runFlow } from '../flow/flow';
+import { withCheckpoint } from '../flow/lock';
+import { checkChangeOptions, DEFAULT_RATE } from '../flow/options';
 import { openGroup } from '../live-group';
 import type { Outcome } from '../outcome';
-import { runFlow } from '../resumable/flow';
-import { withCheckpoint } from '../resumable/lock';
-import { checkChangeOptions, DEFAULT_RATE } from '../resumable/options';
 import { findWaitingLimit } from '../waiting-limit';
 import { checkDefaultLimit } from './default-limit';
 import type { SweepResult } from './notes';
-import { outcomeOf, reviewOf } from './report';
+import { reviewOf, sweepOutcome } from './report';
 import { defaultCheckpointPath, openSweep, stateOf, type SweepCheckpoint } from './sweep-checkpoint';
 
 export interface SweepOptions extends AwsOptions {
@@ -97,6 +97,6 @@ function runSweep(
       const { counts, isDone } = stateOf(progress).scan;
       return isDone || counts.scanned + counts.softDeleted > 0;
     },
-    outcome: (progress, ending) => outcomeOf(resultOf(progress), ending),
+    outcome: (progress, ending) => sweepOutcome(resultOf(progress), ending),
   });
 }

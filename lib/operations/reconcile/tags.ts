@@ -1,5 +1,6 @@
-import { AddTagsCommand, DeleteTagsCommand, paginateListTags, type SageMakerClient } from '@aws-sdk/client-sagemaker';
+import { AddTagsCommand, DeleteTagsCommand, type SageMakerClient } from '@aws-sdk/client-sagemaker';
 import type { TtlResourceProperties } from '../../core/ttl-resource';
+import { listTags } from '../../stores/online/describe-group';
 
 type Tags = NonNullable<TtlResourceProperties['Tags']>;
 
@@ -20,12 +21,4 @@ export async function reconcileTags(
   // Removal goes first, to make room under the limit on tags.
   if (TagKeys.length > 0) await sagemaker.send(new DeleteTagsCommand({ ResourceArn, TagKeys }));
   if (Tags.length > 0) await sagemaker.send(new AddTagsCommand({ ResourceArn, Tags }));
-}
-
-export async function listTags(client: SageMakerClient, ResourceArn: string): Promise<Map<string, string>> {
-  const tags = new Map<string, string>();
-  for await (const page of paginateListTags({ client }, { ResourceArn })) {
-    for (const { Key = '', Value = '' } of page.Tags ?? []) tags.set(Key, Value);
-  }
-  return tags;
 }

@@ -2,8 +2,8 @@ import { UpdateFeatureGroupCommand, type SageMakerClient } from '@aws-sdk/client
 import { defaultTtlOf } from '../../core/group-state';
 import { toTtlDuration } from '../../core/ttl-duration';
 import { classifyError } from '../../engine/errors';
-import { describeGroup, type DescribedGroup } from '../describe-group';
-import { mustStop, type StepContext } from '../step';
+import { mustStop, type StepContext } from '../../engine/step';
+import { describeGroup, type DescribedGroup } from '../../stores/online/describe-group';
 import { decide, forgetEarlierFailure, type DeclaredGroup } from './decide';
 import type { LastSeen, ReconcileState } from './state';
 import { waitOrFail } from './waiting';
@@ -28,7 +28,7 @@ export async function reconcileTtlStep(
   if (state.isDone || mustStop(context)) return state;
   const live = await describeGroup(target.sagemaker, target.name);
   const sentUpdate = live && state.sentUpdate ? forgetEarlierFailure(state.sentUpdate, live) : state.sentUpdate;
-  const known = { sentUpdate, lastSeen: live && summarize(live) };
+  const known = { sentUpdate, lastSeen: live && lastSeenOf(live) };
   const decision = decide(live, target, sentUpdate);
 
   switch (decision.action) {
@@ -61,7 +61,7 @@ async function sendUpdate({ sagemaker, name, ttl }: ReconcileTarget): Promise<st
   }
 }
 
-function summarize(live: DescribedGroup): LastSeen {
+function lastSeenOf(live: DescribedGroup): LastSeen {
   return {
     arn: live.FeatureGroupArn,
     ttl: defaultTtlOf(live).toString(),

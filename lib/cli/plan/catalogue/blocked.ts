@@ -1,6 +1,6 @@
 import type { Edit } from '../../../core/compare';
 import { show } from '../../../core/problems';
-import { count, listSome } from '../../terminal';
+import { count, listSome } from '../../../core/words';
 import type { Features, OfKind } from './details';
 import { failing } from './plan-rule';
 import {

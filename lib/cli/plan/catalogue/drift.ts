@@ -1,6 +1,6 @@
 import type { Edit } from '../../../core/compare';
 import type { Ttl } from '../../../core/ttl';
-import { listSome } from '../../terminal';
+import { listSome } from '../../../core/words';
 import type { Features } from './details';
 import { failing } from './plan-rule';
 import { describeDeleted, describeMismatch, describeMissingStore } from './wording';

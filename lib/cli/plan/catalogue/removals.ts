@@ -1,6 +1,6 @@
 import type { Edit } from '../../../core/compare';
 import { Unknown } from '../../../core/unknown';
-import { listSome } from '../../terminal';
+import { listSome } from '../../../core/words';
 import { retains } from '../evaluate/resource';
 import type { Contents, OfKind, OldResource, ResourceTraits } from './details';
 import { failing } from './plan-rule';

@@ -2,8 +2,8 @@ import type { FindingMessage } from '../../../core/finding';
 import { describeSelection } from '../../../core/item-selection';
 import { show } from '../../../core/problems';
 import { soundsLikePastTime } from '../../../core/table-ttl';
-import { ttlOfSeconds, type Ttl } from '../../../core/ttl';
-import { count, listSome } from '../../terminal';
+import type { Ttl } from '../../../core/ttl';
+import { count, duration, listSome } from '../../../core/words';
 import type { Expiry } from '../rules/bucket-expiries';
 import type { Contents, EnforcedStore, LimitEdit, SelectionEdit, TtlEdit } from './details';
 import { passing } from './plan-rule';
@@ -161,7 +161,7 @@ export const RETENTION_RULES = {
 };
 
 function showSeconds(seconds: number): string {
-  return seconds === 0 ? '0 seconds' : ttlOfSeconds(seconds).toString();
+  return seconds === 0 ? '0 seconds' : duration(seconds);
 }
 
 function limitEdit({ target, from, to }: LimitEdit): FindingMessage {

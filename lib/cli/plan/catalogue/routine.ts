@@ -1,4 +1,4 @@
-import { count, listSome } from '../../terminal';
+import { count, listSome } from '../../../core/words';
 import type { Features, OfKind } from './details';
 import { passing } from './plan-rule';
 import { existsOutside, IMPORT, showValue } from './wording';

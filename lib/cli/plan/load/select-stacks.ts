@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import { show } from '../../../core/problems';
-import { listSome } from '../../terminal';
+import { listSome } from '../../../core/words';
 import type { StackArtifact } from './assembly';
 
 /** The stacks that `--stack` chooses. As with `cdk`, a pattern that starts with "!" leaves stacks out. */

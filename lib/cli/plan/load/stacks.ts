@@ -1,5 +1,5 @@
 import { NESTED_STACK_TYPE, type ResourceDefinition, type Template } from '../../../core/template';
-import { mapConcurrently } from '../../../operations/concurrency';
+import { mapConcurrently } from '../../../engine/concurrency';
 import { CONTROL_PLANE_CONCURRENCY } from '../../progress';
 import { readNestedTemplate, type StackArtifact } from './assembly';
 import type { DeployedStack } from './deployed';

@@ -2,7 +2,7 @@ import { at } from '../../../core/compare';
 import { MAX_FEATURE_ADDITIONS } from '../../../core/quotas';
 import { diffFeatures, type FeatureDefinition } from '../../../core/schema-diff';
 import { unknownsIn } from '../../../core/unknown';
-import type { DescribedGroup } from '../../../operations/describe-group';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
 import type { ResourceTraits } from '../catalogue/details';
 import type { Change } from '../evaluate/resource';
 import { finding, valueUnknown, type PlanFinding } from './findings';

@@ -1,5 +1,5 @@
 import { at, compare } from '../../../core/compare';
-import type { DescribedGroup } from '../../../operations/describe-group';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
 import { hasGuessedText, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
 import { finding, type PlanFinding } from './findings';

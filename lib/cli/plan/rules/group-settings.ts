@@ -1,7 +1,7 @@
 import { at, compare, editsOf } from '../../../core/compare';
 import { createOnlyDifferences, DATA_CATALOG, GROUP_CREATE_ONLY } from '../../../core/create-only';
 import { unknownsIn } from '../../../core/unknown';
-import type { DescribedGroup } from '../../../operations/describe-group';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
 import type { ResourceTraits } from '../catalogue/details';
 import { hasGuessedText, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';

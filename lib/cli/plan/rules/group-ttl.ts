@@ -2,7 +2,7 @@ import { defaultTtlOf } from '../../../core/group-state';
 import { exceeds, lifetimeOf, type Ttl } from '../../../core/ttl';
 import { fromTtlDuration, type ReceivedTtlDuration } from '../../../core/ttl-duration';
 import { unknownsIn } from '../../../core/unknown';
-import type { DescribedGroup } from '../../../operations/describe-group';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
 import type { TtlEdit } from '../catalogue/details';
 import { finding, valueUnknown, type PlanFinding } from './findings';
 import { largeCutFindings } from './large-cut';

@@ -2,7 +2,7 @@ import { at } from '../../../core/compare';
 import { defaultTtlOf, hasOnlineStore, readinessOf } from '../../../core/group-state';
 import { FEATURE_GROUP_TYPE } from '../../../core/resource-types';
 import { Ttl } from '../../../core/ttl';
-import type { DescribedGroup } from '../../../operations/describe-group';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
 import { ttlJson } from '../../outcome';
 import type { ResourceTraits } from '../catalogue/details';
 import { referenceTo } from '../evaluate/references';

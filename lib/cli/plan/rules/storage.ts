@@ -2,7 +2,7 @@ import { at, compare } from '../../../core/compare';
 import { REPORTS_PREFIX } from '../../../core/enforcer-config';
 import { FEATURE_GROUP_TYPE } from '../../../core/resource-types';
 import { unknownsIn } from '../../../core/unknown';
-import { locationOf } from '../../../operations/offline/location';
+import { locationOf } from '../../../stores/offline/location';
 import { readEnforcer, STATE_MACHINE_TYPE } from '../evaluate/enforcer';
 import { referenceTo } from '../evaluate/references';
 import { retains, type Resource } from '../evaluate/resource';

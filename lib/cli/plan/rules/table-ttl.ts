@@ -2,6 +2,7 @@ import type { TimeToLiveDescription } from '@aws-sdk/client-dynamodb';
 import { at } from '../../../core/compare';
 import { isTrue } from '../../../core/group-state';
 import { show } from '../../../core/problems';
+import { HOUR_MS } from '../../../core/time';
 import { hasGuessedText, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
 import { finding, type PlanFinding } from './findings';
@@ -10,7 +11,7 @@ import type { TableTtlJson } from './plan-entry';
 export const TTL_SPECIFICATION = 'TimeToLiveSpecification';
 
 /** DynamoDB refuses a second change to a table's TTL for up to this long. */
-const TTL_CHANGE_INTERVAL_MS = 3_600_000;
+const TTL_CHANGE_INTERVAL_MS = HOUR_MS;
 
 /** A table's TTL setting. It can name an attribute while it is off. */
 export interface TableTtl {

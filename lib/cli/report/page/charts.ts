@@ -1,6 +1,7 @@
 import type { AgeBand, StoreFigures, TargetHistory, TargetReport } from '../../../core/report';
-import { count, formatNumber } from '../../terminal';
-import { DAY_SECONDS, dateText, duration, RESULT_NAMES } from '../wording';
+import { DAY_SECONDS } from '../../../core/time';
+import { count, duration, formatNumber } from '../../../core/words';
+import { dateText, RESULT_NAMES } from '../../../reports/wording';
 import { markup, type Markup } from './markup';
 
 interface Bar {

@@ -1,17 +1,17 @@
 import type { FindingLevel } from '../../../core/finding';
 import type { CombinedReport, TargetReport, TargetResult } from '../../../core/report';
-import { formatNumber } from '../../terminal';
-import { COLUMNS } from '../text';
+import { duration, formatNumber } from '../../../core/words';
 import {
   byText,
   countOf,
   groupFindings,
-  hasSeveralLocations,
+  hasSeveralRegions,
   locatedFindings,
   verdictOf,
   type Located,
-} from '../verdict';
-import { duration, placeOf, RESULT_NAMES, scopeFacts, timeText } from '../wording';
+} from '../../../reports/verdict';
+import { placeOf, RESULT_NAMES, scopeFacts, timeText } from '../../../reports/wording';
+import { COLUMNS } from '../text';
 import { markup, type Content, type Markup } from './markup';
 import { STYLE } from './style';
 import { badge, factList, targetCard } from './target-card';
@@ -105,25 +105,25 @@ function findingBlocks(findings: readonly Located[], level: FindingLevel, anchor
 }
 
 function exemptions({ targets }: CombinedReport, anchors: Anchors): Content {
-  const showsLocation = hasSeveralLocations(targets);
+  const showsRegion = hasSeveralRegions(targets);
   const rows = targets
     .filter(({ result }) => result === 'exempt')
     .map(
       (target) =>
-        markup`<tr id="${anchors.get(target)}"><th>${placeOf(target, showsLocation)}</th><td>${target.exemption} <small>(${target.path})</small></td></tr>`,
+        markup`<tr id="${anchors.get(target)}"><th>${placeOf(target, showsRegion)}</th><td>${target.exemption} <small>(${target.path})</small></td></tr>`,
     );
   return rows.length > 0 && markup`<div class="rule exempt"><table>${rows}</table></div>`;
 }
 
 function overview({ source, targets }: CombinedReport, anchors: Anchors): Markup {
-  const showsLocation = hasSeveralLocations(targets);
+  const showsRegion = hasSeveralRegions(targets);
   const columns = COLUMNS[source];
   const rows = [...anchors].map(([target, id]) => {
     const { result, name, store, account, region } = target;
     const cells = columns.map(
       ({ cell, isNumber }) => markup`<td class="${isNumber && 'number'}">${cell(target) ?? '–'}</td>`,
     );
-    return markup`<tr><td>${badge(result)}</td><th><a href="#${id}">${name}</a>${showsLocation && markup` <small>${account} ${region}</small>`}</th><td>${store}</td>${cells}</tr>\n`;
+    return markup`<tr><td>${badge(result)}</td><th><a href="#${id}">${name}</a>${showsRegion && markup` <small>${account} ${region}</small>`}</th><td>${store}</td>${cells}</tr>\n`;
   });
   const titles = columns.map(({ title, isNumber }) => markup`<th class="${isNumber && 'number'}">${title}</th>`);
   return markup`<div class="overview"><table><thead><tr><th>Result</th><th>Name</th><th>Store</th>${titles}</tr></thead><tbody>${rows}</tbody></table></div>`;

@@ -1,15 +1,7 @@
 import type { CombinedReport, TargetReport, TargetResult } from '../../../core/report';
-import { count, formatNumber } from '../../terminal';
-import {
-  DAY_SECONDS,
-  dateRanges,
-  dateText,
-  duration,
-  RESULT_NAMES,
-  STORE_NAMES,
-  timeText,
-  worstCaseText,
-} from '../wording';
+import { DAY_SECONDS } from '../../../core/time';
+import { count, duration, formatNumber } from '../../../core/words';
+import { dateRanges, dateText, RESULT_NAMES, STORE_NAMES, timeText, worstCaseText } from '../../../reports/wording';
 import { ageChart, runChart } from './charts';
 import { markup, type Content, type Markup } from './markup';
 

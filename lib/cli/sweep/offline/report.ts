@@ -1,0 +1,136 @@
+import { reportTime, resultOf, type AgeBand } from '../../../core/report';
+import { HOUR_MS } from '../../../core/time';
+import type { Ttl } from '../../../core/ttl';
+import { count, duration, formatNumber } from '../../../core/words';
+import type { Summary } from '../../../engine/work';
+import type { RetentionJob } from '../../../operations/retention/job';
+import { OFFLINE_MESSAGES } from '../../../operations/retention/offline/rules';
+import { cutoffsOf, snapshotAgeSeconds } from '../../../operations/retention/offline/worst-case';
+import { inWords } from '../../../reports/target-report';
+import { DELETE_THRESHOLD_PROPERTY } from '../../../stores/offline/iceberg-table';
+import type { OfflineStore } from '../../../stores/offline/inspect';
+import { firstYoungDay } from '../../../stores/offline/layout';
+import { uriOf } from '../../../stores/offline/location';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
+import { Exit, ttlJson, type Outcome } from '../../outcome';
+import { table, toText } from '../../terminal';
+
+export interface OfflineResult {
+  readonly group: DescribedGroup;
+  readonly store: OfflineStore;
+  readonly limit: Ttl;
+  readonly job: RetentionJob;
+  readonly summary: Summary;
+  /** The files of an Iceberg table that have no date in their path. */
+  readonly undated: number;
+  /** What the user has to know before deleting, other than findings. */
+  readonly notes: readonly string[];
+}
+
+const BAR_WIDTH = 30;
+
+/** What the user sees before typing the group's name. */
+export function question(result: OfflineResult): string {
+  const { store, summary, undated } = result;
+  const action =
+    store.format === 'Glue'
+      ? [`About to delete ${count(summary.figures?.backlog ?? 0, 'object')}, with all of their versions.`]
+      : [
+          `About to delete the rows before ${cutoffOf(result)} from ${store.table?.database}.${store.table?.name}.`,
+          ...(undated > 0
+            ? [`That includes any such rows in ${count(undated, 'object')} with no date in the path.`]
+            : []),
+          `Athena will also set ${DELETE_THRESHOLD_PROPERTY} to 1, compact the table, and expire its snapshots that ` +
+            `are older than ${duration(snapshotAgeSeconds(store))}.`,
+        ];
+  const others = { ...summary, findings: summary.findings.filter(({ rule }) => rule !== 'offline-past-limit') };
+  return toText([
+    ...countLines(result),
+    ...findingLines(others),
+    ...noteLines(result),
+    '',
+    ...action,
+    "That can't be undone. Type the group's name to go on: ",
+  ]);
+}
+
+export function offlineOutcome(result: OfflineResult, complete: boolean): Outcome {
+  const { group, store, limit, job, summary } = result;
+  const { figures, findings } = summary;
+  const isDeleting = job.enforcedSeconds !== undefined;
+  const hasFailed = findings.some(({ rule }) => rule === 'offline-statement-failed');
+  return {
+    exit: resultOf(findings) === 'pass' ? Exit.FINE : Exit.FINDINGS,
+    json: {
+      complete,
+      mode: isDeleting ? 'delete' : 'count',
+      store: 'offline',
+      name: group.FeatureGroupName,
+      arn: group.FeatureGroupArn,
+      format: store.format,
+      location: uriOf(store.location),
+      olderThan: ttlJson(limit),
+      cutoff: cutoffOf(result),
+      old: figures?.counts.pastLimit,
+      deleted: figures?.deleted,
+      remaining: figures?.backlog,
+      oldestEventTime: figures?.oldestEventTime ?? null,
+      ages: figures?.ages,
+      findings: inWords(OFFLINE_MESSAGES, findings),
+      notes: result.notes,
+    },
+    text: toText([
+      ...countLines(result),
+      isDeleting
+        ? `Gone from S3: ${count(figures?.deleted ?? 0, 'object')}.`
+        : `Nothing was deleted.${figures?.backlog ? ' If the limit is right, add --delete.' : ''}`,
+      ...(summary.isScanned ? [`Oldest history in S3: ${figures?.oldestEventTime ?? 'none'}.`] : []),
+      ...findingLines(summary),
+      ...noteLines(result),
+    ]),
+    error: hasFailed ? 'An Athena statement failed. Fix the cause, and sweep again.' : undefined,
+  };
+}
+
+function countLines(result: OfflineResult): string[] {
+  const { group, store, limit, summary } = result;
+  const bands = summary.figures?.ages?.filter((band) => band.count > 0) ?? [];
+  const most = Math.max(...bands.map((band) => band.count));
+  const rows = bands.map((band) => [
+    labelOf(band),
+    formatNumber(band.count),
+    band.overSeconds === null ? '' : 'old',
+    '#'.repeat(Math.ceil((BAR_WIDTH * band.count) / most)),
+  ]);
+  return [
+    `${group.FeatureGroupArn}, offline store in the ${store.format} format`,
+    uriOf(store.location),
+    ...(rows.length > 0 ? ['', ...table(['AGE', 'OBJECTS', '', ''], rows, ['left', 'right', 'left', 'left'])] : []),
+    '',
+    `Older than ${limit.toString()} (event time before ${cutoffOf(result)}): ` +
+      `${count(summary.figures?.counts.pastLimit ?? 0, 'object')}.`,
+  ];
+}
+
+function findingLines({ findings }: Summary): string[] {
+  return inWords(OFFLINE_MESSAGES, findings).flatMap((finding) => {
+    const { text, fix } = finding;
+    return ['', `${finding.level.replace('-', ' ')}: ${text} [${finding.rule}]`, ...(fix ? [`  ${fix}`] : [])];
+  });
+}
+
+function noteLines({ notes }: OfflineResult): string[] {
+  return notes.flatMap((note) => ['', `note: ${note}`]);
+}
+
+function labelOf({ overSeconds: over, upToSeconds: upTo }: AgeBand): string {
+  return upTo === null
+    ? `over ${duration(over ?? 0)}`
+    : `${over === null ? 'up' : duration(over)} to ${duration(upTo)}`;
+}
+
+/** Only whole hours, or whole days, are old. */
+function cutoffOf({ job, store }: OfflineResult): string {
+  const { old } = cutoffsOf(job, store);
+  return reportTime(store.format === 'Glue' ? Math.floor(old / HOUR_MS) * HOUR_MS : firstYoungDay(old));
+}

@@ -1,0 +1,58 @@
+import { targetKey, type EnforcerConfig, type EnforcerTarget } from '../../core/enforcer-config';
+import { DamagedFileError } from '../../engine/errors';
+import { endedBy } from '../../engine/rules';
+import { wholeSecond } from '../../engine/work';
+import { readDeployedLimits } from './deployed-limits';
+import { applyDeployments, applyLimit, applyWaitingPeriod, isSameLimit, isScanDue, limitOf } from './history';
+import type { Invocation } from './run';
+import type { RunRecord, TargetFiles, TargetState } from './target-files';
+
+export function findTarget({ targets }: EnforcerConfig, key: string): EnforcerTarget | undefined {
+  return targets.find((target) => targetKey(target) === key);
+}
+
+/** Reads a target's settings, and decides what this run may do to it. It changes nothing. */
+export async function begin(
+  invocation: Invocation,
+  files: TargetFiles,
+  target: EnforcerTarget,
+  { history: earlier, damaged }: TargetState,
+): Promise<RunRecord> {
+  const { config, clock, deployment, s3 } = invocation;
+  const isEnforcing = config.mode === 'ENFORCE';
+  // Going back to ENFORCE starts a new waiting period.
+  const kept = isEnforcing ? earlier : applyLimit(earlier, undefined);
+  const findings = damaged === undefined ? [] : [endedBy(new DamagedFileError(damaged))];
+  try {
+    const limit = limitOf(target);
+    const stackFinding = isEnforcing ? await deployment.stackFinding(config) : undefined;
+    const { changes, damage } = await readDeployedLimits(s3, config.workBucket, files.target);
+    const inspection = await invocation.workFor(target, config, files.journal).inspect(invocation);
+
+    const { identity } = inspection;
+    const startedAt = wholeSecond(clock.now());
+    const mayChange = isEnforcing && stackFinding === undefined && identity !== undefined;
+    const known = applyDeployments(identity === kept.identity ? kept : { identity }, changes);
+    const history = mayChange ? applyWaitingPeriod(known, limit, config, startedAt) : known;
+    const isWaiting = mayChange && !isSameLimit(history.enforced, limit);
+    const { rate, workers, intervalSeconds, fullScanIntervalSeconds } = config;
+    const job = {
+      startedAt,
+      limitSeconds: limit.seconds,
+      enforcedSeconds: mayChange ? history.enforced?.seconds : undefined,
+      mayRepair: mayChange,
+      scans: inspection.mustScan || isWaiting || isScanDue(history, limit, config, startedAt),
+      rate,
+      workers,
+      schedule: { isEnforcing, intervalSeconds, fullScanIntervalSeconds },
+    };
+    if (damage) findings.push(endedBy(damage));
+    if (stackFinding) findings.push(stackFinding);
+    if (inspection.hasOfflineStore && !findTarget(config, targetKey({ ...target, store: 'offline' }))) {
+      findings.push({ rule: 'offline-store-not-enforced', level: 'note', details: {} });
+    }
+    return { target, isEnforcing, history, isWaiting, findings, progress: { job, inspection, phases: [] } };
+  } catch (error) {
+    return { target, isEnforcing, history: kept, isWaiting: false, findings: [...findings, endedBy(error)] };
+  }
+}

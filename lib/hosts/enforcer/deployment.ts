@@ -1,0 +1,44 @@
+import { DescribeStacksCommand, type CloudFormationClient } from '@aws-sdk/client-cloudformation';
+import { DescribeExecutionCommand, DescribeStateMachineCommand, type SFNClient } from '@aws-sdk/client-sfn';
+import { configIn, type EnforcerConfig } from '../../core/enforcer-config';
+import { SafeError } from '../../engine/errors';
+import type { RunFinding } from '../../engine/rules';
+
+/** The statuses in which the deployed template is the one that the stack's resources follow. */
+const SETTLED = /^(CREATE|UPDATE|UPDATE_ROLLBACK|IMPORT|IMPORT_ROLLBACK)_COMPLETE$/;
+
+/** What is deployed and running now, which may differ from when a run started. Nothing here is cached. */
+export class Deployment {
+  public constructor(
+    private readonly stepFunctions: SFNClient,
+    private readonly cloudFormation: CloudFormationClient,
+  ) {}
+
+  public async config(stateMachineArn: string): Promise<EnforcerConfig> {
+    const { definition = '{}' } = await this.stepFunctions.send(new DescribeStateMachineCommand({ stateMachineArn }));
+    const config = configIn(JSON.parse(definition));
+    if (config?.formatVersion === 1) return config;
+    throw new SafeError('UnreadableTargets', 'The state machine has no list of targets.');
+  }
+
+  /** Why nothing may be changed now. Undefined if the stack is neither being deployed nor stuck. */
+  public async stackFinding({ stackId: StackName }: EnforcerConfig): Promise<RunFinding | undefined> {
+    const { Stacks } = await this.cloudFormation.send(new DescribeStacksCommand({ StackName }));
+    const status = Stacks?.[0]?.StackStatus ?? 'missing';
+    if (SETTLED.test(status)) return undefined;
+    return status.endsWith('_IN_PROGRESS')
+      ? { rule: 'stack-busy', level: 'note', details: { status } }
+      : { rule: 'stack-stuck', level: 'problem', details: { status } };
+  }
+
+  public async isRunning(executionArn: string): Promise<boolean> {
+    try {
+      const { status } = await this.stepFunctions.send(new DescribeExecutionCommand({ executionArn }));
+      return status === 'RUNNING';
+    } catch (error) {
+      // Step Functions forgets an execution 90 days after it ends.
+      if ((error as Error).name === 'ExecutionDoesNotExist') return false;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { createHash } from 'node:crypto';
+import type { S3Client } from '@aws-sdk/client-s3';
+import type { EnforcerConfig, EnforcerTarget } from '../../core/enforcer-config';
+import type { EnforcerMetric, Run } from '../../core/enforcer-protocol';
+import type { StepContext } from '../../engine/step';
+import type { RetentionWork } from '../../operations/retention/job';
+import type { Journal } from '../../operations/retention/online/journal';
+import type { Deployment } from './deployment';
+
+/** Everything outside itself that an enforcer's function uses. */
+export interface Services {
+  readonly s3: S3Client;
+  readonly deployment: Deployment;
+  /** The version of this package. */
+  readonly version: string;
+  readonly workFor: (target: EnforcerTarget, config: EnforcerConfig, journal: Journal) => RetentionWork;
+  publish(dimensions: Record<string, string>, values: Partial<Record<EnforcerMetric, number>>): void;
+}
+
+/** One invocation of an enforcer's function. */
+export interface Invocation extends Services, StepContext {
+  /** The time at which Lambda ends the invocation, whatever it is doing. */
+  readonly endsAt: number;
+  /** The configuration when the invocation began. */
+  readonly config: EnforcerConfig;
+}
+
+/** Unique to an execution, and ordered as the runs started. An execution's own name is the user's text. */
+export function runId({ executionArn, startedAt }: Run): string {
+  const time = new Date(startedAt).toISOString().replace(/[-:.]/g, '');
+  return `${time}-${createHash('sha256').update(executionArn).digest('hex').slice(0, 8)}`;
+}
+
+/** The enforcer's name, which is its state machine's, and where it runs. */
+export function enforcerOf({ stateMachineArn }: Run): { name: string; account: string; region: string } {
+  const [, , , region = '', account = '', , name = ''] = stateMachineArn.split(':');
+  return { name, account, region };
+}

@@ -1,0 +1,184 @@
+import * as v from 'valibot';
+import type { EnforcerTarget } from '../../core/enforcer-config';
+import { STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX, type Run } from '../../core/enforcer-protocol';
+import { DAY_MS } from '../../core/time';
+import type { RunFinding } from '../../engine/rules';
+import { StoppedError } from '../../engine/stop';
+import type { Part } from '../../engine/work';
+import type { RetentionProgress } from '../../operations/retention/job';
+import type { Journal } from '../../operations/retention/online/journal';
+import { HISTORY, type History } from './history';
+import { JsonBucket, type Stored } from './json-bucket';
+import { runId, type Invocation } from './run';
+
+/** Raise it when a work file changes its shape or meaning. `claimedUntil` and the names of the files never change. */
+const WORK_FORMAT_VERSION = 1;
+/** Small enough that a modest backlog is shared among the workers, and that 2 KB identifiers fit in memory. */
+export const CHUNK_SIZE = 2_000;
+
+/** What an enforcer keeps about one target between runs. It is also the lock. It holds no identifier. */
+export const TARGET_STATE = v.object({
+  formatVersion: v.literal(1),
+  /** The only run that may work on the target. */
+  holder: v.optional(
+    v.object({
+      stateMachineArn: v.string(),
+      executionArn: v.string(),
+      startedAt: v.pipe(v.string(), v.isoTimestamp()),
+    }),
+  ),
+  /** The last run that finished with the target. */
+  lastRunId: v.optional(v.string()),
+  /** This file's URI, if the holder found it damaged. */
+  damaged: v.optional(v.string()),
+  history: HISTORY,
+});
+
+export type TargetState = v.InferOutput<typeof TARGET_STATE>;
+
+/** What one run has decided and done for one target. */
+export interface RunRecord {
+  readonly target: EnforcerTarget;
+  readonly isEnforcing: boolean;
+  /** The target's history, as this run found it. */
+  readonly history: History;
+  /** Whether the declared limit may not be used yet. */
+  readonly isWaiting: boolean;
+  readonly findings: readonly RunFinding[];
+  /** Absent if the settings could not be read. The parts of its last phase are as they began. */
+  readonly progress?: RetentionProgress;
+}
+
+/** The latest state of one part of the last phase. */
+export interface PartRecord {
+  readonly state: Part;
+  /** Until then, one invocation may be working on the part, and no other does. */
+  readonly claimedUntil?: number;
+  /** Whether an invocation ended without giving up its claim, and so perhaps without storing its last changes. */
+  readonly hasCrashed?: boolean;
+  /** Why the part will not finish. */
+  readonly stop?: RunFinding;
+}
+
+/** All that a run has stored about one target. */
+export interface StoredWork extends Stored<RunRecord> {
+  /** The latest states of the last phase. */
+  readonly parts: readonly (Stored<PartRecord> & { readonly value: PartRecord })[];
+  /** Why the files can't be used. There is no `value` then, and `parts` shows only the claims. */
+  readonly unusable?: Error;
+}
+
+// The version that wrote a work file is the one that reads it, so these only have to notice damage.
+const RUN_FILE = v.object({ version: v.optional(v.string()), history: HISTORY });
+const PART_FILE = v.object({ state: v.object({ isDone: v.boolean() }), claimedUntil: v.optional(v.number()) });
+const CHUNK_FILE = v.pipe(v.array(v.tuple([v.string(), v.nullable(v.number())])), v.nonEmpty());
+
+export const NEW_STATE: TargetState = { formatVersion: 1, history: {} };
+
+export function stateKey(target: string): string {
+  return `${STATE_PREFIX}${target}.json`;
+}
+
+/** The S3 objects of one target in one run. */
+export class TargetFiles {
+  private readonly bucket: JsonBucket;
+  private readonly folder: string;
+  private readonly version: string;
+
+  public constructor(
+    private readonly invocation: Invocation,
+    public readonly target: string,
+    public readonly run: Run,
+  ) {
+    this.bucket = new JsonBucket(invocation.s3, invocation.config.workBucket);
+    this.folder = `${WORK_PREFIX}${target}/${runId(run)}/`;
+    this.version = `${invocation.version}/${WORK_FORMAT_VERSION}`;
+  }
+
+  public get journal(): Journal {
+    const keyOf = (position: number): string => `${this.folder}store/chunk-${position}.json`;
+    return {
+      chunkSize: CHUNK_SIZE,
+      append: (position, records) => this.bucket.write(keyOf(position), records).then(() => position + 1),
+      read: async (position) => {
+        const { value: records } = await this.bucket.read(keyOf(position), CHUNK_FILE);
+        if (!records) throw this.bucket.damageTo(keyOf(position));
+        return { records, next: position + 1 };
+      },
+    };
+  }
+
+  public isHeldIn({ value }: Stored<TargetState>): boolean {
+    return value?.holder !== undefined && runId(value.holder) === runId(this.run);
+  }
+
+  public readState(): Promise<Stored<TargetState>> {
+    return this.bucket.read(stateKey(this.target), TARGET_STATE);
+  }
+
+  public replaceState(before: Stored<TargetState>, state: TargetState): Promise<Stored<TargetState> | undefined> {
+    return this.bucket.replace(stateKey(this.target), before, state);
+  }
+
+  /** A deployment can replace the code during a run of days, and no version interprets the files of another. */
+  public async readWork(): Promise<StoredWork> {
+    // S3 expires the files one by one, and a missing part would look like one that has done nothing.
+    if (this.invocation.clock.now() >= Date.parse(this.run.startedAt) + WORK_FILE_DAYS * DAY_MS) return { parts: [] };
+    const { value, etag, damage } = await this.bucket.read(`${this.folder}run.json`, RUN_FILE);
+    if (damage || (value && value.version !== this.version)) {
+      return { parts: await this.readClaims(), unusable: damage ?? new StoppedError('version-changed') };
+    }
+    const record = value as RunRecord | undefined;
+    const phases = record?.progress?.phases ?? [];
+    const parts = await Promise.all(
+      (phases.at(-1)?.parts ?? []).map((state, index) => this.readPart(this.partKey(phases.length, index), state)),
+    );
+    const unusable = parts.find((part) => part.damage)?.damage;
+    return unusable ? { parts, unusable } : { value: record, etag, parts };
+  }
+
+  public replaceRecord(before: Stored<RunRecord>, record: RunRecord): Promise<unknown> {
+    return this.bucket.replace(`${this.folder}run.json`, before, { ...record, version: this.version });
+  }
+
+  public replacePart(
+    { phases }: RetentionProgress,
+    index: number,
+    before: Stored<PartRecord>,
+    part: PartRecord,
+  ): Promise<Stored<PartRecord> | undefined> {
+    return this.bucket.replace(this.partKey(phases.length, index), before, part);
+  }
+
+  public removeWork(): Promise<void> {
+    return this.bucket.removeAll(this.folder);
+  }
+
+  /** How many online stores some run of this enforcer is working on, or has left unfinished. */
+  public async countBusyGroups(): Promise<number> {
+    let count = 0;
+    for await (const folders of this.bucket.list(`${WORK_PREFIX}online/`, '/')) count += folders.length;
+    return count;
+  }
+
+  private async readPart(key: string, state: Part): Promise<StoredWork['parts'][number]> {
+    const stored = await this.bucket.read(key, PART_FILE);
+    return { ...stored, value: stored.value ?? { state } };
+  }
+
+  private async readClaims(): Promise<StoredWork['parts']> {
+    const parts = [];
+    for await (const keys of this.bucket.list(`${this.folder}phase-`)) {
+      for (const key of keys) parts.push(await this.readPart(key, { isDone: false }));
+    }
+    return parts;
+  }
+
+  private partKey(phase: number, index: number): string {
+    return `${this.folder}phase-${phase}-part-${index}.json`;
+  }
+}
+
+export function isClaimed({ value }: Stored<PartRecord>, now: number): boolean {
+  return (value?.claimedUntil ?? 0) > now;
+}

@@ -1,0 +1,196 @@
+import { expiryOf } from '../../../core/event-time';
+import { reportTime, type StoreFigures } from '../../../core/report';
+import { ttlOfSeconds } from '../../../core/ttl';
+import { COUNT_INCOMPLETE } from '../../../engine/rules';
+import type { Summary } from '../../../engine/work';
+import type { OfflineInspection, OfflineStore } from '../../../stores/offline/inspect';
+import { EAST_MARGIN_MS } from '../../../stores/offline/layout';
+import { uriOf } from '../../../stores/offline/location';
+import { notRead, type OfflineFinding } from '../../../stores/offline/rules';
+import type { StatementsState } from '../../../stores/offline/run-statements';
+import type { RetentionJob, RetentionProgress } from '../job';
+import { oldAgeBands, outlivesFiles, type CountState, type ObjectTally } from './count';
+import type { DeleteFoldersState } from './delete-folders';
+import { cutoffsOf, secondsAfterDeletion, snapshotAgeSeconds, worstCaseOf } from './worst-case';
+
+export type OfflinePart = CountState | DeleteFoldersState | StatementsState;
+export type OfflineProgress = RetentionProgress<OfflineInspection, OfflinePart>;
+
+/** A run is a listing, or else a listing, a change and another listing. */
+interface Listings {
+  readonly job: RetentionJob;
+  readonly store: OfflineStore;
+  readonly first: ObjectTally;
+  readonly change?: DeleteFoldersState | StatementsState;
+  /** What the listing at the end of the run found. Absent if the run ended before that. */
+  readonly last?: ObjectTally;
+}
+
+const NOT_LISTED: OfflineFinding = { rule: 'offline-not-listed', level: 'not-checked', details: {} };
+
+export function summarize({ job, inspection, phases }: OfflineProgress): Summary {
+  const { store, findings } = inspection;
+  if (!store) return { findings, isScanned: false, needsRescan: true };
+  const settled = [...findings, ...snapshotFindings(store)];
+
+  const parts = phases.flatMap((phase) => phase.parts);
+  const [first] = parts;
+  const end = parts.at(-1);
+  const last = end?.kind === 'count' && end.isDone ? end.tally : undefined;
+  const isLocked = parts.some((part) => part.kind === 'delete-folders' && part.locked > 0);
+  const worstCase = isLocked
+    ? { seconds: null, text: 'S3 Object Lock keeps some history that is past the limit.' }
+    : worstCaseOf(job, store, last);
+  const summary = { needsRescan: true, worstCase };
+  if (first?.kind !== 'count') return { ...summary, isScanned: false, findings: [...settled, NOT_LISTED] };
+  const run = { job, store, first: first.tally, change: parts.find((part) => part.kind !== 'count'), last };
+  return {
+    ...summary,
+    isScanned: last !== undefined,
+    // A DELETE finds rows by their event time, also in files that the listing could not date or did not reach.
+    isCountIncomplete: store.format === 'Iceberg' && (!store.table || !!last?.undated),
+    figures: first.isDone ? figuresOf(run) : undefined,
+    findings: [
+      ...oldDataFindings(run),
+      ...manifestFindings(run),
+      ...misdatedFindings(run),
+      ...failuresOf(run),
+      ...(run.change?.kind === 'statements' && !last ? [COUNT_INCOMPLETE] : []),
+      ...settled,
+      ...onlineFindings(run, inspection),
+      ...gapsOf(run),
+    ],
+  };
+}
+
+function figuresOf(run: Listings): StoreFigures {
+  const { job, store, first, last } = run;
+  const { oldest } = last ?? first;
+  const young =
+    store.format === 'Iceberg' ? [{ overSeconds: null, upToSeconds: job.limitSeconds, count: first.young }] : [];
+  return {
+    unit: 'object',
+    counts: {
+      pastLimit: first.old,
+      noncurrent: first.noncurrent,
+      unknownLayout: first.strays,
+      ...(first.future && { future: first.future.count }),
+      ...(store.format === 'Iceberg' && { withinLimit: first.young }),
+    },
+    backlog: backlogOf(run),
+    deleted: deletedBy(run),
+    repaired: 0,
+    ages: [...young, ...oldAgeBands(first, job.limitSeconds)],
+    oldestEventTime: oldest && reportTime(oldest.start),
+    oldestGoneBy: oldestGoneBy(run),
+  };
+}
+
+function backlogOf(run: Listings): number {
+  return run.last?.old ?? Math.max(0, run.first.old - deletedBy(run));
+}
+
+/** The two listings tell best: Athena doesn't say what VACUUM has deleted, and a crash loses S3's answer. */
+function deletedBy({ first, change, last }: Listings): number {
+  const { deleted = 0, deletedNew = 0 } = change?.kind === 'delete-folders' ? change : {};
+  return last ? Math.max(0, first.oldBeforeRun - last.oldBeforeRun) + deletedNew : deleted;
+}
+
+/** Undefined unless this run shows that later runs will remove the oldest data. */
+function oldestGoneBy(run: Listings): string | undefined {
+  const { job, store, last } = run;
+  const { startedAt, enforcedSeconds, schedule } = job;
+  if (!last?.oldest || !schedule || enforcedSeconds === undefined || failuresOf(run).length > 0) return undefined;
+  const { seconds } = worstCaseOf({ ...job, limitSeconds: enforcedSeconds }, store, last);
+  if (seconds === null || last.oldest.start === last.future?.start) return undefined;
+
+  const { start, writtenAt } = last.oldest;
+  const delayMs = Math.max(secondsAfterDeletion(job, store), schedule.intervalSeconds) * 1_000;
+  const due = expiryOf(start - EAST_MARGIN_MS, ttlOfSeconds(seconds));
+  // DELETE writes a file into the day's folder. If that was long ago and the folder is still there, something keeps it.
+  if (due <= startedAt && writtenAt + delayMs <= startedAt) return undefined;
+  return reportTime(due > startedAt ? Math.max(due, writtenAt + delayMs) : startedAt + delayMs);
+}
+
+function oldDataFindings(run: Listings): OfflineFinding[] {
+  const { job, store, first, change, last } = run;
+  const count = backlogOf(run);
+  const start = (last ?? first).oldest?.start;
+  if (count === 0 || start === undefined) return [];
+  const oldest = reportTime(start);
+
+  const pastLimit: OfflineFinding = { rule: 'offline-past-limit', level: 'problem', details: { count, oldest } };
+  if (!last || !change || job.enforcedSeconds !== job.limitSeconds) return [pastLimit];
+  if (!job.schedule) {
+    if (store.format === 'Glue' || failuresOf(run).length > 0 || last.old === last.noncurrent) return [pastLimit];
+    const after = reportTime(last.listedAt + snapshotAgeSeconds(store) * 1_000);
+    return [{ rule: 'offline-needs-vacuum', level: 'problem', details: { count, oldest, after } }];
+  }
+  if (last.overdue === 0) return [{ rule: 'offline-awaiting-removal', level: 'note', details: { count, oldest } }];
+  const details = { count: last.overdue, oldest, format: store.format, goneBy: oldestGoneBy(run) };
+  return [{ rule: 'offline-past-worst-case', level: 'problem', details }];
+}
+
+/** While a day has files left, their own finding says more. */
+function manifestFindings({ job, store, last }: Listings): OfflineFinding[] {
+  const { oldest, oldestCurrent, error } = last?.manifests ?? {};
+  if (error) return [notRead('manifest lists', error)];
+  const { old, overdue } = cutoffsOf(job, store);
+  if (!last || !oldest || oldest.end > old || !outlivesFiles(oldest, last)) return [];
+  const isExpected = job.schedule && job.enforcedSeconds === job.limitSeconds && oldest.start > overdue;
+  const details = { oldest: reportTime(oldest.start), isCurrent: oldestCurrent?.start === oldest.start };
+  return [{ rule: 'offline-manifests-keep-values', level: isExpected ? 'note' : 'problem', details }];
+}
+
+function misdatedFindings({ first, last }: Listings): OfflineFinding[] {
+  const { future, mixed } = last ?? first;
+  const findings: OfflineFinding[] = [];
+  if (future) {
+    const details = { count: future.count, first: reportTime(future.start) };
+    findings.push({ rule: 'offline-in-future', level: 'problem', details });
+  }
+  if (mixed) {
+    const details = { count: mixed.count, oldest: reportTime(mixed.start) };
+    findings.push({ rule: 'offline-mixed-ages', level: 'problem', details });
+  }
+  return findings;
+}
+
+function onlineFindings({ job, first }: Listings, { onlineTtlSeconds }: OfflineInspection): OfflineFinding[] {
+  if (onlineTtlSeconds === undefined || (onlineTtlSeconds ?? Infinity) <= job.limitSeconds) return [];
+  return first.old > 0 || first.undated
+    ? [{ rule: 'offline-shorter-than-online', level: 'note', details: { onlineTtlSeconds } }]
+    : [];
+}
+
+function failuresOf({ change }: Listings): OfflineFinding[] {
+  if (!change) return [];
+  if (change.kind === 'statements') {
+    return change.failures.map((details) => ({ rule: 'offline-statement-failed', level: 'problem', details }));
+  }
+  const findings: OfflineFinding[] = [];
+  const count = Object.values(change.refused).reduce((total, some) => total + some, 0);
+  const codes = Object.keys(change.refused);
+  if (count > 0) findings.push({ rule: 'offline-delete-refused', level: 'problem', details: { count, codes } });
+  if (change.locked > 0)
+    findings.push({ rule: 'offline-object-lock', level: 'problem', details: { count: change.locked } });
+  return findings;
+}
+
+function snapshotFindings(store: OfflineStore): OfflineFinding[] {
+  const { references = 0, minSnapshots = 1 } = (store.format === 'Iceberg' && store.table?.settings) || {};
+  const findings: OfflineFinding[] = [];
+  if (references > 0)
+    findings.push({ rule: 'offline-snapshot-references', level: 'problem', details: { count: references } });
+  if (minSnapshots > 1)
+    findings.push({ rule: 'offline-minimum-snapshots', level: 'note', details: { count: minSnapshots } });
+  return findings;
+}
+
+function gapsOf({ store, first, last }: Listings): OfflineFinding[] {
+  const { strays: count, strayFolders: folders = [''] } = last ?? first;
+  const details = { count, uri: uriOf(store.location), folders };
+  const strays: OfflineFinding[] =
+    details.count > 0 ? [{ rule: 'offline-unknown-layout', level: 'not-checked', details }] : [];
+  return last ? strays : [...strays, NOT_LISTED];
+}

@@ -1,0 +1,148 @@
+import { DAY_SECONDS } from '../../../core/time';
+import { addFailures, type FailedRecord } from '../../../stores/online/failed-records';
+import { INVALID_EVENT_TIME, type ReadResult, type RecordTimes } from '../../../stores/online/online-records';
+import type { OldRecord } from './journal';
+
+const USUAL_EDGES = [3_600, ...[1, 7, 30, 90, 180, 365, 730].map((days) => days * DAY_SECONDS)];
+/** Writers' clocks differ from ours. */
+const CLOCK_SLACK_MS = 60_000;
+/** The service may round an expiry. */
+const ROUNDING_SLACK_MS = 1_000;
+/** AWS usually deletes an expired record within a few days. */
+const EXPIRY_LAG_MS = 7 * DAY_SECONDS * 1_000;
+
+/** What a scan measures records against. Times are epoch milliseconds. */
+export interface AgeLimit {
+  readonly limitSeconds: number;
+  /** Ages are measured from this time. */
+  readonly startedAt: number;
+  /** Records with an earlier event time go to the journal. A whole second, never after the cutoff. Absent for none. */
+  readonly deleteBefore?: number;
+}
+
+export interface ScanCounts {
+  /** Every record, readable or not. Soft-deleted identifiers are not records. */
+  readonly scanned: number;
+  /** Older than the limit. These are the `overdue` records, and the old ones among `awaitingExpiry`. */
+  readonly old: number;
+  /** Older than the limit, and not expired, or expired more than 7 days ago. */
+  readonly overdue: number;
+  /** Expired but still served, and not `overdue`. */
+  readonly awaitingExpiry: number;
+  /** Not older than the limit yet, but set to live longer. */
+  readonly outliving: number;
+  /** With an event time in the future. Such a record may be `outliving` too. */
+  readonly future: number;
+  /** Listed, but with no record to read. A record that was deleted between the two calls also counts here. */
+  readonly softDeleted: number;
+  readonly unreadable: number;
+}
+
+/** The totals of a scan. They have the same size for any number of records. */
+export interface AgeTotals {
+  readonly counts: ScanCounts;
+  /** Records by age: those in the future, those up to each of `bandEdges`, and those over the last edge. */
+  readonly bands: readonly number[];
+  readonly oldestEventTime?: number;
+  /** The latest event time among the `outliving` records. */
+  readonly latestOutliving?: number;
+  /** Of the unreadable records, those that were returned with no valid event time. */
+  readonly invalidTimes?: number;
+  /** The first few unreadable records. No other member holds an identifier. */
+  readonly failures: readonly FailedRecord[];
+}
+
+/** The cutoff. A record with an earlier event time is older than the limit. */
+export function cutoffOf({ startedAt, limitSeconds }: AgeLimit): number {
+  return startedAt - limitSeconds * 1_000;
+}
+
+/** The ages, in seconds, at which one band ends and the next begins. The limit is one of them. */
+export function bandEdges(limitSeconds: number): number[] {
+  return [...new Set([...USUAL_EDGES, limitSeconds])].sort((a, b) => a - b);
+}
+
+export function emptyTotals(limitSeconds: number): AgeTotals {
+  return {
+    counts: {
+      scanned: 0,
+      old: 0,
+      overdue: 0,
+      awaitingExpiry: 0,
+      outliving: 0,
+      future: 0,
+      softDeleted: 0,
+      unreadable: 0,
+    },
+    bands: Array<number>(bandEdges(limitSeconds).length + 2).fill(0),
+    failures: [],
+  };
+}
+
+/** Adds one page, which was read at `now`, to the totals. */
+export function addPage(
+  before: AgeLimit & AgeTotals,
+  ids: readonly string[],
+  results: ReadonlyMap<string, ReadResult>,
+  now: number,
+): AgeTotals {
+  const edges = bandEdges(before.limitSeconds);
+  const counts = { ...before.counts };
+  const bands = [...before.bands];
+  const failures: FailedRecord[] = [];
+  let { oldestEventTime, latestOutliving } = before;
+
+  counts.scanned += results.size;
+  counts.softDeleted += ids.length - results.size;
+  for (const [id, result] of results) {
+    if ('errorName' in result) {
+      failures.push({ id, ...result });
+      continue;
+    }
+    const { eventTime } = result;
+    const kinds = classify(before, result, now);
+    for (const kind of kinds) counts[kind]++;
+    const edgesPassed = edges.filter((edge) => before.startedAt - eventTime > edge * 1_000).length;
+    const band = kinds.includes('future') ? 0 : edgesPassed + 1;
+    bands[band] = (bands[band] ?? 0) + 1;
+    oldestEventTime = Math.min(oldestEventTime ?? eventTime, eventTime);
+    if (kinds.includes('outliving')) latestOutliving = Math.max(latestOutliving ?? eventTime, eventTime);
+  }
+  counts.unreadable += failures.length;
+  const invalid = failures.filter(({ errorName }) => errorName === INVALID_EVENT_TIME).length;
+  const invalidTimes = invalid > 0 ? (before.invalidTimes ?? 0) + invalid : before.invalidTimes;
+  return {
+    counts,
+    bands,
+    oldestEventTime,
+    latestOutliving,
+    invalidTimes,
+    failures: addFailures(before.failures, failures),
+  };
+}
+
+/** The entries of one page that belong in the journal. */
+export function recordsToDelete(
+  { deleteBefore }: AgeLimit,
+  ids: readonly string[],
+  results: ReadonlyMap<string, ReadResult>,
+): OldRecord[] {
+  if (deleteBefore === undefined) return [];
+  return ids.flatMap((id): OldRecord[] => {
+    const result = results.get(id);
+    if (!result) return [[id, null]];
+    return 'eventTime' in result && result.eventTime < deleteBefore ? [[id, result.eventTime]] : [];
+  });
+}
+
+function classify(limit: AgeLimit, { eventTime, expiry }: RecordTimes, now: number): (keyof ScanCounts)[] {
+  const hasExpired = expiry <= now;
+  if (eventTime < cutoffOf(limit)) {
+    return ['old', hasExpired && now - expiry <= EXPIRY_LAG_MS ? 'awaitingExpiry' : 'overdue'];
+  }
+  if (hasExpired) return ['awaitingExpiry'];
+  const kinds: (keyof ScanCounts)[] = [];
+  if (eventTime > now + CLOCK_SLACK_MS) kinds.push('future');
+  if (expiry - eventTime > limit.limitSeconds * 1_000 + ROUNDING_SLACK_MS) kinds.push('outliving');
+  return kinds;
+}

@@ -1,0 +1,41 @@
+import { acceptsRecordCalls, defaultTtlOf, hasOnlineStore } from '../../../core/group-state';
+import { StorageType } from '../../../core/store-rules';
+import type { DescribedGroup } from '../../../stores/online/describe-group';
+import type { StoreInspection } from '../../../stores/store';
+
+/** The settings of an online store, as JSON. */
+export interface OnlineInspection extends StoreInspection {
+  /** Why there is no store to work on. */
+  readonly unavailable?: 'missing' | 'no-online-store' | 'not-ready';
+  readonly status?: string;
+  /** Null for no default TTL. */
+  readonly liveSeconds?: number | null;
+  readonly isInMemory?: boolean;
+  /** The provisioned capacity units. Absent on demand. */
+  readonly capacity?: { readonly read: number; readonly write: number };
+  /** As much of the description as reading records needs. */
+  readonly group?: Pick<DescribedGroup, 'foundAs' | 'EventTimeFeatureName' | 'FeatureDefinitions'>;
+}
+
+export function inspectionOf(group: DescribedGroup | undefined, limitSeconds: number): OnlineInspection {
+  if (!group) return { mustScan: false, unavailable: 'missing' };
+  const status = group.FeatureGroupStatus;
+  if (!hasOnlineStore(group)) return { mustScan: false, unavailable: 'no-online-store' };
+  if (!acceptsRecordCalls(group)) return { mustScan: false, unavailable: 'not-ready', status };
+
+  const { foundAs, EventTimeFeatureName, ThroughputConfig: throughput } = group;
+  const FeatureDefinitions = group.FeatureDefinitions?.filter((one) => one.FeatureName === EventTimeFeatureName);
+  const { ProvisionedReadCapacityUnits: read = 1, ProvisionedWriteCapacityUnits: write = 1 } = { ...throughput };
+  const ttl = defaultTtlOf(group);
+  const liveSeconds = ttl.isNone ? null : ttl.toSeconds();
+  return {
+    identity: String(group.CreationTime?.getTime()),
+    liveTtl: ttl.toString(),
+    mustScan: liveSeconds !== limitSeconds,
+    hasOfflineStore: group.OfflineStoreConfig !== undefined,
+    liveSeconds,
+    isInMemory: group.OnlineStoreConfig?.StorageType === StorageType.IN_MEMORY,
+    capacity: throughput?.ThroughputMode === 'Provisioned' ? { read, write } : undefined,
+    group: { foundAs, EventTimeFeatureName, FeatureDefinitions },
+  };
+}

@@ -1,0 +1,105 @@
+import { MAX_LIST_PAGE } from '../../../core/record-rules';
+import { isTemporary } from '../../../engine/errors';
+import { Pipeline, type PacedState } from '../../../engine/pipeline';
+import type { StepContext } from '../../../engine/step';
+import type { ListedPage, OnlineRecords } from '../../../stores/online/online-records';
+import { addPage, cutoffOf, emptyTotals, recordsToDelete, type AgeLimit, type AgeTotals } from './ages';
+import type { Journal, OldRecord } from './journal';
+
+/** The listing is one call after another. This many reads at once keep up with it, even if each is much slower. */
+const CONCURRENT_READS = 16;
+
+export interface ScanState extends AgeLimit, AgeTotals, PacedState {
+  /** Where the listing continues. AWS doesn't say what a token holds, so treat it like an identifier. */
+  readonly nextToken?: string;
+  /** The position after the last chunk of the journal. */
+  readonly journalEnd: number;
+  /** The number of entries in the journal. If there is a `deleteBefore`, each of `counts.softDeleted` is one. */
+  readonly journaled: number;
+}
+
+export interface ScanOptions {
+  readonly records: OnlineRecords;
+  /** Needed if the scan has a `deleteBefore`. */
+  readonly journal?: Journal;
+  readonly rate: number;
+}
+
+/** AWS refused the token from an earlier step. It doesn't say how long a token lasts. */
+class ListingExpiredError extends Error {}
+
+export function startScan({ limitSeconds, startedAt, deleteBefore }: AgeLimit): ScanState {
+  const limit = { limitSeconds, startedAt, deleteBefore };
+  if (!(limitSeconds > 0 && Number.isFinite(cutoffOf(limit)))) {
+    throw new RangeError(`A scan needs a limit above 0 and a start time, but got ${limitSeconds} and ${startedAt}.`);
+  }
+  if (deleteBefore !== undefined && !(deleteBefore % 1_000 === 0 && deleteBefore <= cutoffOf(limit))) {
+    throw new RangeError(`deleteBefore is ${deleteBefore}, but must be a whole second up to ${cutoffOf(limit)}.`);
+  }
+  return { ...limit, ...emptyTotals(limitSeconds), isDone: false, freeAt: 0, journalEnd: 0, journaled: 0 };
+}
+
+/** Lists records, counts them by age, and writes those to delete to the journal. It changes nothing in the group. */
+export async function* scanStep(
+  start: ScanState,
+  options: ScanOptions,
+  context: StepContext,
+): AsyncGenerator<ScanState> {
+  try {
+    yield* Pipeline.run(start, options.rate, context, (pipeline) => scanPages(start, options, pipeline));
+  } catch (error) {
+    if (!(error instanceof ListingExpiredError)) throw error;
+    // A scan deletes nothing, so it can start again. The chunks that it will replace must not be in a stored state.
+    yield { ...startScan(start), savesFirst: true };
+  }
+}
+
+async function* scanPages(start: ScanState, options: ScanOptions, pipeline: Pipeline): AsyncGenerator<ScanState> {
+  const { records, journal } = options;
+  const pages = pipeline.map(listPages(start, options, pipeline), CONCURRENT_READS, async (page) => ({
+    ...page,
+    results: await records.read(page.ids, pipeline.context),
+  }));
+
+  let state: ScanState = { ...start, savesFirst: undefined };
+  // A state is handed out only when the journal has every record that the state has counted.
+  const unwritten: OldRecord[] = [];
+  const writeChunk = async (): Promise<void> => {
+    if (!journal) throw new TypeError('A scan with a deleteBefore needs a journal.');
+    const chunk = unwritten.splice(0);
+    const journalEnd = await journal.append(state.journalEnd, chunk);
+    state = { ...state, journalEnd, journaled: state.journaled + chunk.length };
+  };
+
+  try {
+    for await (const { ids, results, nextToken } of pages) {
+      const totals = addPage(state, ids, results, pipeline.context.clock.now());
+      state = { ...state, ...totals, nextToken, isDone: nextToken === undefined };
+      unwritten.push(...recordsToDelete(state, ids, results));
+      if (unwritten.length >= (journal?.chunkSize ?? 1)) await writeChunk();
+      if (unwritten.length === 0) yield state;
+    }
+  } finally {
+    // Also after a failed call, so that the pages before it needn't be read again.
+    if (unwritten.length > 0) {
+      await writeChunk();
+      yield state;
+    }
+  }
+}
+
+async function* listPages(start: ScanState, options: ScanOptions, pipeline: Pipeline): AsyncGenerator<ListedPage> {
+  const pageSize = Math.min(MAX_LIST_PAGE, Math.ceil(options.rate));
+  let token = start.nextToken;
+  while (await pipeline.waitForTurn(pageSize)) {
+    const isTokenOld = token !== undefined && token === start.nextToken;
+    const page = await options.records.list(pageSize, token, pipeline.context).catch((error: Error) => {
+      if (!isTokenOld || !error.name.startsWith('Validation') || isTemporary(error)) throw error;
+      throw new ListingExpiredError();
+    });
+    pipeline.limiter.charge(Math.max(0, page.ids.length - pageSize));
+    yield page;
+    token = page.nextToken;
+    if (token === undefined) return;
+  }
+}

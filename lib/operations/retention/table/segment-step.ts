@@ -1,0 +1,215 @@
+import { ScanCommand, UpdateItemCommand, type DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { mapConcurrently } from '../../../engine/concurrency';
+import { classifyError, type SafeError } from '../../../engine/errors';
+import { RateLimiter } from '../../../engine/rate-limiter';
+import { withRetries } from '../../../engine/retries';
+import { mustStop, type StepContext } from '../../../engine/step';
+import type { UsableTable } from '../../../stores/table/inspect';
+import type { Item } from '../../../stores/table/item-attributes';
+import { fingerprintOf, restoreKey, scanInput, storeKey, updateInput } from '../../../stores/table/requests';
+import { judgeItem, type ItemRules } from './item-rules';
+import { addWrites, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
+import { addTallies, tallyItems } from './tally';
+import { itemRulesOf, writeBarrierOf } from './write-rules';
+
+/** The writes that one segment has in progress. */
+export const WRITE_CONCURRENCY = 6;
+const MAX_PAGE_SIZE = 1_000;
+
+/** The errors that concern one item. A ValidationException means, for example, that the item would pass 400 KB. */
+const OUTCOME_BY_ERROR: Readonly<Partial<Record<string, keyof Writes>>> = {
+  ConditionalCheckFailedException: 'changed',
+  TransactionConflictException: 'changed',
+  ValidationException: 'rejected',
+  ItemCollectionSizeLimitExceededException: 'rejected',
+};
+
+/** One step of one segment, in the last phase of `progress`. */
+export class SegmentStep {
+  private segment: Segment;
+  /** It counts seconds, so that reads and writes share it although their rates differ. */
+  private readonly limiter: RateLimiter;
+  private readonly table: UsableTable;
+  private readonly rules: ItemRules;
+  private readonly phase: string | undefined;
+  /** This segment's share of the capacity units a second. */
+  private readonly readRate: number;
+  private readonly writeRate: number;
+
+  public constructor(
+    private readonly client: DynamoDBClient,
+    /** As the table was inspected. Its name alone would mean a table of the caller's own account. */
+    private readonly nameOrArn: string,
+    start: Segment,
+    private readonly progress: TableProgress,
+    private readonly context: StepContext,
+  ) {
+    const phase = progress.phases.at(-1);
+    this.phase = phase?.name;
+    this.table = progress.inspection.table as UsableTable;
+    this.rules = itemRulesOf(this.table, progress.job);
+    const { read, write } = ratesOf(this.table, progress.job);
+    const shares = Number(phase?.parts.length);
+    this.readRate = read / shares;
+    this.writeRate = write / shares;
+    this.limiter = new RateLimiter(1, context, start.notBefore);
+    this.segment = { ...start, savesFirst: undefined };
+  }
+
+  public async *run(): AsyncGenerator<Segment> {
+    try {
+      while (!this.segment.isDone && (await this.waitForCapacity(0)) && (yield* this.nextPage())) yield this.state();
+    } catch (error) {
+      yield this.state();
+      throw error;
+    }
+    yield this.state();
+  }
+
+  private state(): Segment {
+    const notBefore = this.limiter.freeAt;
+    const waitMs = this.segment.isDone ? 0 : Math.max(0, Math.ceil(notBefore - this.context.clock.now()));
+    return { ...this.segment, notBefore, waitMs };
+  }
+
+  /** False if the step has to end before the next call may be made. */
+  private async waitForCapacity(seconds: number): Promise<boolean> {
+    if (mustStop(this.context) || this.limiter.freeAt >= this.context.deadline) return false;
+    await this.limiter.take(seconds);
+    return !mustStop(this.context);
+  }
+
+  /** False if the step had to end in the middle of the page. */
+  private async *nextPage(): AsyncGenerator<Segment, boolean> {
+    const { index, total, after, pageSize, unsettled } = this.segment;
+    const page = await this.client.send(
+      new ScanCommand({
+        ...scanInput(this.table),
+        TableName: this.nameOrArn,
+        Segment: index,
+        TotalSegments: total,
+        ExclusiveStartKey: after && restoreKey(after),
+        Limit: pageSize,
+        // A stale read costs half, and can't cause a wrong write. But it could show a repaired item as it was before.
+        ConsistentRead: this.phase === 'verify' || unsettled !== undefined,
+      }),
+    );
+    const { Items: items = [], LastEvaluatedKey: lastKey } = page;
+    const units = page.ConsumedCapacity?.CapacityUnits ?? 1;
+    // A page is about one second of reading, so that a table with little capacity sees no burst.
+    const fitting = Math.min(Math.ceil((Math.max(this.readRate, 1) * items.length) / units), MAX_PAGE_SIZE);
+    try {
+      if (unsettled) this.settle(items);
+      const handled = this.phase === 'repair' ? yield* this.repair(items) : this.count(items);
+      const isComplete = handled === items.length;
+      const isDone = isComplete && lastKey === undefined;
+      const last = isComplete ? lastKey : items[handled - 1];
+      this.segment = {
+        ...this.segment,
+        isDone,
+        after: isDone ? undefined : last ? storeKey(last, this.table) : after,
+        scanned: this.segment.scanned + handled,
+        pageSize: (lastKey && fitting) || pageSize,
+      };
+      if (isDone && this.segment.unsettled) {
+        const writes = addWrites(this.segment.writes, { repaired: this.segment.unsettled.length });
+        this.segment = { ...this.segment, writes, unsettled: undefined };
+      }
+      return isComplete;
+    } finally {
+      // Paid for after the writes. Otherwise a page of large items could use up every step before its first write.
+      this.limiter.charge(units / this.readRate);
+    }
+  }
+
+  private count(items: readonly Item[]): number {
+    const found = tallyItems(items, this.rules, this.progress.job, this.now());
+    this.segment = { ...this.segment, tally: addTallies(this.segment.tally, found) };
+    return items.length;
+  }
+
+  /** An item that still needs its write did not get it. */
+  private settle(items: readonly Item[]): void {
+    const { unsettled: before = [] } = this.segment;
+    const unwritten = new Set(items.filter(this.needsWrite).map(this.fingerprintOf));
+    const rest = before.filter((fingerprint) => !unwritten.has(fingerprint));
+    this.context.allowance?.giveBack(before.length - rest.length);
+    this.segment = { ...this.segment, unsettled: rest.length > 0 ? rest : undefined };
+  }
+
+  /** Returns how many of the items, from the first on, have been dealt with. */
+  private async *repair(items: readonly Item[]): AsyncGenerator<Segment, number> {
+    const toWrite = items.filter(this.needsWrite);
+    if (toWrite.length === 0) return items.length;
+    // A repaired item looks like any other, so after a crash only this would show that it was written.
+    const unsettled = [...(this.segment.unsettled ?? []), ...toWrite.map(this.fingerprintOf)];
+    yield { ...this.state(), unsettled, savesFirst: true };
+
+    const errors: unknown[] = [];
+    const outcomes: (keyof Writes)[] = [];
+    let handled = items.length;
+    const mayWrite = async (): Promise<boolean> => (await this.waitForCapacity(1 / this.writeRate)) && !errors.length;
+    async function* paced(): AsyncGenerator<Item> {
+      for (const item of toWrite) {
+        if (!(await mayWrite())) return void (handled = items.indexOf(item));
+        yield item;
+      }
+    }
+    await mapConcurrently(paced(), WRITE_CONCURRENCY, (item) =>
+      this.write(item).then(
+        (outcome) => outcomes.push(...outcome),
+        (error) => errors.push(error),
+      ),
+    );
+    // After an error the page is read again. The items that were not repaired are counted then.
+    const counted = outcomes.filter((outcome) => errors.length === 0 || outcome === 'repaired');
+    const writes = counted.reduce((sum, outcome) => addWrites(sum, { [outcome]: 1 }), this.segment.writes);
+    this.segment = { ...this.segment, writes };
+    if (errors.length > 0) throw errors[0];
+    return handled;
+  }
+
+  /** The item is judged again, because the wait for capacity may have been long. It may need no write by now. */
+  private async write(item: Item): Promise<(keyof Writes)[]> {
+    const expiry = this.newExpiryOf(item);
+    if (expiry === undefined) return [];
+    const { context } = this;
+    let mayHaveLanded = false;
+    const beforeRetry = async (attempts: number, error?: SafeError): Promise<void> => {
+      mayHaveLanded ||= error?.kind === 'unavailable';
+      await context.beforeRetry?.(attempts, error);
+    };
+    context.allowance?.take(1);
+    try {
+      const command = new UpdateItemCommand({ ...updateInput(this.table, item, expiry), TableName: this.nameOrArn });
+      const { ConsumedCapacity } = await withRetries(this.client, { ...context, beforeRetry }).send(command);
+      // One unit was booked before the call.
+      this.limiter.charge(((ConsumedCapacity?.CapacityUnits ?? 1) - 1) / this.writeRate);
+      return ['repaired'];
+    } catch (error) {
+      const outcome = OUTCOME_BY_ERROR[(error as Error).name];
+      if (mayHaveLanded || classifyError(error) === 'unavailable') {
+        // Its condition fails if an attempt that got no answer did write it.
+        if (outcome === 'changed') return ['repaired'];
+        if (!outcome)
+          this.segment = { ...this.segment, unsettled: [...(this.segment.unsettled ?? []), this.fingerprintOf(item)] };
+      } else context.allowance?.giveBack(1);
+      if (!outcome) throw error;
+      return [outcome];
+    }
+  }
+
+  private readonly needsWrite = (item: Item): boolean => this.newExpiryOf(item) !== undefined;
+  private readonly fingerprintOf = (item: Item): string => fingerprintOf(item, this.table);
+
+  private newExpiryOf(item: Item): number | undefined {
+    const { enforcedSeconds } = this.progress.job;
+    if (enforcedSeconds === undefined || writeBarrierOf(this.table)) return undefined;
+    return judgeItem(item, this.rules, enforcedSeconds, this.now()).newExpiry;
+  }
+
+  /** The SDK measures how far this machine's clock is behind AWS's. A slow clock would make expiries early. */
+  private now(): number {
+    return this.context.clock.now() + Math.max(0, this.client.config.systemClockOffset);
+  }
+}

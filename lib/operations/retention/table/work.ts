@@ -1,0 +1,24 @@
+import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { withRetries } from '../../../engine/retries';
+import type { Work } from '../../../engine/work';
+import { inspectTable, type TableSpec } from '../../../stores/table/inspect';
+import { nextPhase, type TableProgress } from './phases';
+import { TABLE_MESSAGES } from './rules';
+import { SegmentStep } from './segment-step';
+import { summarize } from './summary';
+
+/**
+ * Finds the items of a DynamoDB table that will not expire in time, and repairs their expiry.
+ *
+ * It deletes nothing itself, and never turns TTL on: that would delete items by values that nobody has looked at.
+ */
+export function tableRetention(client: DynamoDBClient, target: TableSpec): Work<TableProgress> {
+  return {
+    messages: TABLE_MESSAGES,
+    inspect: (policy) => inspectTable(withRetries(client, policy), target),
+    nextPhase,
+    step: (segment, progress, context) =>
+      new SegmentStep(withRetries(client, context), target.name, segment, progress, context).run(),
+    summarize,
+  };
+}

@@ -1,0 +1,115 @@
+import type { FindingLevel } from '../core/finding';
+import type { CombinedReport, ReportFinding, TargetReport, TargetResult } from '../core/report';
+import { count, formatNumber } from '../core/words';
+import type { Results } from './scope';
+import { placeOf, wholeDays } from './wording';
+
+/** A finding, and what it is about. */
+export interface Located {
+  readonly finding: ReportFinding;
+  readonly place: string;
+  readonly target?: TargetReport;
+}
+
+/** Findings that have the same rule and the same fix. */
+export interface FindingGroup {
+  readonly rule: string;
+  readonly fix?: string;
+  readonly members: Located[];
+}
+
+export function locatedFindings({ targets, findings }: Results): Located[] {
+  const showsRegion = hasSeveralRegions(targets);
+  return [
+    ...findings.map((finding) => ({
+      finding,
+      place: [finding.account, finding.region].filter(Boolean).join(' ') || 'Overall',
+    })),
+    ...targets.flatMap((target) =>
+      target.findings.map((finding) => ({ finding, target, place: placeOf(target, showsRegion) })),
+    ),
+  ];
+}
+
+export function hasSeveralRegions(targets: readonly TargetReport[]): boolean {
+  return targets.some(({ account, region }) => account !== targets[0]?.account || region !== targets[0].region);
+}
+
+/** What should have been checked and wasn't. Data that `--settings-only` leaves out is not among it. */
+export function gapsOf(report: Results): Located[] {
+  return locatedFindings(report).filter(
+    ({ finding: { level, rule } }) => level === 'not-checked' && rule !== 'data-not-read',
+  );
+}
+
+export function groupFindings(findings: readonly Located[], level: FindingLevel): FindingGroup[] {
+  const groups = new Map<string, FindingGroup>();
+  for (const located of findings.filter(({ finding }) => finding.level === level)) {
+    const { rule, fix } = located.finding;
+    const group = groups.get(`${rule} ${fix}`) ?? { rule, fix, members: [] };
+    groups.set(`${rule} ${fix}`, group);
+    group.members.push(located);
+  }
+  return [...groups.values()];
+}
+
+export function countOf({ targets }: Results, result: TargetResult): number {
+  return targets.filter((target) => target.result === result).length;
+}
+
+/** The answer in one sentence, and then everything that limits it. */
+export function verdictOf(report: CombinedReport): { headline: string; caveats: string[] } {
+  const { scope, targets, source } = report;
+  const gaps = gapsOf(report).length;
+  const exempt = countOf(report, 'exempt');
+  const passing = targets.filter(({ result }) => result === 'pass');
+  const unbounded = passing.filter(({ worstCase }) => worstCase?.seconds === null).length;
+  const ageless = passing.filter(({ findings }) => findings.some(({ rule }) => rule === 'item-ages-unknown')).length;
+  const troubled = passing.filter(({ findings }) =>
+    findings.some(({ rule }) => rule === 'earlier-findings' || rule === 'runs-missed'),
+  ).length;
+  const withHistory = targets.filter(({ findings }) =>
+    findings.some(({ rule }) => rule === 'offline-store-not-enforced'),
+  ).length;
+  const slowest = passing.reduce((most, { worstCase }) => Math.max(most, worstCase?.seconds ?? 0), 0);
+  const caveats = [
+    gaps > 0 && `${count(gaps, 'check')} could not be made, so there may be findings that are not listed.`,
+    scope.settingsOnly && 'Only settings were read. No record, item or offline history was checked.',
+    (scope.names ?? scope.tags ?? scope.enforcers) && 'Filters were used, and whatever they leave out was not checked.',
+    exempt > 0 && `${count(exempt, 'exempt target')} ${exempt === 1 ? 'was' : 'were'} not checked.`,
+    slowest > 0 && `In a passing target, physical deletion can take until ${wholeDays(slowest)} after an event.`,
+    unbounded > 0 && `For ${count(unbounded, 'passing target')}, nothing is known to delete the data when it is old.`,
+    source === 'audit' &&
+      slowest + unbounded > 0 &&
+      'An audit does not look for enforcers. For the worst case with an enforcer, see "feature-ttl report".',
+    withHistory > 0 && `The offline history of ${count(withHistory, 'group')} has no limit, and was not checked.`,
+    ageless > 0 &&
+      `In ${count(ageless, 'passing table')}, the items' expiries were checked, but their ages are not known.`,
+    troubled > 0 && `${count(troubled, 'passing target')} had findings or missed runs earlier in the period.`,
+    source === 'report' && "This covers only the enforcers' targets, as each one's last run found it.",
+  ];
+  return { headline: headlineOf(report, gaps), caveats: caveats.filter((caveat) => typeof caveat === 'string') };
+}
+
+function headlineOf(report: CombinedReport, gaps: number): string {
+  const failing = countOf(report, 'finding');
+  const passing = countOf(report, 'pass');
+  if (failing > 0) {
+    return `${formatNumber(failing)} of ${count(report.targets.length, 'target')} ${failing === 1 ? 'has' : 'have'} findings.`;
+  }
+  if (gaps > 0) return 'The result is incomplete, so it is not a pass.';
+  if (report.result === 'exempt') return 'Every target is exempt, so nothing was checked.';
+  if (report.result !== 'pass') return 'The settings have no findings. The stored data was not checked.';
+  return passing === 1 ? 'The checked target passes.' : `All ${formatNumber(passing)} checked targets pass.`;
+}
+
+/** So that a sentence that is true of many targets is said once. */
+export function byText(members: readonly Located[]): [text: string, members: Located[]][] {
+  const groups = new Map<string, Located[]>();
+  for (const member of members) {
+    const group = groups.get(member.finding.text) ?? [];
+    groups.set(member.finding.text, group);
+    group.push(member);
+  }
+  return [...groups];
+}

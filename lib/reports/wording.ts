@@ -1,0 +1,84 @@
+import type { CombinedReport, StoreKind, TargetReport, TargetResult } from '../core/report';
+import { DAY_SECONDS } from '../core/time';
+import { count, duration, listSome } from '../core/words';
+
+export const STORE_NAMES: Readonly<Record<StoreKind, string>> = {
+  online: 'online store',
+  offline: 'offline store',
+  table: 'table',
+};
+
+export const RESULT_NAMES: Readonly<Record<TargetResult, string>> = {
+  finding: 'Finding',
+  'not-checked': 'Not checked',
+  pass: 'Pass',
+  exempt: 'Exempt',
+};
+
+export function placeOf({ name, store, account, region }: TargetReport, showsRegion: boolean): string {
+  return `${name} (${STORE_NAMES[store]}${showsRegion ? `, ${account} ${region}` : ''})`;
+}
+
+/** Rounded up, so that it never promises too much. */
+export function wholeDays(seconds: number): string {
+  return count(Math.ceil(seconds / DAY_SECONDS), 'day');
+}
+
+export function worstCaseText({ worstCase }: TargetReport): string | undefined {
+  if (!worstCase) return undefined;
+  return worstCase.seconds === null ? 'no bound' : wholeDays(worstCase.seconds);
+}
+
+export function timeText(isoTime: string): string {
+  return isoTime.replace('T', ' ').replace(/:\d\d(\.\d+)?Z$/, ' UTC');
+}
+
+export function dateText(isoTime: string): string {
+  return isoTime.replace(/T.*/, '');
+}
+
+/** Dates in order, with those that follow each other as ranges. */
+export function dateRanges(dates: readonly string[]): string {
+  const ranges: { first: string; last: string }[] = [];
+  for (const date of dates) {
+    const open = ranges.at(-1);
+    if (open && Date.parse(date) - Date.parse(open.last) === DAY_SECONDS * 1_000) open.last = date;
+    else ranges.push({ first: date, last: date });
+  }
+  return listSome(ranges.map(({ first, last }) => (first === last ? first : `${first} to ${last}`)));
+}
+
+/** When, by whom and on what the command ran, as labels and values. */
+export function scopeFacts({
+  scope,
+  source,
+  startedAt,
+  finishedAt,
+  caller,
+  version,
+}: CombinedReport): [string, string][] {
+  const { maxSeconds, offlineMaxSeconds, since } = scope;
+  const facts: [string, string | undefined][] = [
+    ['Started', timeText(startedAt)],
+    ['Finished', timeText(finishedAt)],
+    ['Period', since && `${timeText(since)} to ${timeText(startedAt)}`],
+    ['Limit', maxSeconds === undefined ? 'the one that each target declares' : duration(maxSeconds)],
+    [
+      'Offline limit',
+      maxSeconds === undefined
+        ? undefined
+        : duration(offlineMaxSeconds ?? maxSeconds) +
+          (offlineMaxSeconds ? '' : ', because --offline-max was not given'),
+    ],
+    ['Accounts', scope.accounts.join(', ')],
+    ['Regions', scope.regions.join(', ')],
+    ['Name filter', scope.names?.join(', ')],
+    ['Tag filter', scope.tags?.join(', ')],
+    ['Enforcer filter', scope.enforcers?.join(', ')],
+    ['Other buckets', scope.buckets?.join(', ')],
+    ['Caller', caller],
+    ['Roles', scope.roles?.join(', ')],
+    ['Version', `feature-ttl ${source} ${version}`],
+  ];
+  return facts.filter((fact): fact is [string, string] => fact[1] !== undefined);
+}

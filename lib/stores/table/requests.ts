@@ -1,0 +1,79 @@
+import { createHash } from 'node:crypto';
+import type { AttributeValue, ScanCommandInput, UpdateItemCommandInput } from '@aws-sdk/client-dynamodb';
+import { matchesOf } from '../../core/item-selection';
+import { SIGNATURE_ATTRIBUTES } from '../../core/item-signatures';
+import type { UsableTable } from './inspect';
+import { attributeOf, hasMatch, type Item } from './item-attributes';
+
+/** An item's key as JSON: the name, type and value of each attribute. A binary value is in Base64. */
+export type StoredKey = readonly (readonly [name: string, type: 'S' | 'N' | 'B', value: string])[];
+
+export function storeKey(item: Item, { keyNames }: UsableTable): StoredKey {
+  return keyNames.map((name) => {
+    const { S, N, B } = item[name] as AttributeValue;
+    if (B !== undefined) return [name, 'B', Buffer.from(B).toString('base64')];
+    return N === undefined ? [name, 'S', String(S)] : [name, 'N', N];
+  });
+}
+
+/** Tells an item from the others of its segment, in much less space than its key can take. */
+export function fingerprintOf(item: Item, table: UsableTable): string {
+  return createHash('sha256')
+    .update(JSON.stringify(storeKey(item, table)))
+    .digest('base64')
+    .slice(0, 10);
+}
+
+export function restoreKey(key: StoredKey): Item {
+  const valueOf = (type: string, value: string): AttributeValue => {
+    if (type === 'B') return { B: Buffer.from(value, 'base64') };
+    return type === 'N' ? { N: value } : { S: value };
+  };
+  return Object.fromEntries(key.map(([name, type, value]) => [name, valueOf(type, value)]));
+}
+
+/** A Scan that returns only the keys and the attributes by which an item is judged. */
+export function scanInput(table: UsableTable): Omit<ScanCommandInput, 'TableName'> {
+  const selecting = matchesOf(table.items).map(({ attribute }) => attribute);
+  // DynamoDB refuses a projection that names an attribute twice.
+  const placeholders = placeholdersFor([...new Set([...table.keyNames, ...judgedBy(table), ...selecting])]);
+  return {
+    Select: 'SPECIFIC_ATTRIBUTES',
+    ProjectionExpression: Object.keys(placeholders).join(', '),
+    ExpressionAttributeNames: placeholders,
+    ReturnConsumedCapacity: 'TOTAL',
+  };
+}
+
+/**
+ * An update that sets only the TTL attribute. Its condition is that the item exists, and that the attributes by which it
+ * was selected and judged are as they were read.
+ */
+export function updateInput(table: UsableTable, item: Item, expiry: number): Omit<UpdateItemCommandInput, 'TableName'> {
+  const { keyNames, ttlAttribute } = table;
+  const match = matchesOf(table.items).find((one) => hasMatch(item, one));
+  const names = [...new Set([...judgedBy(table), ...(match ? [match.attribute] : [])])];
+  const values = names.map((name) => attributeOf(item, name));
+  return {
+    Key: Object.fromEntries(keyNames.map((name) => [name, item[name] as AttributeValue])),
+    UpdateExpression: 'SET #ttl = :expiry',
+    ConditionExpression: [
+      'attribute_exists(#key)',
+      ...values.map((value, index) => (value ? `#a${index} = :a${index}` : `attribute_not_exists(#a${index})`)),
+    ].join(' AND '),
+    ExpressionAttributeNames: { '#key': String(keyNames[0]), '#ttl': ttlAttribute, ...placeholdersFor(names) },
+    ExpressionAttributeValues: {
+      ':expiry': { N: String(expiry) },
+      ...Object.fromEntries(values.flatMap((value, index) => (value ? [[`:a${index}`, value]] : []))),
+    },
+    ReturnConsumedCapacity: 'TOTAL',
+  };
+}
+
+function judgedBy({ ttlAttribute, fromAttribute }: UsableTable): string[] {
+  return [ttlAttribute, ...(fromAttribute === undefined ? [] : [fromAttribute]), ...SIGNATURE_ATTRIBUTES];
+}
+
+function placeholdersFor(names: readonly string[]): Record<string, string> {
+  return Object.fromEntries(names.map((name, index) => [`#a${index}`, name]));
+}
