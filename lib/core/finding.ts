@@ -5,17 +5,6 @@
  */
 export type FindingLevel = 'problem' | 'not-checked' | 'note';
 
-/** One result of a check, as data. Users match on `rule`, so an id never changes or gets another meaning. */
-export interface Finding<Rule extends string = string, Details = object> {
-  readonly rule: Rule;
-  readonly level: FindingLevel;
-  /** The values that the message needs. */
-  readonly details: Details;
-}
-
-/** The findings of a set of rules. `Rules` maps each rule id to the type of its details. */
-export type FindingOf<Rules> = { [Rule in keyof Rules & string]: Finding<Rule, Rules[Rule]> }[keyof Rules & string];
-
 /** A finding in words. */
 export interface FindingMessage {
   readonly text: string;
@@ -23,16 +12,16 @@ export interface FindingMessage {
   readonly fix?: string;
 }
 
-/** How to put each rule's findings into words. The code that prints findings owns this table. */
-export type FindingMessages<Rules> = { readonly [Rule in keyof Rules]: (details: Rules[Rule]) => FindingMessage };
-
-export function messageOf<Rules>(messages: FindingMessages<Rules>, finding: FindingOf<Rules>): FindingMessage {
-  return messages[finding.rule](finding.details);
+/**
+ * One result of a check. It has its words, so that a reader needs no table of the rules that existed when it was
+ * written. Users match on `rule`, so an id never changes or gets another meaning.
+ */
+export interface Finding<Id extends string = string, Details = object> extends FindingMessage {
+  readonly rule: Id;
+  readonly level: FindingLevel;
+  /** The values that the message needs. */
+  readonly details: Details;
 }
-
-/** A finding with its words, so that a reader needs no table of the rules that existed when it was written. */
-export interface WordedFinding<Id extends string = string, Details = object>
-  extends Finding<Id, Details>, FindingMessage {}
 
 /** All that there is to say about one rule. Its id is its key in a set of rules. */
 export interface Rule<Details = never> {
@@ -64,7 +53,7 @@ export function findingsOf<Rules extends Readonly<Record<string, Rule>>>(rules: 
     id: Id,
     details: DetailsOf<Rules[Id]>,
     level?: FindingLevel,
-  ): WordedFinding<Id, DetailsOf<Rules[Id]>> => {
+  ): Finding<Id, DetailsOf<Rules[Id]>> => {
     const { levels, message } = rules[id] as Rule<DetailsOf<Rules[Id]>>;
     return { rule: id, level: level ?? levels[0], details, ...message(details) };
   };

@@ -1,4 +1,4 @@
-import type { Finding, FindingMessage } from './finding';
+import type { Finding } from './finding';
 
 /**
  * The format of the enforcer's stored reports, and of `audit` and `report`.
@@ -12,9 +12,6 @@ export const REPORT_FORMAT_VERSION = 1;
 export type StoreKind = 'online' | 'offline' | 'table';
 
 export type TargetResult = 'pass' | 'finding' | 'not-checked' | 'exempt';
-
-/** A finding with its words, so that a reader needs no table of the rules that existed when it was written. */
-export interface ReportFinding extends Finding, FindingMessage {}
 
 /** How much data has an age over one bound and up to the other. Null is an open end. */
 export interface AgeBand {
@@ -73,7 +70,7 @@ export interface TargetReport {
   readonly scannedAt?: string;
   readonly figures?: StoreFigures;
   readonly worstCase?: WorstCase;
-  readonly findings: readonly ReportFinding[];
+  readonly findings: readonly Finding[];
   /** Only from `report`, where the other members are those of the last run, and `figures` are those of the last scan. */
   readonly history?: TargetHistory;
 }
@@ -93,7 +90,7 @@ export interface TargetHistory {
 }
 
 /** A finding that is not about one target, such as a region that could not be read. */
-export interface ScopeFinding extends ReportFinding {
+export interface ScopeFinding extends Finding {
   readonly account?: string;
   readonly region?: string;
 }

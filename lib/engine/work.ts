@@ -57,7 +57,6 @@ export interface Summary {
 
 /** One operation on one store. The runner calls `step` on the parts of each phase that `nextPhase` gives. */
 export interface Work<Of extends Progress = Progress> {
-  readonly messages: object;
   /** Reads the live settings, and changes nothing. A missing group or table is a result, not an error. */
   inspect(policy: RetryPolicy): Promise<Of['inspection']>;
   /** Pure. Undefined when nothing is left to do. */

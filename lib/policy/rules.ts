@@ -1,4 +1,4 @@
-import { findingsOf, rule, type WordedFinding } from '../core/finding';
+import { findingsOf, rule, type Finding } from '../core/finding';
 import type { StoreKind } from '../core/report';
 import { TtlUnit, type Ttl } from '../core/ttl';
 
@@ -130,7 +130,7 @@ export const POLICY_RULES = {
   ),
 };
 
-export type PolicyFinding = WordedFinding<keyof typeof POLICY_RULES>;
+export type PolicyFinding = Finding<keyof typeof POLICY_RULES>;
 
 export const finding = findingsOf(POLICY_RULES);
 

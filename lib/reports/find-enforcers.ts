@@ -58,13 +58,13 @@ export async function findEnforcers(
       const config = configIn(JSON.parse(definition));
       if (config?.formatVersion === 1) return [{ name, environment, config, createdAt: creationDate?.getTime() }];
       if (config) {
-        findings.push({ ...reportFinding('enforcer-too-new', 'not-checked', { enforcer: name }), account, region });
+        findings.push({ ...reportFinding('enforcer-too-new', { enforcer: name }), account, region });
       }
     } catch (error) {
       const { name: code } = error as Error;
       if (code === 'StateMachineDoesNotExist') return [];
       if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment))) {
-        findings.push({ ...reportFinding('state-machine-encrypted', 'note', { name: String(name) }), account, region });
+        findings.push({ ...reportFinding('state-machine-encrypted', { name: String(name) }), account, region });
       } else findings.push(readFailed(`The state machine ${name}`, error, environment));
     }
     return [];

@@ -1,3 +1,5 @@
+import * as v from 'valibot';
+import { parseJson } from '../core/json';
 import { isObject } from '../core/problems';
 import { REPORT_FORMAT_VERSION, resultOf, type EnforcerRun, type Report, type TargetReport } from '../core/report';
 
@@ -9,75 +11,59 @@ export interface StoredReport extends Report {
 
 export class NewerFormatError extends Error {}
 
-type Test = (value: unknown) => boolean;
+const text = v.string();
+const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
+const time = v.pipe(
+  text,
+  v.check((value) => value.endsWith('Z') && !Number.isNaN(Date.parse(value))),
+);
 
-const text: Test = (value) => typeof value === 'string';
-const amount: Test = (value) => typeof value === 'number' && value >= 0 && Number.isFinite(value);
-const time: Test = (value) => typeof value === 'string' && value.endsWith('Z') && !Number.isNaN(Date.parse(value));
-const oneOf =
-  (...allowed: unknown[]): Test =>
-  (value) =>
-    allowed.includes(value);
-const optional =
-  (test: Test): Test =>
-  (value) =>
-    value === undefined || test(value);
-const amountOrNull: Test = (value) => value === null || amount(value);
-const listOf =
-  (test: Test): Test =>
-  (value) =>
-    Array.isArray(value) && value.every(test);
-/** Other members are allowed, because later versions may add some. */
-const shape =
-  (members: Record<string, Test>): Test =>
-  (value) =>
-    isObject(value) && Object.entries(members).every(([name, test]) => test(value[name]));
-
-const isFigures = shape({
+// Other members are allowed, because later versions may add some.
+const FIGURES = v.object({
   unit: text,
-  counts: (value) => isObject(value) && Object.values(value).every(amount),
+  counts: v.record(text, amount),
   backlog: amount,
   deleted: amount,
   repaired: amount,
-  ages: optional(listOf(shape({ overSeconds: amountOrNull, upToSeconds: amountOrNull, count: amount }))),
-  oldestEventTime: optional(time),
-  oldestGoneBy: optional(time),
+  ages: v.optional(
+    v.array(v.object({ overSeconds: v.nullable(amount), upToSeconds: v.nullable(amount), count: amount })),
+  ),
+  oldestEventTime: v.optional(time),
+  oldestGoneBy: v.optional(time),
 });
 
-const isTarget = shape({
-  store: oneOf('online', 'offline', 'table'),
+const TARGET = v.object({
+  store: v.picklist(['online', 'offline', 'table']),
   name: text,
   account: text,
   region: text,
-  path: optional(text),
-  result: oneOf('pass', 'finding', 'not-checked'),
+  path: v.optional(text),
   limitSeconds: amount,
-  liveTtl: optional(text),
-  scannedAt: optional(time),
-  figures: optional(isFigures),
-  worstCase: optional(shape({ seconds: amountOrNull, text })),
-  findings: listOf(shape({ rule: text, level: oneOf('problem', 'not-checked', 'note'), text, fix: optional(text) })),
+  liveTtl: v.optional(text),
+  scannedAt: v.optional(time),
+  figures: v.optional(FIGURES),
+  worstCase: v.optional(v.object({ seconds: v.nullable(amount), text })),
+  findings: v.array(
+    v.object({ rule: text, level: v.picklist(['problem', 'not-checked', 'note']), text, fix: v.optional(text) }),
+  ),
 });
 
-const isReport = shape({
-  formatVersion: oneOf(REPORT_FORMAT_VERSION),
+const REPORT = v.object({
+  formatVersion: v.literal(REPORT_FORMAT_VERSION),
   startedAt: time,
   finishedAt: time,
-  enforcer: shape({ name: text, mode: oneOf('ENFORCE', 'REPORT_ONLY'), intervalSeconds: amount }),
-  targets: (value) => Array.isArray(value) && value.length === 1 && isTarget(value[0]),
+  enforcer: v.object({ name: text, mode: v.picklist(['ENFORCE', 'REPORT_ONLY']), intervalSeconds: amount }),
+  targets: v.strictTuple([TARGET]),
 });
 
 /** Its errors never quote `json`, which could be any file that someone put in the bucket. */
 export function parseReport(json: string): StoredReport {
-  let value: unknown;
-  try {
-    value = JSON.parse(json);
-  } catch {
-    throw new Error('it is not JSON');
-  }
+  const value = parseJson(json);
+  if (value === undefined) throw new Error('it is not JSON');
   if (isObject(value) && Number(value.formatVersion) > REPORT_FORMAT_VERSION) throw new NewerFormatError();
-  if (!isReport(value)) throw new Error("it is not in the format of an enforcer's report");
-  const [{ result, findings }] = (value as StoredReport).targets;
+  if (!v.is(REPORT, value)) throw new Error("it is not in the format of an enforcer's report");
+  const report = value as unknown as StoredReport;
+  const [{ result, findings }] = report.targets;
   if (result !== resultOf(findings)) throw new Error('its result does not match its findings');
-  return value as StoredReport;
+  return report;
 }

@@ -57,8 +57,7 @@ export async function readReports(
       const location = bucket.uriOf(reportPrefix(source.name));
       try {
         const listed = await bucket.list(source.name, period.since);
-        if (listed.length === 0 && !source.deployed)
-          findings.push(reportFinding('no-reports', 'not-checked', { location }));
+        if (listed.length === 0 && !source.deployed) findings.push(reportFinding('no-reports', { location }));
         for (const object of listed)
           if (!object.target || isWanted(object.target)) objects.push({ source, bucket, object });
       } catch (error) {
@@ -82,7 +81,7 @@ export async function readReports(
   const targets = rowsOf(sources, isWanted, unplaced, period);
   findings.push(...unreadFindings(unplaced), ...names.findings);
   if (targets.length === 0 && findings.every(({ level }) => level === 'note')) {
-    findings.push(reportFinding('no-enforcer', 'not-checked', {}));
+    findings.push(reportFinding('no-enforcer', {}));
   }
   return { targets: targets.sort(compareTargets), findings };
 }
@@ -95,7 +94,7 @@ async function findSources(request: ReportRequest, findings: ScopeFinding[]): Pr
     findings.push(...found.findings);
     if (found.enforcers.length + found.findings.length === 0 && request.environments.length > 1 && !request.enforcers) {
       const { account, region } = environment;
-      findings.push({ ...reportFinding('no-enforcer-in-region', 'note', {}), account, region });
+      findings.push({ ...reportFinding('no-enforcer-in-region', {}), account, region });
     }
     for (const deployed of found.enforcers) {
       const buckets = [new ReportBucket(environment.clients.s3, deployed.config.reportBucket)];
@@ -108,7 +107,7 @@ async function findSources(request: ReportRequest, findings: ScopeFinding[]): Pr
     const location = bucket.uriOf('');
     try {
       const writers = await bucket.enforcers();
-      if (writers.length === 0) findings.push(reportFinding('no-reports', 'not-checked', { location }));
+      if (writers.length === 0) findings.push(reportFinding('no-reports', { location }));
       for (const name of writers.filter((writer) => filter.accepts(writer))) {
         const known = sources.find((source) => source.name === name);
         if (!known) sources.push({ name, buckets: [bucket], runsByTarget: new Map() });

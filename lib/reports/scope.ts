@@ -1,11 +1,9 @@
 import picomatch from 'picomatch';
-import { messageOf, type FindingLevel, type FindingMessages, type FindingOf } from '../core/finding';
 import { compareText } from '../core/names';
-import { show } from '../core/problems';
-import type { ReportFinding, ScopeFinding, TargetReport } from '../core/report';
-import { failureOf, type Failure } from '../engine/errors';
-import { RUN_MESSAGES } from '../engine/rules';
+import type { ScopeFinding, TargetReport } from '../core/report';
+import { failureOf } from '../engine/errors';
 import type { AccountRegion } from '../stores/store';
+import { reportFinding } from './rules';
 
 /** What both `audit` and `report` find out. */
 export interface Results {
@@ -13,46 +11,17 @@ export interface Results {
   readonly findings: readonly ScopeFinding[];
 }
 
-interface ScopeRules {
-  'read-failed': Failure & { readonly subject: string };
-  'filter-unmatched': { readonly filter: string };
-}
-
 /** AWS publishes no rate for most calls that read settings, and the known ones are low. */
 export const SETTINGS_CONCURRENCY = 4;
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
-const SCOPE_MESSAGES: FindingMessages<ScopeRules> = {
-  'read-failed': ({ subject, ...failure }) => ({
-    text: `${subject} could not be read. AWS's SDK reported ${failure.error}${failure.message ? `: ${failure.message}` : '.'}`,
-    fix:
-      failure.kind === 'unavailable'
-        ? "Check the region's name and the network, and run the command again."
-        : RUN_MESSAGES['check-failed'](failure).fix,
-  }),
-  'filter-unmatched': ({ filter }) => ({
-    text: `Nothing that could be listed matches ${show(filter)}.`,
-    fix: 'Check its spelling, the accounts and the regions.',
-  }),
-};
-
-/** Gives a function that makes the findings of a set of rules, with their words. */
-export function findingsOf<Rules>(messages: FindingMessages<Rules>) {
-  return <Rule extends keyof Rules & string>(rule: Rule, level: FindingLevel, details: Rules[Rule]): ReportFinding => {
-    const finding = { rule, level, details } as FindingOf<Rules>;
-    return { ...finding, ...messageOf(messages, finding) } as ReportFinding;
-  };
-}
-
-const scopeFinding = findingsOf(SCOPE_MESSAGES);
-
 export function readFailed(subject: string, error: unknown, where: Partial<AccountRegion> = {}): ScopeFinding {
-  const finding = scopeFinding('read-failed', 'not-checked', { subject, ...failureOf(error) });
+  const finding = reportFinding('read-failed', { subject, ...failureOf(error) });
   return { ...finding, account: where.account, region: where.region };
 }
 
 export function filterUnmatched(filter: string): ScopeFinding {
-  return scopeFinding('filter-unmatched', 'not-checked', { filter });
+  return reportFinding('filter-unmatched', { filter });
 }
 
 /** In a pattern, `*` is any text, and case doesn't matter. */

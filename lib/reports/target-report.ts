@@ -1,8 +1,7 @@
-import { messageOf, type Finding } from '../core/finding';
-import { reportTime, resultOf, type ReportFinding, type TargetReport } from '../core/report';
-import { RUN_MESSAGES } from '../engine/rules';
+import type { Finding } from '../core/finding';
+import { reportTime, resultOf, type TargetReport } from '../core/report';
 import type { Summary } from '../engine/work';
-import type { RetentionProgress, RetentionWork } from '../operations/retention/job';
+import type { RetentionProgress } from '../operations/retention/job';
 
 /** What is known about a target before anything is read. */
 export type TargetHeading = Pick<TargetReport, 'store' | 'name' | 'account' | 'region' | 'path' | 'limitSeconds'>;
@@ -13,9 +12,8 @@ export function targetReport(
   runFindings: readonly Finding[],
   progress?: RetentionProgress,
   summary?: Summary,
-  work?: RetentionWork,
 ): TargetReport {
-  const findings = [...inWords(RUN_MESSAGES, runFindings), ...inWords(work?.messages ?? {}, summary?.findings ?? [])];
+  const findings = [...runFindings, ...(summary?.findings ?? [])];
   const report = { ...heading, result: resultOf(findings), liveTtl: progress?.inspection.liveTtl };
   if (!progress || !summary) return { ...report, findings };
   const { startedAt, scans, schedule } = progress.job;
@@ -33,11 +31,4 @@ export function targetReport(
 /** Whether the backlog counts all the data that is past the limit. */
 export function isCounted(summary: Summary | undefined): boolean {
   return summary?.isScanned === true && !summary.isCountIncomplete;
-}
-
-export function inWords(messages: object, findings: readonly Finding[]): ReportFinding[] {
-  return findings.map((finding) => ({
-    ...finding,
-    ...messageOf({ ...RUN_MESSAGES, ...messages } as never, finding as never),
-  }));
 }

@@ -1,5 +1,6 @@
 import type { EnforcerTarget } from '../core/enforcer-config';
-import { resultOf, type ReportFinding, type TargetReport } from '../core/report';
+import type { Finding } from '../core/finding';
+import { resultOf, type TargetReport } from '../core/report';
 import { fromTtlDuration } from '../core/ttl-duration';
 import type { DeployedEnforcer } from './find-enforcers';
 import type { StoredReport } from './parse-report';
@@ -16,12 +17,12 @@ export function deployedRow(
   const limitSeconds = fromTtlDuration(ttl).toSeconds();
   const { last } = runs;
   const { intervalSeconds, mode } = config;
-  const gaps: ReportFinding[] = [];
-  if (!last) gaps.push(reportFinding('no-report', 'not-checked', {}));
+  const gaps: Finding[] = [];
+  if (!last) gaps.push(reportFinding('no-report', {}));
   else if (period.until - Date.parse(last.finishedAt) > allowedGapMs(intervalSeconds)) {
-    gaps.push(reportFinding('report-stale', 'not-checked', { lastRunAt: last.startedAt, intervalSeconds }));
+    gaps.push(reportFinding('report-stale', { lastRunAt: last.startedAt, intervalSeconds }));
   } else if (last.targets[0].limitSeconds !== limitSeconds || last.enforcer.mode !== mode) {
-    gaps.push(reportFinding('report-outdated', 'not-checked', {}));
+    gaps.push(reportFinding('report-outdated', {}));
   }
   const heading = { store, name, path, account: environment.account, region: environment.region, limitSeconds };
   return {
@@ -37,14 +38,14 @@ export function formerRow(last: StoredReport, isDeployed: boolean, runs: TargetR
   const { name: enforcer } = last.enforcer;
   return {
     ...last.targets[0],
-    ...resultOfRuns(runs, [reportFinding('target-not-enforced', 'not-checked', { enforcer, isDeployed })]),
+    ...resultOfRuns(runs, [reportFinding('target-not-enforced', { enforcer, isDeployed })]),
     history: { enforcer, ...runs.history(period) },
   };
 }
 
 function resultOfRuns(
   runs: TargetRuns,
-  gaps: readonly ReportFinding[],
+  gaps: readonly Finding[],
 ): Pick<TargetReport, 'result' | 'findings' | 'figures' | 'scannedAt' | 'worstCase'> {
   const [last] = runs.last?.targets ?? [];
   const [lastScan] = runs.lastScan?.targets ?? [];

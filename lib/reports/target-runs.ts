@@ -1,4 +1,5 @@
-import { reportTime, type ReportFinding, type TargetHistory, type TargetResult } from '../core/report';
+import type { Finding } from '../core/finding';
+import { reportTime, type TargetHistory, type TargetResult } from '../core/report';
 import { DAY_MS, HOUR_MS } from '../core/time';
 import type { StoredReport } from './parse-report';
 import { reportFinding } from './rules';
@@ -30,14 +31,12 @@ export function allowedGapMs(intervalSeconds: number): number {
 }
 
 /** The findings about reports that could not be used. */
-export function unreadFindings(unread: readonly UnreadReport[]): ReportFinding[] {
+export function unreadFindings(unread: readonly UnreadReport[]): Finding[] {
   const newer = unread.filter(({ reason }) => reason === undefined);
   const damaged = unread.filter((one): one is Required<UnreadReport> => one.reason !== undefined);
   return [
-    ...newer.slice(-1).map(({ uri }) => reportFinding('report-too-new', 'not-checked', { count: newer.length, uri })),
-    ...damaged
-      .slice(-1)
-      .map((last) => reportFinding('report-unreadable', 'not-checked', { count: damaged.length, ...last })),
+    ...newer.slice(-1).map(({ uri }) => reportFinding('report-too-new', { count: newer.length, uri })),
+    ...damaged.slice(-1).map((last) => reportFinding('report-unreadable', { count: damaged.length, ...last })),
   ];
 }
 
@@ -95,9 +94,9 @@ export class TargetRuns {
   }
 
   /** What happened before the last run. These are notes, or one bad day would fail every report for a month. */
-  public get notes(): ReportFinding[] {
+  public get notes(): Finding[] {
     const runs = this.runs.toSorted((one, other) => one.startedAt - other.startedAt);
-    const notes: ReportFinding[] = [];
+    const notes: Finding[] = [];
     const [longest] = runs
       .slice(1)
       .map((run, index) => ({ ...run, gapMs: run.startedAt - Number(runs[index]?.startedAt) }))
@@ -105,11 +104,11 @@ export class TargetRuns {
       .sort((one, other) => other.gapMs - one.gapMs);
     if (longest) {
       const longestGapSeconds = Math.round(longest.gapMs / HOUR_MS) * 3_600;
-      notes.push(reportFinding('runs-missed', 'note', { longestGapSeconds, intervalSeconds: longest.intervalSeconds }));
+      notes.push(reportFinding('runs-missed', { longestGapSeconds, intervalSeconds: longest.intervalSeconds }));
     }
     const failed = runs.slice(0, this.last ? -1 : undefined).filter(({ result }) => result !== 'pass');
     const rules = [...new Set(failed.flatMap((run) => run.rules))];
-    if (failed.length > 0) notes.push(reportFinding('earlier-findings', 'note', { runs: failed.length, rules }));
+    if (failed.length > 0) notes.push(reportFinding('earlier-findings', { runs: failed.length, rules }));
     return notes;
   }
 }

@@ -1,12 +1,12 @@
-import type { FindingLevel } from '../core/finding';
-import type { CombinedReport, ReportFinding, TargetReport, TargetResult } from '../core/report';
+import type { Finding, FindingLevel } from '../core/finding';
+import type { CombinedReport, TargetReport, TargetResult } from '../core/report';
 import { count, formatNumber } from '../core/words';
 import type { Results } from './scope';
 import { placeOf, wholeDays } from './wording';
 
 /** A finding, and what it is about. */
 export interface Located {
-  readonly finding: ReportFinding;
+  readonly finding: Finding;
   readonly place: string;
   readonly target?: TargetReport;
 }

@@ -14,16 +14,15 @@ import {
   type Stack,
 } from 'aws-cdk-lib';
 import { FeatureGroupWithTtl, FeatureType, TableFormat, Ttl } from '../../lib';
-import { messageOf } from '../../lib/core/finding';
 import { offlinePermissions } from '../../lib/enforcer/offline-permissions';
 import { placeOf } from '../../lib/enforcer/offline-place';
 import { OfflineWorkGroup } from '../../lib/enforcer/offline-work-group';
 import { offlineStoreOf } from '../../lib/feature-group/offline-ttl';
 import { readQuery, startQuery } from '../../lib/stores/offline/athena';
-import { OFFLINE_MESSAGES } from '../../lib/operations/retention/offline/rules';
 import { OfflineRetention } from '../../lib/operations/retention/offline/work';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import { DAY_MS, jobAt, runStore } from '../operations/offline-scene';
+import { DAY_MS, jobAt } from '../operations/offline-scene';
+import { runWork } from '../support/steps';
 import { FEATURES, KEYS, report, type Trial } from './trial';
 
 const FORMATS = [TableFormat.GLUE, TableFormat.ICEBERG];
@@ -87,11 +86,11 @@ async function check(trial: Trial, format: TableFormat, keyArn: string | undefin
     }
   };
   const run = async (changes = {}) => {
-    const summary = await runStore(store, jobAt(Math.floor(Date.now() / 1_000) * 1_000, changes), SYSTEM_CLOCK);
-    const unexpected = summary.findings.filter(
-      ({ rule }) => !/past-(limit|worst-case)|awaiting-removal|manifests/.test(rule),
+    const summary = await runWork(store, jobAt(Math.floor(Date.now() / 1_000) * 1_000, changes), SYSTEM_CLOCK);
+    const unexpected = summary.messages.filter(
+      (_, at) => !/past-(limit|worst-case)|awaiting-removal|manifests/.test(summary.rules[at]),
     );
-    const messages = unexpected.map((finding) => Object.values(messageOf(OFFLINE_MESSAGES, finding)).join(' '));
+    const messages = unexpected.flatMap(Object.values);
     if (messages.length > 0) throw new Error(`${format}: ${messages.join(' ')}`);
     return summary;
   };
@@ -140,7 +139,7 @@ async function check(trial: Trial, format: TableFormat, keyArn: string | undefin
       report('Iceberg: SageMaker still writes after the table property is set', 'yes');
       await sleep(2 * SNAPSHOT_AGE_SECONDS * 1_000);
       const { progress } = await run();
-      report("Iceberg: the table's settings read back as", JSON.stringify(progress.inspection.history.table.settings));
+      report("Iceberg: the table's settings read back as", JSON.stringify(progress.inspection.store.table.settings));
     }
 
     const { figures } = await run({ enforcedSeconds: undefined });

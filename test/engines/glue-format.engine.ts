@@ -2,7 +2,8 @@ import { Glue } from '@aws-sdk/client-glue';
 import { mapConcurrently } from '../../lib/engine/concurrency';
 import { OfflineRetention } from '../../lib/operations/retention/offline/work';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import { glueKey, jobAt, NOW, ROOT, runStore, STORES } from '../operations/offline-scene';
+import { glueKey, jobAt, NOW, ROOT, STORES } from '../operations/offline-scene';
+import { runWork } from '../support/steps';
 import { describing, filesOnDisk, pathsThatHold, s3 } from './servers';
 
 const MARKER = 'old-marker@example.com';
@@ -12,7 +13,7 @@ const YOUNG = glueKey('2027-02-13T10');
 
 function run(bucket: string) {
   const store = new OfflineRetention({ sagemaker: describing(bucket, ROOT), s3, glue: new Glue() }, 'g');
-  return runStore(store, jobAt(Date.parse(NOW)), SYSTEM_CLOCK);
+  return runWork(store, jobAt(Date.parse(NOW)), SYSTEM_CLOCK);
 }
 
 async function versionsIn(Bucket: string): Promise<string[]> {

@@ -1,7 +1,8 @@
 import { inflateRawSync } from 'node:zlib';
 import { OfflineRetention } from '../../lib/operations/retention/offline/work';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import { DAY_MS, jobAt, ROOT, runStore, STORES } from '../operations/offline-scene';
+import { DAY_MS, jobAt, ROOT, STORES } from '../operations/offline-scene';
+import { runWork } from '../support/steps';
 import { AthenaOnTrino } from './athena-on-trino';
 import { describing, filesOnDisk, pathsThatHold, s3, trino } from './servers';
 
@@ -74,7 +75,7 @@ beforeAll(async () => {
 
 test("a table name that leads to a neighbor's table runs no statement", async () => {
   const athena = new AthenaOnTrino();
-  const { findings } = await runStore(storeFor(NEIGHBOR, athena), job(), SYSTEM_CLOCK);
+  const { findings } = await runWork(storeFor(NEIGHBOR, athena), job(), SYSTEM_CLOCK);
   expect(findings).toContainEqual(
     expect.objectContaining({ details: { table: `ml.${NEIGHBOR}`, reason: 'elsewhere' } }),
   );
@@ -94,7 +95,7 @@ test('old values leave the disk while rows are appended, and young rows and the 
     appends = appends.then(() => insert(TABLE, [next]));
   };
   const run = async () => {
-    const summary = await runStore(storeFor(TABLE, athena), job(), SYSTEM_CLOCK);
+    const summary = await runWork(storeFor(TABLE, athena), job(), SYSTEM_CLOCK);
     await appends;
     return summary;
   };
@@ -125,7 +126,7 @@ test('an idle table is not a pass while its manifests hold deleted values, and i
   const [table, stores] = ['g-1800000000', STORES.replace('lake', 'idle')];
   const root = `${stores}${table}/`;
   const athena = new AthenaOnTrino();
-  const run = (changes = {}) => runStore(storeFor(table, athena, root), { ...job(), ...changes }, SYSTEM_CLOCK);
+  const run = (changes = {}) => runWork(storeFor(table, athena, root), { ...job(), ...changes }, SYSTEM_CLOCK);
   // Iceberg cuts a value to 16 characters.
   const isInManifests = () => manifestsHold(MARKER.slice(0, 15), root);
   await createTable(table, stores);

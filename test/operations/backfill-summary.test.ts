@@ -1,6 +1,5 @@
-import { messageOf } from '../../lib/core/finding';
 import { resultOf } from '../../lib/core/report';
-import { TABLE_MESSAGES } from '../../lib/operations/retention/table/rules';
+import { TABLE_RULES } from '../../lib/operations/retention/table/rules';
 import { awsError } from '../support/in-process';
 import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S } from './backfill-table';
 import { lastOf } from '../support/steps';
@@ -30,11 +29,9 @@ test('a count reports each state, with its fix', async () => {
   const table = oneOfEach();
   table.description.Replicas = [{ RegionName: 'eu-west-1' }, { RegionName: 'eu-west-2' }];
 
-  const { findings, figures, isScanned, needsRescan } = await backfill(table, FROM, REPORT_ONLY);
+  const { findings, messages, figures, isScanned, needsRescan } = await backfill(table, FROM, REPORT_ONLY);
 
-  expect(
-    findings.map((one) => ({ ...messageOf(TABLE_MESSAGES, one), rule: `${one.level} ${one.rule}` })),
-  ).toMatchSnapshot();
+  expect(findings.map((one, at) => ({ ...messages[at], rule: `${one.level} ${one.rule}` }))).toMatchSnapshot();
   const { notSelected, outliving, ...others } = figures!.counts;
   expect([notSelected, outliving, Object.values(others)]).toEqual([0, 0, Array(11).fill(1)]);
   expect(figures).toMatchObject({ unit: 'item', backlog: 9, deleted: 0, repaired: 0, oldestGoneBy: undefined });
@@ -121,10 +118,10 @@ describe('a selection', () => {
     ['has a part that matches nothing', [session, token], {}, 'not-checked'],
     ['has a part that matches nothing for an enforcer', [session, token], schedule(true), 'note'],
   ])('that %s is reported', async (_, items, job, level) => {
-    const [finding] = (await backfill(table(), { items }, job)).findings;
+    const { findings, messages } = await backfill(table(), { items }, job);
 
-    expect(finding).toMatchObject({ rule: 'selection-unmatched', level });
-    expect(messageOf(TABLE_MESSAGES, finding)).toEqual({
+    expect(findings[0]).toMatchObject({ rule: 'selection-unmatched', level });
+    expect(messages[0]).toEqual({
       text: 'The table has items, but none in which "meta.type" is "token".',
       fix: expect.stringContaining('a nested attribute'),
     });
@@ -217,7 +214,7 @@ test('every rule has a message in whole sentences', () => {
     attributes: ['a'],
   };
 
-  for (const message of Object.values(TABLE_MESSAGES)) {
+  for (const { message } of Object.values<any>(TABLE_RULES)) {
     const { text, fix = 'None.' } = message({ ...details, ...names });
     for (const words of [text, fix]) expect(words).toMatch(/^[A-Z\d"](?!.*undefined).*\.$/);
   }

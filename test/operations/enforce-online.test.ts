@@ -60,7 +60,7 @@ test.each([
   ['no drift', { mayRepair: true }, { liveSeconds: LIMIT }, ['scan false 1', 'delete true 1'], [10]],
   ['an earlier start', { isResumed: true }, {}, ['scan false 1', 'delete true 1', 'check false 1'], [10]],
   ['no scan', { scans: false }, {}, [], [10, 40, 50, 60]],
-  ['no group', {}, { unavailable: 'missing' }, [], [10, 40, 50, 60]],
+  ['no group', {}, { unavailable: 'group-missing' }, [], [10, 40, 50, 60]],
   ['no limit in force', { enforcedSeconds: undefined }, {}, ['scan false 1'], [10, 40, 50, 60]],
   ['an earlier limit in force', { enforcedSeconds: 45 * 86_400 }, {}, ['scan false 1', 'delete true 1'], [10, 40]],
   ['nothing old enough', { enforcedSeconds: 90 * 86_400 }, {}, ['scan false 1'], [10, 40, 50, 60]],

@@ -1,19 +1,8 @@
 import { OfflineRetention } from '../../lib/operations/retention/offline/work';
 import { failed } from '../support/fake-athena';
 import { awsError } from '../support/in-process';
-import {
-  DAILY,
-  DAY,
-  DAY_MS,
-  ICEBERG_NOW as NOW,
-  icebergScene,
-  jobAt,
-  REPORT_ONLY,
-  ROOT,
-  runStore,
-  URI,
-} from './offline-scene';
-import { lastOf } from '../support/steps';
+import { DAILY, DAY, DAY_MS, ICEBERG_NOW as NOW, icebergScene, jobAt, REPORT_ONLY, ROOT, URI } from './offline-scene';
+import { lastOf, runWork } from '../support/steps';
 
 // It is 12:30 on 15 March, so the limit of 30 days falls on 13 February.
 const OLD = '2027-02-12T23:59:59.999Z';
@@ -96,13 +85,13 @@ describe('the statements', () => {
   test('a count needs no Athena', async () => {
     const { clients, clock, append } = icebergScene();
     append(OLD, YOUNG);
-    const summary = await runStore(new OfflineRetention(clients, 'g'), jobAt(clock.now(), REPORT_ONLY), clock);
+    const summary = await runWork(new OfflineRetention(clients, 'g'), jobAt(clock.now(), REPORT_ONLY), clock);
     expect(summary).toMatchObject({
       rules: ['offline-past-limit'],
       isScanned: true,
       figures: { backlog: 1, deleted: 0 },
     });
-    await expect(runStore(new OfflineRetention(clients, 'g'), jobAt(clock.now()), clock)).rejects.toThrow(
+    await expect(runWork(new OfflineRetention(clients, 'g'), jobAt(clock.now()), clock)).rejects.toThrow(
       'no workgroup',
     );
   });
@@ -144,7 +133,7 @@ describe('the statements', () => {
     await run();
     athena.workGroups.set('theirs', { ResultConfiguration: {} });
     const theirs = { client: athena.client, name: 'theirs', hasOwnResults: true };
-    await runStore(new OfflineRetention(clients, 'g', theirs), jobAt(clock.now()), clock);
+    await runWork(new OfflineRetention(clients, 'g', theirs), jobAt(clock.now()), clock);
     expect(athena.queries.map(({ input }) => input.ResultConfiguration)).toEqual([
       {
         OutputLocation: `${URI}athena-results/`,

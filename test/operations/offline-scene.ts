@@ -1,9 +1,6 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
-import { resultOf } from '../../lib/core/report';
 import { OfflineRetention } from '../../lib/operations/retention/offline/work';
-import { inWords } from '../../lib/reports/target-report';
 import type { RetentionJob as Job } from '../../lib/operations/retention/job';
-import type { StepClock } from '../../lib/engine/step';
 import { FakeAthena } from '../support/fake-athena';
 import type { BucketOptions } from '../support/fake-bucket';
 import { FakeClock } from '../support/fake-clock';
@@ -49,13 +46,6 @@ export function jobAt(now: number, changes: Partial<Job> = {}): Job {
   };
 }
 
-export async function runStore(store: OfflineRetention, job: Job, clock: StepClock, options?: RunOptions) {
-  const run = await runWork(store, job, clock, options);
-  const messages = inWords(store.messages, run.findings).map(({ text, fix }) => ({ text, fix }));
-  if (/undefined|NaN|\[object/.test(JSON.stringify(messages))) throw new Error(`A gap in ${JSON.stringify(messages)}`);
-  return { ...run, result: resultOf(run.findings), messages };
-}
-
 /** A group named `g` with an offline store in the Glue format. */
 export function glueScene(bucketOptions: BucketOptions = {}) {
   const clock = new FakeClock(Date.parse(NOW));
@@ -87,7 +77,7 @@ export function glueScene(bucketOptions: BucketOptions = {}) {
     clients,
     store,
     bucket,
-    run: (changes?: Partial<Job>, options?: RunOptions) => runStore(store, jobAt(clock.now(), changes), clock, options),
+    run: (changes?: Partial<Job>, options?: RunOptions) => runWork(store, jobAt(clock.now(), changes), clock, options),
     /** Whether any version of any object holds `text`. */
     holds: (text: string) =>
       bucket.keys().some((key) => bucket.versionsOf(key).some(({ body }) => body?.includes(text))),

@@ -1,4 +1,4 @@
-import { bandEdges } from '../../lib/operations/retention/online/ages';
+import { agesOf, emptyTotals } from '../../lib/operations/retention/online/ages';
 import { startScan, type ScanState } from '../../lib/operations/retention/online/scan';
 import { awsError } from '../support/in-process';
 import { CUTOFF, DAY, LIMIT, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
@@ -54,8 +54,10 @@ describe('counting', () => {
   });
 
   test('the bands end at the usual ages and at the limit', async () => {
-    expect(bandEdges(30 * DAYS)).toEqual([1 / 24, 1, 7, 30, 90, 180, 365, 730].map((days) => days * DAYS));
-    expect(bandEdges(10 * DAYS).slice(2, 5)).toEqual([7 * DAYS, 10 * DAYS, 30 * DAYS]);
+    const bandEdges = (limitSeconds: number) =>
+      agesOf({ ...emptyTotals(limitSeconds), limitSeconds } as any).flatMap(({ upToSeconds }) => upToSeconds ?? []);
+    expect(bandEdges(30 * DAYS)).toEqual([0, 1 / 24, 1, 7, 30, 90, 180, 365, 730].map((days) => days * DAYS));
+    expect(bandEdges(10 * DAYS).slice(3, 6)).toEqual([7 * DAYS, 10 * DAYS, 30 * DAYS]);
     await group.put({ a: NOW - DAY, b: CUTOFF - 1, c: NOW - 800 * DAY, d: NOW + DAY, e: CUTOFF, f: NOW, g: OLD });
     expect(await group.scan(undefined, { rate: 2 })).toMatchObject({
       bands: [1, 1, 1, 0, 1, 2, 0, 0, 0, 1],

@@ -1,3 +1,4 @@
+import { resultOf } from '../../lib/core/report';
 import { Runner } from '../../lib/engine/runner';
 import type { Work } from '../../lib/engine/work';
 import type { StepClock } from '../../lib/engine/step';
@@ -64,5 +65,9 @@ export async function runWork(
   const runner = new Runner<any>(watched, { job, inspection, phases: [] }, host, { clock, deadline: Infinity });
   await runner.runPhases().catch((error) => error === END || Promise.reject(error));
   const summary = work.summarize(runner.progress);
-  return { ...summary, rules: summary.findings.map(({ rule }) => rule), progress: runner.progress, steps };
+  const messages = summary.findings.map(({ text, fix }) => ({ text, fix }));
+  if (/undefined|NaN|\[object/.test(JSON.stringify(messages))) throw new Error(`A gap in ${JSON.stringify(messages)}`);
+  const findings = summary.findings.map(({ rule, level, details }) => ({ rule, level, details }));
+  const [rules, result] = [findings.map(({ rule }) => rule), resultOf(summary.findings)];
+  return { ...summary, findings, messages, rules, result, progress: runner.progress, steps };
 }

@@ -1,4 +1,4 @@
-import { findingsOf, rule, type WordedFinding } from '../../core/finding';
+import { findingsOf, rule, type Finding } from '../../core/finding';
 import { hasOnlineStore } from '../../core/group-state';
 import { schemaProblems } from '../../core/schema-rules';
 import { StorageType } from '../../core/store-rules';
@@ -40,7 +40,7 @@ export const ADOPT_RULES = {
 };
 
 type Refusal = { problem: string };
-export type Obstacle = WordedFinding<keyof typeof ADOPT_RULES>;
+export type Obstacle = Finding<keyof typeof ADOPT_RULES>;
 
 const obstacle = findingsOf(ADOPT_RULES);
 

@@ -57,7 +57,7 @@ export async function matchExemptions(
   }
   const findings = declared
     .filter((exemption) => !used.has(exemption))
-    .map((unused) => auditFinding('exemption-unused', 'note', { ...unused, cause: causes.get(unused) ?? NO_RESOURCE }));
+    .map((unused) => auditFinding('exemption-unused', { ...unused, cause: causes.get(unused) ?? NO_RESOURCE }));
   return { exemptions, findings };
 }
 

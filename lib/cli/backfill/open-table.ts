@@ -3,8 +3,8 @@ import { show } from '../../core/problems';
 import { SYSTEM_CLOCK } from '../../engine/step';
 import type { Work } from '../../engine/work';
 import type { TableProgress } from '../../operations/retention/table/phases';
+import { obstacleFinding } from '../../operations/retention/table/summary';
 import { tableRetention } from '../../operations/retention/table/work';
-import { inWords } from '../../reports/target-report';
 import type { TableInspection, TableSpec, UsableTable } from '../../stores/table/inspect';
 import { Aws, type AwsOptions } from '../aws';
 
@@ -47,7 +47,7 @@ export async function openTable(typed: string, options: TableOptions): Promise<O
   const { table, obstacle } = inspection;
   if (table) return { aws, work, inspection, table };
 
-  const { text, fix } = inWords(work.messages, [obstacle as never])[0] ?? {};
+  const { text, fix } = obstacleFinding(obstacle);
   const hint = obstacle?.rule === 'table-missing' ? ' For a feature group, use "feature-ttl sweep".' : '';
   throw new Error(`${name} in ${aws.region}: ${text} ${fix}${hint}`);
 }

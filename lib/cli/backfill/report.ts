@@ -1,14 +1,13 @@
+import type { Finding } from '../../core/finding';
 import { describeSelection } from '../../core/item-selection';
 import { show } from '../../core/problems';
-import { reportTime, resultOf, type ReportFinding } from '../../core/report';
+import { reportTime, resultOf } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import { count, duration, formatNumber } from '../../core/words';
 import { ITEM_STATES, type ItemState } from '../../operations/retention/table/item-rules';
-import { segmentsOf, type TableProgress } from '../../operations/retention/table/phases';
-import { TABLE_MESSAGES } from '../../operations/retention/table/rules';
+import { segmentsOf } from '../../operations/retention/table/phases';
 import { summarize, totalsOf } from '../../operations/retention/table/summary';
 import { backlogOf, totalOf } from '../../operations/retention/table/tally';
-import { inWords } from '../../reports/target-report';
 import type { UsableTable } from '../../stores/table/inspect';
 import type { Review } from '../flow/flow';
 import { Exit, ttlJson, type Outcome } from '../outcome';
@@ -33,14 +32,10 @@ const LABELS: Readonly<Record<ItemState, string>> = {
 
 export function backfillOutcome(table: UsableTable, run: BackfillRun, complete: boolean): Outcome {
   return {
-    exit: resultOf(findingsOf(run.progress)) === 'pass' ? Exit.FINE : Exit.FINDINGS,
+    exit: resultOf(summarize(run.progress).findings) === 'pass' ? Exit.FINE : Exit.FINDINGS,
     json: { complete, ...backfillJson(table, run) },
     text: toText(reportLines(table, run)),
   };
-}
-
-function findingsOf(progress: TableProgress): ReportFinding[] {
-  return inWords(TABLE_MESSAGES, summarize(progress).findings);
 }
 
 function backfillJson(
@@ -68,7 +63,7 @@ function backfillJson(
     ...writes,
     repairedWithoutSelection,
     remaining: backlogOf(remaining),
-    findings: findingsOf(progress),
+    findings: summarize(progress).findings,
     notes: waitingNote ? [waitingNote] : [],
   };
 }
@@ -89,7 +84,7 @@ function reportLines(table: UsableTable, run: BackfillRun): string[] {
   const origin = table.fromAttribute === undefined ? 'now' : show(table.fromAttribute);
   const limit = `${duration(progress.job.limitSeconds)} from ${origin}`;
   const backlog = backlogOf(remaining);
-  const findings = findingsOf(progress);
+  const { findings } = summarize(progress);
   const item = Array.isArray(table.items) ? 'selected item' : 'item';
   const verdicts = [
     ...(backlog > 0 && isCounted && isVerified ? [`${count(backlog, item)} may not expire in time.`] : []),
@@ -142,7 +137,7 @@ function resumptionLines({ progress, isResumed, repairedWithoutSelection: repair
 }
 
 /** Findings that follow each other and have the same fix give it once. */
-function findingLines(findings: readonly ReportFinding[]): string[] {
+function findingLines(findings: readonly Finding[]): string[] {
   return findings.flatMap(({ level, text, fix }, index) => [
     level === 'note' ? `Note: ${text}` : text,
     ...(fix === undefined || fix === findings[index + 1]?.fix ? [] : [`  ${fix}`]),

@@ -1,17 +1,9 @@
-import { messageOf, type FindingMessages, type FindingOf } from '../../core/finding';
+import { findingsOf, rule, type Finding } from '../../core/finding';
 import { StorageType } from '../../core/store-rules';
 import type { Ttl } from '../../core/ttl';
 import { count } from '../../core/words';
 import type { TtlJson } from '../outcome';
 import { table } from '../terminal';
-
-interface StatusRules {
-  'no-ttl': { ttl: Ttl; max: Ttl };
-  'too-long': { ttl: Ttl; max: Ttl };
-  'group-unreadable': { cause: string };
-}
-
-export type StatusFinding = FindingOf<StatusRules>;
 
 type Audit = 'ok' | 'too-long' | 'no-ttl' | 'not-applicable' | 'unknown';
 
@@ -25,7 +17,7 @@ export interface GroupStatus {
   readonly ttl?: TtlJson | null;
   readonly audit?: Audit;
   readonly error?: string;
-  readonly findings: readonly StatusFinding[];
+  readonly findings: readonly Finding[];
 }
 
 const AUDIT_TEXT: Readonly<Record<Audit, string>> = {
@@ -36,20 +28,24 @@ const AUDIT_TEXT: Readonly<Record<Audit, string>> = {
   unknown: 'unknown',
 };
 
-const MESSAGES: FindingMessages<StatusRules> = {
-  'no-ttl': ({ max }) => ({
+export const STATUS_RULES = {
+  'no-ttl': rule<{ max: Ttl }>('problem', 'An online store has no default TTL.', ({ max }) => ({
     text: 'The online store has no default TTL.',
     fix: `Set a TTL of at most ${max.toString()}.`,
-  }),
-  'too-long': ({ ttl, max }) => ({
+  })),
+  'too-long': rule<{ ttl: Ttl; max: Ttl }>('problem', 'A default TTL is longer than `--max`.', ({ ttl, max }) => ({
     text: `The default TTL is ${ttl.toString()}.`,
     fix: `Shorten it to at most ${max.toString()}.`,
-  }),
-  'group-unreadable': ({ cause }) => ({ text: cause }),
+  })),
+  'group-unreadable': rule<{ cause: string }>('not-checked', 'A group could not be described.', ({ cause }) => ({
+    text: cause,
+  })),
 };
 
-export function findingJson(finding: StatusFinding): object {
-  return { rule: finding.rule, level: finding.level, ...messageOf(MESSAGES, finding) };
+export const statusFinding = findingsOf(STATUS_RULES);
+
+export function findingJson({ rule, level, text, fix }: Finding): object {
+  return { rule, level, text, fix };
 }
 
 export function hasProblem({ findings }: GroupStatus): boolean {

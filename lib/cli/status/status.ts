@@ -9,7 +9,7 @@ import { explain } from '../errors';
 import { Exit, ttlJson, type Outcome } from '../outcome';
 import { withProgress } from '../progress';
 import { toText } from '../terminal';
-import { findingJson, hasProblem, statusLines, type GroupStatus, type StatusFinding } from './report';
+import { findingJson, hasProblem, statusFinding, statusLines, type GroupStatus } from './report';
 
 export interface StatusOptions extends AwsOptions {
   readonly max?: Ttl;
@@ -47,25 +47,21 @@ function statusOf({ name, description, error }: Described, max: Ttl | undefined)
   const group = description?.group;
   if (!group) {
     const cause = explain(error);
-    const findings: StatusFinding[] = [{ rule: 'group-unreadable', level: 'not-checked', details: { cause } }];
-    return { name, audit: max && 'unknown', error: cause, findings };
+    return { name, audit: max && 'unknown', error: cause, findings: [statusFinding('group-unreadable', { cause })] };
   }
   const isOnline = hasOnlineStore(group);
   const canHoldRecords = isOnline && group.FeatureGroupStatus !== 'CreateFailed';
-  const problem = max && canHoldRecords ? ttlProblem(defaultTtlOf(group), max) : undefined;
+  const ttl = defaultTtlOf(group);
+  const isTooLong = max && canHoldRecords && exceeds(ttl, max);
+  const problem = isTooLong ? statusFinding(ttl.isNone ? 'no-ttl' : 'too-long', { ttl, max }) : undefined;
   return {
     name,
     arn: group.FeatureGroupArn,
     status: group.FeatureGroupStatus,
     onlineStore: isOnline ? (group.OnlineStoreConfig?.StorageType ?? StorageType.STANDARD) : null,
     offlineStore: group.OfflineStoreConfig ? (group.OfflineStoreConfig.TableFormat ?? TableFormat.GLUE) : null,
-    ttl: isOnline ? ttlJson(defaultTtlOf(group)) : null,
+    ttl: isOnline ? ttlJson(ttl) : null,
     audit: max && (problem?.rule ?? (canHoldRecords ? 'ok' : 'not-applicable')),
     findings: problem ? [problem] : [],
   };
-}
-
-function ttlProblem(ttl: Ttl, max: Ttl): Exclude<StatusFinding, { rule: 'group-unreadable' }> | undefined {
-  if (!exceeds(ttl, max)) return undefined;
-  return { rule: ttl.isNone ? 'no-ttl' : 'too-long', level: 'problem', details: { ttl, max } };
 }

@@ -1,9 +1,8 @@
 import { defaultTtlOf } from '../../core/group-state';
 import { show } from '../../core/problems';
 import { reportTime } from '../../core/report';
-import { ttlOfSeconds } from '../../core/ttl';
-import { count, formatNumber } from '../../core/words';
-import { bandEdges, cutoffOf } from '../../operations/retention/online/ages';
+import { count, duration, formatNumber } from '../../core/words';
+import { agesOf, cutoffOf } from '../../operations/retention/online/ages';
 import {
   deletedCount,
   finishedCount,
@@ -13,39 +12,23 @@ import {
 import { addFailures } from '../../stores/online/failed-records';
 import type { Review } from '../flow/flow';
 import { Exit, ttlJson, type Outcome } from '../outcome';
-import { table, toText } from '../terminal';
+import { toText } from '../terminal';
+import { ageTable, labelOf } from './age-table';
 import { deletionNotes, foundAgain, notesOf, sweepUntil, type SweepResult } from './notes';
 
-const BAR_WIDTH = 30;
 const FAILURES_SHOWN = 10;
-
-/** The records of one range of ages. */
-interface Band {
-  readonly label: string;
-  /** The band holds ages over `overSeconds` and up to `upToSeconds`. Null for an open end. */
-  readonly overSeconds: number | null;
-  readonly upToSeconds: number | null;
-  readonly isOld: boolean;
-  readonly records: number;
-}
 
 /** The table of ages, and its totals. */
 function ageLines(result: SweepResult): string[] {
   const { group, limit, scan } = result;
-  const bands = bandsOf(result);
-  const isUsed = ({ records }: Band): boolean => records > 0;
-  const most = Math.max(...scan.bands);
-  const rows = bands
-    .slice(bands.findIndex(isUsed), bands.findLastIndex(isUsed) + 1)
-    .map(({ label, records, isOld }) => [
-      label,
-      formatNumber(records),
-      isOld ? 'old' : '',
-      '#'.repeat(Math.ceil((BAR_WIDTH * records) / most)),
-    ]);
+  const bands = agesOf(scan);
+  const used = bands.slice(
+    bands.findIndex(({ count }) => count > 0),
+    bands.findLastIndex(({ count }) => count > 0) + 1,
+  );
   return [
     `${group.FeatureGroupArn}, default TTL ${defaultTtlOf(group).toString()}`,
-    ...(most > 0 ? ['', ...table(['AGE', 'RECORDS', '', ''], rows, ['left', 'right', 'left', 'left'])] : []),
+    ...ageTable('RECORDS', used, scan.limitSeconds, wordsOf(result)),
     '',
     `Older than ${limit.toString()} (event time before ${reportTime(cutoffOf(scan))}): ${formatNumber(scan.counts.old)} of ` +
       `${count(scan.counts.scanned, 'record')}${scan.isDone ? '' : ' read so far'}.`,
@@ -148,14 +131,15 @@ function failuresOf(result: SweepResult): { id: string; problem: string }[] {
   return failures.map(({ id, errorName, message }) => ({ id, problem: `${errorName}: ${message}` }));
 }
 
-function bandsOf({ limit, scan }: SweepResult): Band[] {
-  const text = (seconds: number): string => (seconds === scan.limitSeconds ? limit : ttlOfSeconds(seconds)).toString();
-  const edges = bandEdges(scan.limitSeconds);
-  const future = { label: 'in the future', overSeconds: null, upToSeconds: 0, isOld: false };
-  const past = [0, ...edges].map((over, index) => {
-    const upTo = edges[index];
-    const label = upTo ? `${over ? text(over) : 'up'} to ${text(upTo)}` : `over ${text(over)}`;
-    return { label, overSeconds: over, upToSeconds: upTo ?? null, isOld: over >= scan.limitSeconds };
+function bandsOf(result: SweepResult): object[] {
+  return agesOf(result.scan).map((band) => {
+    const { count: records, ...bounds } = band;
+    const isOld = Number(band.overSeconds) >= result.scan.limitSeconds;
+    return { label: labelOf(band, wordsOf(result)), ...bounds, isOld, records };
   });
-  return [future, ...past].map((band, index) => ({ ...band, records: scan.bands[index] ?? 0 }));
+}
+
+/** The limit keeps the unit in which it was typed. */
+function wordsOf({ limit }: SweepResult): typeof duration {
+  return (seconds) => (seconds === limit.toSeconds() ? limit.toString() : duration(seconds));
 }

@@ -68,7 +68,7 @@ export async function checkTargets(
   );
   const findings = [...plan.findings, ...[...new Set(unused.map(({ tables }) => tables))].map(filterUnmatched)];
   if (targets.length === 0 && findings.every(({ level }) => level === 'note')) {
-    findings.push(auditFinding('nothing-found', 'not-checked', {}));
+    findings.push(auditFinding('nothing-found', {}));
   }
   return { targets: targets.sort(compareTargets), findings };
 }

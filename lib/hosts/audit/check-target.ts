@@ -1,5 +1,6 @@
+import type { Finding } from '../../core/finding';
 import type { ItemSelection } from '../../core/item-selection';
-import { resultOf, type ReportFinding, type TargetReport } from '../../core/report';
+import { resultOf, type TargetReport } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
 import { SafeError } from '../../engine/errors';
 import { endedBy } from '../../engine/rules';
@@ -74,31 +75,21 @@ export async function checkTarget(
 
   const isInterrupted = error !== undefined && context.signal?.aborted === true;
   const summary = runner && work.summarize(runner.progress);
-  const report = targetReport(
-    heading,
-    error && !isInterrupted ? [endedBy(error)] : [],
-    runner?.progress,
-    summary,
-    work,
-  );
+  const report = targetReport(heading, error && !isInterrupted ? [endedBy(error)] : [], runner?.progress, summary);
   const isCauseKnown = error !== undefined || options.settingsOnly;
   const findings = [
-    ...(isInterrupted ? [auditFinding('audit-interrupted', 'not-checked', {})] : []),
+    ...(isInterrupted ? [auditFinding('audit-interrupted', {})] : []),
     ...report.findings.filter(({ rule }) => !(isCauseKnown && UNFINISHED_SCAN_RULES.includes(rule))),
-    ...(options.settingsOnly ? [auditFinding('data-not-read', 'not-checked', {})] : []),
+    ...(options.settingsOnly ? [auditFinding('data-not-read', {})] : []),
     ...tableNotes(target, report, options),
   ];
   return { ...report, result: resultOf(findings), findings };
 }
 
-function tableNotes(
-  { store, description }: AuditTarget,
-  { figures }: TargetReport,
-  options: CheckOptions,
-): ReportFinding[] {
+function tableNotes({ store, description }: AuditTarget, { figures }: TargetReport, options: CheckOptions): Finding[] {
   const regions = description?.replicaRegions?.filter((region) => !options.regions.includes(region)) ?? [];
   return [
-    ...(store === 'table' && figures && !figures.ages ? [auditFinding('item-ages-unknown', 'note', {})] : []),
-    ...(regions.length > 0 ? [auditFinding('replicas-not-audited', 'note', { regions })] : []),
+    ...(store === 'table' && figures && !figures.ages ? [auditFinding('item-ages-unknown', {})] : []),
+    ...(regions.length > 0 ? [auditFinding('replicas-not-audited', { regions })] : []),
   ];
 }

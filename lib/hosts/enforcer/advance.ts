@@ -1,6 +1,6 @@
 import { MAX_RUN_DAYS, type Round } from '../../core/enforcer-protocol';
 import { DAY_MS } from '../../core/time';
-import type { RunFinding } from '../../engine/rules';
+import { runFinding } from '../../engine/rules';
 import { begin, findTarget } from './begin';
 import { finish, progressOf, reportEnd } from './finish';
 import type { Stored } from './json-bucket';
@@ -14,8 +14,8 @@ const MAX_EVENTS = 20_000;
 const EVENTS_PER_ROUND = 11;
 const EVENTS_PER_PART = 7;
 
-const TOO_LONG: RunFinding = { rule: 'run-too-long', level: 'not-checked', details: {} };
-const FAILED: RunFinding = { rule: 'run-failed', level: 'not-checked', details: {} };
+const TOO_LONG = runFinding('run-too-long', {});
+const FAILED = runFinding('run-failed', {});
 
 /**
  * Takes a target as far as it can go without workers, and says which parts need one.
@@ -61,7 +61,7 @@ async function takeLock(invocation: Invocation, files: TargetFiles, state: Store
   if (!value.holder) await files.replaceState(state, { ...value, holder: files.run });
   else if (!(await releaseIfEnded(invocation, files.target, value.holder, state))) {
     const details = { runId: runId(value.holder) };
-    await reportSkipped(invocation, files, [{ rule: 'target-busy', level: 'not-checked', details }]);
+    await reportSkipped(invocation, files, [runFinding('target-busy', details)]);
     return [];
   }
   return undefined;

@@ -1,6 +1,6 @@
 import { targetKey, type EnforcerConfig, type EnforcerTarget } from '../../core/enforcer-config';
-import { DamagedFileError } from '../../engine/errors';
-import { endedBy } from '../../engine/rules';
+import type { Finding } from '../../core/finding';
+import { endedBy, runFinding } from '../../engine/rules';
 import { wholeSecond } from '../../engine/work';
 import { readDeployedLimits } from './deployed-limits';
 import { applyDeployments, applyLimit, applyWaitingPeriod, isSameLimit, isScanDue, limitOf } from './history';
@@ -22,7 +22,7 @@ export async function begin(
   const isEnforcing = config.mode === 'ENFORCE';
   // Going back to ENFORCE starts a new waiting period.
   const kept = isEnforcing ? earlier : applyLimit(earlier, undefined);
-  const findings = damaged === undefined ? [] : [endedBy(new DamagedFileError(damaged))];
+  const findings: Finding[] = damaged === undefined ? [] : [runFinding('file-damaged', { uri: damaged })];
   try {
     const limit = limitOf(target);
     const stackFinding = isEnforcing ? await deployment.stackFinding(config) : undefined;
@@ -49,7 +49,7 @@ export async function begin(
     if (damage) findings.push(endedBy(damage));
     if (stackFinding) findings.push(stackFinding);
     if (inspection.hasOfflineStore && !findTarget(config, targetKey({ ...target, store: 'offline' }))) {
-      findings.push({ rule: 'offline-store-not-enforced', level: 'note', details: {} });
+      findings.push(runFinding('offline-store-not-enforced', {}));
     }
     return { target, isEnforcing, history, isWaiting, findings, progress: { job, inspection, phases: [] } };
   } catch (error) {

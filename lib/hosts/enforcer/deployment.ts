@@ -1,8 +1,9 @@
 import { DescribeStacksCommand, type CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import { DescribeExecutionCommand, DescribeStateMachineCommand, type SFNClient } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../core/enforcer-config';
+import type { Finding } from '../../core/finding';
 import { SafeError } from '../../engine/errors';
-import type { RunFinding } from '../../engine/rules';
+import { runFinding } from '../../engine/rules';
 
 /** The statuses in which the deployed template is the one that the stack's resources follow. */
 const SETTLED = /^(CREATE|UPDATE|UPDATE_ROLLBACK|IMPORT|IMPORT_ROLLBACK)_COMPLETE$/;
@@ -22,13 +23,13 @@ export class Deployment {
   }
 
   /** Why nothing may be changed now. Undefined if the stack is neither being deployed nor stuck. */
-  public async stackFinding({ stackId: StackName }: EnforcerConfig): Promise<RunFinding | undefined> {
+  public async stackFinding({ stackId: StackName }: EnforcerConfig): Promise<Finding | undefined> {
     const { Stacks } = await this.cloudFormation.send(new DescribeStacksCommand({ StackName }));
     const status = Stacks?.[0]?.StackStatus ?? 'missing';
     if (SETTLED.test(status)) return undefined;
     return status.endsWith('_IN_PROGRESS')
-      ? { rule: 'stack-busy', level: 'note', details: { status } }
-      : { rule: 'stack-stuck', level: 'problem', details: { status } };
+      ? runFinding('stack-busy', { status })
+      : runFinding('stack-stuck', { status });
   }
 
   public async isRunning(executionArn: string): Promise<boolean> {

@@ -1,6 +1,7 @@
 import type { EnforcerTarget } from '../../core/enforcer-config';
+import type { Finding } from '../../core/finding';
 import { reportTime, type StoreFigures, type TargetReport } from '../../core/report';
-import { COUNT_INCOMPLETE, endedBy, type RunFinding } from '../../engine/rules';
+import { endedBy, runFinding } from '../../engine/rules';
 import { cancel } from '../../engine/runner';
 import { withParts, type Summary } from '../../engine/work';
 import type { RetentionProgress } from '../../operations/retention/job';
@@ -11,7 +12,8 @@ import { headingOf, publishMetrics, reportSkipped, writeReport } from './publish
 import { runId, type Invocation } from './run';
 import { NEW_STATE, type RunRecord, type StoredWork, type TargetFiles, type TargetState } from './target-files';
 
-const UNFINISHED: RunFinding = { rule: 'run-unfinished', level: 'not-checked', details: {} };
+const COUNT_INCOMPLETE = runFinding('count-incomplete', {});
+const UNFINISHED = runFinding('run-unfinished', {});
 
 /**
  * Ends a run's work on a target: the report, the metrics, the history and the lock, then the work files.
@@ -23,7 +25,7 @@ export async function finish(
   files: TargetFiles,
   state: Stored<TargetState>,
   work: StoredWork,
-  stop: RunFinding | undefined,
+  stop: Finding | undefined,
 ): Promise<void> {
   const history = (await reportEnd(invocation, files, work, stop)) ?? { ...state.value?.history, lastScan: undefined };
   // While the lock is held, a run with no work files would start again, and report that it had changed nothing.
@@ -35,7 +37,7 @@ export async function reportEnd(
   invocation: Invocation,
   files: TargetFiles,
   work: StoredWork,
-  stop: RunFinding | undefined,
+  stop: Finding | undefined,
 ): Promise<History | undefined> {
   const { value: record, parts, unusable } = work;
   if (!record) {
@@ -74,14 +76,13 @@ function judge(
   { config, clock, workFor }: Invocation,
   files: TargetFiles,
   work: StoredWork,
-  stop: RunFinding | undefined,
+  stop: Finding | undefined,
   hasWorkers = false,
 ): { report: TargetReport; summary?: Summary; history: History } {
   const record = work.value as RunRecord;
   const { target } = record;
   const progress = progressOf(work);
-  const retention = workFor(target, config, files.journal);
-  const summary = progress && retention.summarize(progress);
+  const summary = progress && workFor(target, config, files.journal).summarize(progress);
 
   // A warning counts only if it says how much will be deleted. A run that was stopped after its scan can say that.
   const figures = isCounted(summary) ? summary?.figures : undefined;
@@ -102,7 +103,7 @@ function judge(
 
   const lastScan = nextLastScan(record, summary, stop);
   const report = {
-    ...targetReport(headingOf(files.run, target), findings, progress, summary, retention),
+    ...targetReport(headingOf(files.run, target), findings, progress, summary),
     enforcedLimitSeconds: progress?.job.enforcedSeconds,
     deletionsStartAt: at,
     scannedAt: lastScan && reportTime(lastScan.at),
@@ -110,17 +111,17 @@ function judge(
   return { report, summary, history: { ...record.history, announced, lastScan } };
 }
 
-function waitFinding(target: EnforcerTarget, at: string | undefined, figures: StoreFigures | undefined): RunFinding {
+function waitFinding(target: EnforcerTarget, at: string | undefined, figures: StoreFigures | undefined): Finding {
   const limitSeconds = limitOf(target).seconds;
-  if (at === undefined) return { rule: 'wait-not-started', level: 'not-checked', details: { limitSeconds } };
+  if (at === undefined) return runFinding('wait-not-started', { limitSeconds });
   const details = { limitSeconds, at, store: target.store, backlog: figures?.backlog, unit: figures?.unit };
-  return { rule: 'deletions-start', level: 'problem', details };
+  return runFinding('deletions-start', details);
 }
 
 function nextLastScan(
   { history, progress, target }: RunRecord,
   summary: Summary | undefined,
-  stop: RunFinding | undefined,
+  stop: Finding | undefined,
 ): History['lastScan'] {
   const needsRescan =
     !summary || summary.needsRescan || stop !== undefined || summary.findings.some(({ level }) => level !== 'note');

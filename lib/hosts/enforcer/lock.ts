@@ -1,5 +1,5 @@
 import type { Run } from '../../core/enforcer-protocol';
-import { stoppedBecause } from '../../engine/rules';
+import { runFinding } from '../../engine/rules';
 import { finish } from './finish';
 import type { Stored } from './json-bucket';
 import type { Invocation } from './run';
@@ -25,6 +25,6 @@ export async function releaseIfEnded(
   if (work.parts.some((part) => isClaimed(part, invocation.clock.now()))) return false;
   // Another run may have done all this meanwhile, and removed the files that were just read.
   if ((await files.readState()).etag !== state.etag) return true;
-  await finish(invocation, files, state, work, work.value && stoppedBecause('execution-ended'));
+  await finish(invocation, files, state, work, work.value && runFinding('run-stopped', { reason: 'execution-ended' }));
   return true;
 }

@@ -1,7 +1,7 @@
 import { reportPrefix, targetKey, type EnforcerTarget } from '../../core/enforcer-config';
 import type { Run } from '../../core/enforcer-protocol';
+import type { Finding } from '../../core/finding';
 import { REPORT_FORMAT_VERSION, reportTime, type Report, type TargetReport } from '../../core/report';
-import type { RunFinding } from '../../engine/rules';
 import { targetReport, type TargetHeading } from '../../reports/target-report';
 import { findTarget } from './begin';
 import { limitOf } from './history';
@@ -53,7 +53,7 @@ export function publishMetrics(invocation: Invocation, run: Run, target: TargetR
 export async function reportSkipped(
   invocation: Invocation,
   files: TargetFiles,
-  why: RunFinding[],
+  why: Finding[],
   suffix?: string,
 ): Promise<void> {
   const { config } = invocation;

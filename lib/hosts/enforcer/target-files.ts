@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type { EnforcerTarget } from '../../core/enforcer-config';
 import { STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX, type Run } from '../../core/enforcer-protocol';
+import type { Finding } from '../../core/finding';
 import { DAY_MS } from '../../core/time';
-import type { RunFinding } from '../../engine/rules';
 import { StoppedError } from '../../engine/stop';
 import type { Part } from '../../engine/work';
 import type { RetentionProgress } from '../../operations/retention/job';
@@ -44,7 +44,7 @@ export interface RunRecord {
   readonly history: History;
   /** Whether the declared limit may not be used yet. */
   readonly isWaiting: boolean;
-  readonly findings: readonly RunFinding[];
+  readonly findings: readonly Finding[];
   /** Absent if the settings could not be read. The parts of its last phase are as they began. */
   readonly progress?: RetentionProgress;
 }
@@ -57,7 +57,7 @@ export interface PartRecord {
   /** Whether an invocation ended without giving up its claim, and so perhaps without storing its last changes. */
   readonly hasCrashed?: boolean;
   /** Why the part will not finish. */
-  readonly stop?: RunFinding;
+  readonly stop?: Finding;
 }
 
 /** All that a run has stored about one target. */

@@ -6,42 +6,37 @@ import {
   type ReplicationRule,
   type S3Client,
 } from '@aws-sdk/client-s3';
+import type { Finding } from '../../core/finding';
 import { classifyError } from '../../engine/errors';
 import { ATHENA_RESULTS_FOLDER } from './layout';
 import { isFolderOf, uriOf, type Location } from './location';
-import { notRead, type OfflineFinding, type OfflineRules } from './rules';
+import { notRead, settingFinding, type Setting } from './rules';
 import { pagesOf } from './versions';
 import { holdsData } from './walk';
 
 /** How long the bucket keeps a file after VACUUM has deleted it. Null is for ever, or unknown. */
 export interface VersionRetention {
   readonly versionDays: number | null;
-  readonly findings: readonly OfflineFinding[];
+  readonly findings: readonly Finding[];
 }
 
 const NO_SUCH_SETTING = ['ReplicationConfigurationNotFoundError', 'NoSuchLifecycleConfiguration'];
 
 /** S3 never replicates the deletion of a version, so a replica keeps the history. */
-export async function replicationFindings(s3: S3Client, { bucket, root }: Location): Promise<OfflineFinding[]> {
+export async function replicationFindings(s3: S3Client, { bucket, root }: Location): Promise<Finding[]> {
   const read = await readSetting('replication rules', s3.send(new GetBucketReplicationCommand({ Bucket: bucket })));
   const rules = read.value?.ReplicationConfiguration?.Rules?.filter((rule) => reaches(rule, root)) ?? [];
   const destinations = [...new Set(rules.flatMap(({ Destination }) => Destination?.Bucket ?? []))];
-  return rules.length > 0
-    ? [{ rule: 'offline-replicated', level: 'problem', details: { destinations } }]
-    : read.findings;
+  return rules.length > 0 ? [settingFinding('offline-replicated', { destinations })] : read.findings;
 }
 
 /** The folders beside this group's that deleted groups with the same name have left. */
-export async function earlierHistoryFindings(
-  s3: S3Client,
-  location: Location,
-  groupName: string,
-): Promise<OfflineFinding[]> {
+export async function earlierHistoryFindings(s3: S3Client, location: Location, groupName: string): Promise<Finding[]> {
   const { value: folders = [], findings } = await readSetting(
     'neighboring folders',
     earlierFolders(s3, location, groupName),
   );
-  return folders.length > 0 ? [{ rule: 'offline-earlier-history', level: 'problem', details: { folders } }] : findings;
+  return folders.length > 0 ? [settingFinding('offline-earlier-history', { folders })] : findings;
 }
 
 async function earlierFolders(s3: S3Client, { bucket, root }: Location, groupName: string): Promise<string[]> {
@@ -78,11 +73,7 @@ export async function versionRetention(s3: S3Client, { bucket: Bucket, root }: L
   const findings = [...versioning.findings, ...lifecycle.findings];
   const expiring = rules.filter(({ Expiration }) => Expiration?.Days !== undefined || Expiration?.Date !== undefined);
   if (expiring.length > 0) {
-    findings.push({
-      rule: 'offline-lifecycle-rule',
-      level: 'problem',
-      details: { ids: expiring.map(({ ID = '' }) => ID) },
-    });
+    findings.push(settingFinding('offline-lifecycle-rule', { ids: expiring.map(({ ID = '' }) => ID) }));
   }
   if (!versioning.value) return { versionDays: null, findings };
   if (!versioning.value.Status) return { versionDays: 0, findings };
@@ -90,8 +81,7 @@ export async function versionRetention(s3: S3Client, { bucket: Bucket, root }: L
   const days = Math.min(...rules.map((rule) => noncurrentDays(rule, root)));
   // S3 rounds the time of an expiry up to the next midnight.
   if (days < Infinity) return { versionDays: days + 1, findings };
-  if (lifecycle.findings.length === 0)
-    findings.push({ rule: 'offline-versions-kept', level: 'problem', details: { root } });
+  if (lifecycle.findings.length === 0) findings.push(settingFinding('offline-versions-kept', { root }));
   return { versionDays: null, findings };
 }
 
@@ -119,9 +109,9 @@ function prefixOf({ Filter, Prefix }: LifecycleRule | ReplicationRule): string {
 
 /** A setting that the caller may not read is a finding, and doesn't stop the run. */
 async function readSetting<Value>(
-  setting: OfflineRules['offline-setting-not-read']['setting'],
+  setting: Setting,
   call: Promise<Value>,
-): Promise<{ value?: Value; findings: OfflineFinding[] }> {
+): Promise<{ value?: Value; findings: Finding[] }> {
   try {
     return { value: await call, findings: [] };
   } catch (error) {

@@ -1,11 +1,12 @@
 import { GetTableCommand, type GlueClient } from '@aws-sdk/client-glue';
+import type { Finding } from '../../core/finding';
 import { DEFAULT_CATALOG } from '../../core/glue-names';
 import { classifyError } from '../../engine/errors';
 import type { DescribedGroup } from '../online/describe-group';
 import type { StoreClients } from '../store';
 import { readMetadata, type Metadata } from './iceberg-metadata';
 import { keyWithin, type Location } from './location';
-import { notRead, type OfflineFinding, type UnsupportedReason } from './rules';
+import { notRead, settingFinding, type UnsupportedReason } from './rules';
 
 export const DELETE_THRESHOLD_PROPERTY = 'optimize_rewrite_delete_file_threshold';
 /** Athena's default for `vacuum_max_snapshot_age_seconds`. */
@@ -45,7 +46,7 @@ export async function inspectIcebergTable(
   clients: TableClients,
   group: DescribedGroup,
   location: Location,
-): Promise<{ table?: IcebergTable; findings: OfflineFinding[] }> {
+): Promise<{ table?: IcebergTable; findings: Finding[] }> {
   const { DataCatalogConfig: names, S3StorageConfig: storage } = group.OfflineStoreConfig ?? {};
   const table = {
     database: names?.Database?.toLowerCase() ?? '',
@@ -68,7 +69,7 @@ export async function readTable(
   { glue, s3 }: TableClients,
   location: Location,
   table: TableName,
-): Promise<Metadata | OfflineFinding> {
+): Promise<Metadata | Finding> {
   const found = await findTable(glue, location, table);
   if ('rule' in found) return found;
   const metadata = await readMetadata(s3, location.bucket, found.metadataKey);
@@ -88,7 +89,7 @@ async function findTable(
   glue: GlueClient,
   location: Location,
   table: TableName,
-): Promise<{ metadataKey: string } | OfflineFinding> {
+): Promise<{ metadataKey: string } | Finding> {
   try {
     const { Table } = await glue.send(new GetTableCommand({ DatabaseName: table.database, Name: table.name }));
     if (Table?.IsRegisteredWithLakeFormation) return unsupported(table, 'lake-formation');
@@ -123,6 +124,6 @@ function settingsOf({ properties = {}, refs = {} }: Metadata): TableSettings {
   };
 }
 
-function unsupported({ database, name }: TableName, reason: UnsupportedReason): OfflineFinding {
-  return { rule: 'offline-table-unsupported', level: 'problem', details: { table: `${database}.${name}`, reason } };
+function unsupported({ database, name }: TableName, reason: UnsupportedReason): Finding {
+  return settingFinding('offline-table-unsupported', { table: `${database}.${name}`, reason });
 }

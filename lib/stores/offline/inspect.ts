@@ -1,10 +1,11 @@
+import type { Finding } from '../../core/finding';
 import { fromTtlDuration } from '../../core/ttl-duration';
 import { describeGroup, type DescribedGroup } from '../online/describe-group';
 import type { StoreClients, StoreInspection } from '../store';
 import { earlierHistoryFindings, replicationFindings, versionRetention } from './bucket-settings';
 import { inspectIcebergTable, type IcebergTable } from './iceberg-table';
 import { locationOf, uriOf, type Location } from './location';
-import type { OfflineFinding, OfflineRules } from './rules';
+import { settingFinding, type NotFoundReason } from './rules';
 
 export type OfflineClients = Pick<StoreClients, 's3' | 'glue' | 'sagemaker'>;
 
@@ -30,7 +31,7 @@ export interface OfflineInspection extends StoreInspection {
   readonly store?: OfflineStore;
   /** The default TTL of the group's online store. Null if it has none, and absent if there is no online store. */
   readonly onlineTtlSeconds?: number | null;
-  readonly findings: readonly OfflineFinding[];
+  readonly findings: readonly Finding[];
 }
 
 export async function inspectOfflineStore(clients: OfflineClients, nameOrArn: string): Promise<OfflineInspection> {
@@ -67,6 +68,6 @@ function onlineTtlSecondsOf({ OnlineStoreConfig: online }: DescribedGroup): numb
   return ttl.isNone ? null : ttl.toSeconds();
 }
 
-function notFound(reason: OfflineRules['offline-store-not-found']['reason']): OfflineInspection {
-  return { mustScan: true, findings: [{ rule: 'offline-store-not-found', level: 'not-checked', details: { reason } }] };
+function notFound(reason: NotFoundReason): OfflineInspection {
+  return { mustScan: true, findings: [settingFinding('offline-store-not-found', { reason })] };
 }

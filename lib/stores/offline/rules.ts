@@ -1,58 +1,121 @@
-import type { FindingOf } from '../../core/finding';
+import { findingsOf, rule, type Finding } from '../../core/finding';
 
-export type UnsupportedReason =
-  'lake-formation' | 'elsewhere' | 'missing' | 'denied' | 'not-iceberg' | 'catalog' | 'name';
+const YOURSELF = 'Delete its old rows with a job of your own.';
 
-interface OldObjects {
-  readonly count: number;
-  /** The start of the oldest folder. */
-  readonly oldest: string;
-}
+const UNSUPPORTED = {
+  'lake-formation': { text: "is under Lake Formation, which can't govern OPTIMIZE or VACUUM", fix: YOURSELF },
+  elsewhere: {
+    text: "keeps files outside this group's folder, so it may hold other data",
+    fix: "Check the table's location and its write.data.path property.",
+  },
+  missing: {
+    text: 'does not exist in this account and region',
+    fix: 'Register the table again, or run this where it is.',
+  },
+  denied: { text: 'could not be read', fix: 'Allow glue:GetTable on it. For an imported group, check dataCatalog.' },
+  'not-iceberg': {
+    text: 'is not an Iceberg table',
+    fix: "Check whether another table has taken the name of the group's.",
+  },
+  catalog: { text: 'is not in AwsDataCatalog', fix: YOURSELF },
+  name: { text: 'has a name with characters other than letters, digits, "_" and "-"', fix: YOURSELF },
+};
 
-/** The details of each rule. None holds the name of an object or the message of a query: either can hold a value. */
-export interface OfflineRules {
-  'offline-past-limit': OldObjects;
-  'offline-past-worst-case': OldObjects & { readonly format: 'Glue' | 'Iceberg'; readonly goneBy?: string };
-  'offline-awaiting-removal': OldObjects;
-  'offline-needs-vacuum': OldObjects & { readonly after: string };
-  'offline-unknown-layout': { readonly count: number; readonly uri: string; readonly folders: readonly string[] };
-  'offline-in-future': { readonly count: number; readonly first: string };
-  'offline-mixed-ages': OldObjects;
-  'offline-manifests-keep-values': { readonly oldest: string; readonly isCurrent: boolean };
-  'offline-shorter-than-online': { readonly onlineTtlSeconds: number | null };
-  'offline-not-listed': Record<string, never>;
-  'offline-delete-refused': { readonly count: number; readonly codes: readonly string[] };
-  'offline-object-lock': { readonly count: number };
-  'offline-statement-failed': {
-    readonly statement: string;
-    readonly code: string;
-    readonly message?: string;
-    readonly queryId?: string;
-  };
-  'offline-store-not-found': {
-    readonly reason: 'no-group' | 'no-offline-store' | 'unknown-location' | 'unknown-format';
-  };
-  'offline-table-unsupported': { readonly table: string; readonly reason: UnsupportedReason };
-  'offline-setting-not-read': {
-    readonly setting:
-      | 'replication rules'
-      | 'lifecycle rules'
-      | 'versioning'
-      | 'neighboring folders'
-      | 'table metadata'
-      | 'manifest lists';
-    readonly error: string;
-  };
-  'offline-replicated': { readonly destinations: readonly string[] };
-  'offline-earlier-history': { readonly folders: readonly string[] };
-  'offline-versions-kept': { readonly root: string };
-  'offline-lifecycle-rule': { readonly ids: readonly string[] };
-  'offline-snapshot-references': { readonly count: number };
-  'offline-minimum-snapshots': { readonly count: number };
-}
+const NOT_FOUND = {
+  'no-group': {
+    text: 'The feature group does not exist. If it was deleted, its history is still in S3.',
+    fix: "Check the name and the region. Delete a deleted group's folder yourself.",
+  },
+  'no-offline-store': { text: 'The feature group has no offline store.', fix: 'Remove its offline TTL.' },
+  'unknown-location': {
+    text: "SageMaker gives no ResolvedOutputS3Uri that ends in offline-store/NAME-EPOCH/data, so the group's folder is not known.",
+    fix: 'If the group is still being created, wait. Otherwise report it as a bug in cdk-feature-store-ttl.',
+  },
+  'unknown-format': { text: 'The table format is neither Glue nor Iceberg.', fix: 'Upgrade cdk-feature-store-ttl.' },
+};
 
-export type OfflineFinding = FindingOf<OfflineRules>;
+const READ_ACTIONS = {
+  'replication rules': 's3:GetReplicationConfiguration',
+  'lifecycle rules': 's3:GetLifecycleConfiguration',
+  versioning: 's3:GetBucketVersioning',
+  'neighboring folders': 's3:ListBucketVersions on the offline-store/ folder',
+  'table metadata': "s3:GetObject on the table's metadata files, and kms:Decrypt on their key",
+  'manifest lists': "s3:GetObject on the table's snap-*.avro files, and kms:Decrypt on their key",
+};
 
-export function notRead(setting: OfflineRules['offline-setting-not-read']['setting'], error: string): OfflineFinding {
-  return { rule: 'offline-setting-not-read', level: 'not-checked', details: { setting, error } };
+export type UnsupportedReason = keyof typeof UNSUPPORTED;
+export type NotFoundReason = keyof typeof NOT_FOUND;
+export type Setting = keyof typeof READ_ACTIONS;
+type Count = { readonly count: number };
+
+export const OFFLINE_SETTING_RULES = {
+  'offline-store-not-found': rule<{ reason: NotFoundReason }>(
+    'not-checked',
+    "The group or its offline store doesn't exist, or its folder is not known.",
+    ({ reason }) => NOT_FOUND[reason],
+  ),
+  'offline-table-unsupported': rule<{ table: string; reason: UnsupportedReason }>(
+    'problem',
+    "The table is under Lake Formation, is missing or unreadable, or has files outside the group's folder.",
+    ({ table, reason }) => ({
+      text: `The table ${table} ${UNSUPPORTED[reason].text}. Deleting from it is not supported.`,
+      fix: UNSUPPORTED[reason].fix,
+    }),
+  ),
+  'offline-setting-not-read': rule<{ setting: Setting; error: string }>(
+    'not-checked',
+    'A setting of the bucket or the table could not be read.',
+    ({ setting, error }) => ({
+      text: `The ${setting} could not be read (${error}).${setting === 'table metadata' ? ' Without it, no statement is sent to Athena.' : ''}`,
+      fix:
+        error === 'TooLarge'
+          ? "Check that the table's location and write paths are in the group's folder. Then run VACUUM in Athena yourself, which makes the metadata smaller."
+          : `Allow ${READ_ACTIONS[setting]}.`,
+    }),
+  ),
+  'offline-replicated': rule<{ destinations: string[] }>(
+    'problem',
+    'The folder is replicated.',
+    ({ destinations }) => ({
+      text: `The bucket replicates this history to ${destinations.join(' and ')}. Deletions don't reach a replica.`,
+      fix: "Leave the group's folder out of the replication rule, and delete the copy.",
+    }),
+  ),
+  'offline-earlier-history': rule<{ folders: string[] }>(
+    'problem',
+    'A deleted namesake left history.',
+    ({ folders }) => ({
+      text: `A deleted group with the same name left its history in ${folders.join(' and ')}. No TTL reaches it.`,
+      fix: 'Delete that folder, with all versions of its objects, or move it.',
+    }),
+  ),
+  'offline-versions-kept': rule<{ root: string }>(
+    'problem',
+    "Iceberg's deleted files stay as versions.",
+    ({ root }) => ({
+      text: 'The bucket has versioning, so each file that VACUUM deletes stays as a noncurrent version.',
+      fix: `Add a lifecycle rule that expires only noncurrent versions, for the whole bucket or for ${root}`,
+    }),
+  ),
+  'offline-lifecycle-rule': rule<{ ids: string[] }>(
+    'problem',
+    "A rule expires Iceberg's current files.",
+    ({ ids }) => ({
+      text: `A lifecycle rule expires current objects of this Iceberg table, which corrupts it: ${ids.join(', ')}.`,
+      fix: "Leave the table's folder out of the rule.",
+    }),
+  ),
+  'offline-snapshot-references': rule<Count>('problem', 'The table has a tag or a branch.', ({ count }) => ({
+    text: `The table has ${count === 1 ? '1 tag or branch' : `${count} tags or branches`} besides main. Each keeps the files of its snapshot.`,
+    fix: 'Remove them.',
+  })),
+  'offline-minimum-snapshots': rule<Count>('note', 'Several snapshots are always kept.', ({ count }) => ({
+    text: `The table keeps at least ${count} snapshots. Their files stay until later writes replace them, so there is no worst case.`,
+  })),
+};
+
+export const settingFinding = findingsOf(OFFLINE_SETTING_RULES);
+
+export function notRead(setting: Setting, error: string): Finding {
+  return settingFinding('offline-setting-not-read', { setting, error });
 }

@@ -3,13 +3,17 @@ import type { Part } from '../../engine/work';
 import { readQuery, startQuery, type QueryFailure, type WorkGroup } from './athena';
 import { readTable, type IcebergTable, type TableClients } from './iceberg-table';
 import type { Location } from './location';
-import type { OfflineRules } from './rules';
 
 export interface Statement {
   readonly kind: 'ALTER TABLE' | 'DELETE' | 'OPTIMIZE' | 'VACUUM';
   readonly sql: string;
   /** The same statement in another spelling, for when Athena can't parse the first. */
   readonly otherSql?: string;
+}
+
+export interface FailedStatement extends Pick<QueryFailure, 'code' | 'message'> {
+  readonly statement: string;
+  readonly queryId?: string;
 }
 
 export interface StatementsState extends Part {
@@ -22,7 +26,7 @@ export interface StatementsState extends Part {
   readonly queryId?: string;
   /** Epoch milliseconds. */
   readonly notBefore?: number;
-  readonly failures: readonly OfflineRules['offline-statement-failed'][];
+  readonly failures: readonly FailedStatement[];
 }
 
 export interface TableWork {

@@ -1,4 +1,4 @@
-import { findingsOf, type DetailsOf, type FindingLevel, type WordedFinding } from '../../../core/finding';
+import { findingsOf, type DetailsOf, type Finding, type FindingLevel } from '../../../core/finding';
 import { unknownsIn } from '../../../core/unknown';
 import { BLOCKED_RULES } from '../catalogue/blocked';
 import { DRIFT_RULES } from '../catalogue/drift';
@@ -20,7 +20,7 @@ export const PLAN_RULES = {
 
 export type RuleId = keyof typeof PLAN_RULES;
 type Details<Id extends RuleId> = DetailsOf<(typeof PLAN_RULES)[Id]>;
-export type PlanFinding = { [Id in RuleId]: WordedFinding<Id, Details<Id>> }[RuleId];
+export type PlanFinding = { [Id in RuleId]: Finding<Id, Details<Id>> }[RuleId];
 
 export const RULE_IDS = Object.keys(PLAN_RULES) as RuleId[];
 

@@ -1,12 +1,10 @@
-import { reportTime, resultOf, type AgeBand } from '../../../core/report';
+import { reportTime, resultOf } from '../../../core/report';
 import { HOUR_MS } from '../../../core/time';
 import type { Ttl } from '../../../core/ttl';
-import { count, duration, formatNumber } from '../../../core/words';
+import { count, duration } from '../../../core/words';
 import type { Summary } from '../../../engine/work';
 import type { RetentionJob } from '../../../operations/retention/job';
-import { OFFLINE_MESSAGES } from '../../../operations/retention/offline/rules';
 import { cutoffsOf, snapshotAgeSeconds } from '../../../operations/retention/offline/worst-case';
-import { inWords } from '../../../reports/target-report';
 import { DELETE_THRESHOLD_PROPERTY } from '../../../stores/offline/iceberg-table';
 import type { OfflineStore } from '../../../stores/offline/inspect';
 import { firstYoungDay } from '../../../stores/offline/layout';
@@ -14,6 +12,7 @@ import { uriOf } from '../../../stores/offline/location';
 import type { DescribedGroup } from '../../../stores/online/describe-group';
 import { Exit, ttlJson, type Outcome } from '../../outcome';
 import { table, toText } from '../../terminal';
+import { ageTable } from '../age-table';
 
 export interface OfflineResult {
   readonly group: DescribedGroup;
@@ -26,8 +25,6 @@ export interface OfflineResult {
   /** What the user has to know before deleting, other than findings. */
   readonly notes: readonly string[];
 }
-
-const BAR_WIDTH = 30;
 
 /** What the user sees before typing the group's name. */
 export function question(result: OfflineResult): string {
@@ -76,7 +73,7 @@ export function offlineOutcome(result: OfflineResult, complete: boolean): Outcom
       remaining: figures?.backlog,
       oldestEventTime: figures?.oldestEventTime ?? null,
       ages: figures?.ages,
-      findings: inWords(OFFLINE_MESSAGES, findings),
+      findings: findings,
       notes: result.notes,
     },
     text: toText([
@@ -95,17 +92,10 @@ export function offlineOutcome(result: OfflineResult, complete: boolean): Outcom
 function countLines(result: OfflineResult): string[] {
   const { group, store, limit, summary } = result;
   const bands = summary.figures?.ages?.filter((band) => band.count > 0) ?? [];
-  const most = Math.max(...bands.map((band) => band.count));
-  const rows = bands.map((band) => [
-    labelOf(band),
-    formatNumber(band.count),
-    band.overSeconds === null ? '' : 'old',
-    '#'.repeat(Math.ceil((BAR_WIDTH * band.count) / most)),
-  ]);
   return [
     `${group.FeatureGroupArn}, offline store in the ${store.format} format`,
     uriOf(store.location),
-    ...(rows.length > 0 ? ['', ...table(['AGE', 'OBJECTS', '', ''], rows, ['left', 'right', 'left', 'left'])] : []),
+    ...ageTable('OBJECTS', bands, limit.toSeconds()),
     '',
     `Older than ${limit.toString()} (event time before ${cutoffOf(result)}): ` +
       `${count(summary.figures?.counts.pastLimit ?? 0, 'object')}.`,
@@ -113,20 +103,15 @@ function countLines(result: OfflineResult): string[] {
 }
 
 function findingLines({ findings }: Summary): string[] {
-  return inWords(OFFLINE_MESSAGES, findings).flatMap((finding) => {
-    const { text, fix } = finding;
-    return ['', `${finding.level.replace('-', ' ')}: ${text} [${finding.rule}]`, ...(fix ? [`  ${fix}`] : [])];
-  });
+  return findings.flatMap(({ rule, level, text, fix }) => [
+    '',
+    `${level.replace('-', ' ')}: ${text} [${rule}]`,
+    ...(fix ? [`  ${fix}`] : []),
+  ]);
 }
 
 function noteLines({ notes }: OfflineResult): string[] {
   return notes.flatMap((note) => ['', `note: ${note}`]);
-}
-
-function labelOf({ overSeconds: over, upToSeconds: upTo }: AgeBand): string {
-  return upTo === null
-    ? `over ${duration(over ?? 0)}`
-    : `${over === null ? 'up' : duration(over)} to ${duration(upTo)}`;
 }
 
 /** Only whole hours, or whole days, are old. */

@@ -3,10 +3,8 @@ import { Runner } from '../../../engine/runner';
 import { wholeSecond } from '../../../engine/work';
 import { AUDIT_HOST } from '../../../hosts/audit/check-target';
 import type { CountState } from '../../../operations/retention/offline/count';
-import { OFFLINE_MESSAGES } from '../../../operations/retention/offline/rules';
 import type { OfflinePart, OfflineProgress } from '../../../operations/retention/offline/summary';
 import { OfflineRetention } from '../../../operations/retention/offline/work';
-import { inWords } from '../../../reports/target-report';
 import type { AwsOptions } from '../../aws';
 import { runFlow } from '../../flow/flow';
 import { checkChangeOptions } from '../../flow/options';
@@ -39,12 +37,7 @@ export async function sweepOffline(nameOrArn: string, options: OfflineSweepOptio
   const work = new OfflineRetention(aws.stores, group.foundAs, workGroup);
   const inspection = await work.inspect({ clock });
   const { store } = inspection;
-  if (!store)
-    throw new Error(
-      inWords(OFFLINE_MESSAGES, inspection.findings)
-        .flatMap(({ text, fix }) => [text, fix])
-        .join(' '),
-    );
+  if (!store) throw new Error(inspection.findings.flatMap(({ text, fix }) => [text, fix]).join(' '));
 
   const waiting = options.delete ? await findWaitingLimit(aws, 'offline', name, group.FeatureGroupArn) : undefined;
   const notes = waiting?.note ? [`${waiting.note} This sweep does not wait for it.`] : [];

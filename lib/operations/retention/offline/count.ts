@@ -1,5 +1,5 @@
-import type { AgeBand } from '../../../core/report';
-import { DAY_MS } from '../../../core/time';
+import { addAge } from '../../../core/age-bands';
+import { DAY_SECONDS } from '../../../core/time';
 import { mustStop, type StepContext } from '../../../engine/step';
 import type { Part } from '../../../engine/work';
 import { dateOf, MAX_SPAN_MS, strayFolder, type Span } from '../../../stores/offline/layout';
@@ -47,12 +47,12 @@ export interface ObjectTally {
   readonly mixed?: { readonly count: number; readonly start: number };
   readonly strays: number;
   /** Of `strays`: the files of an Iceberg table from which a DELETE may remove rows. */
-  readonly undated?: number;
+  readonly undated: number;
   /** The first few folders that have strays. */
-  readonly strayFolders?: readonly string[];
+  readonly strayFolders: readonly string[];
   /** Only for an Iceberg table that Athena may work on. */
   readonly manifests?: ManifestCheck;
-  /** The old objects in each of `DAYS_PAST_LIMIT`. */
+  /** The young objects, and then the old ones in each of `DAYS_PAST_LIMIT`. */
   readonly bands: readonly number[];
   /** The start of the oldest folder with data, and when it was last written to. */
   readonly oldest?: { readonly start: number; readonly writtenAt: number };
@@ -86,7 +86,9 @@ export const NEW_COUNT: CountState = {
     deletableMonths: [],
     young: 0,
     strays: 0,
-    bands: DAYS_PAST_LIMIT.map(() => 0),
+    undated: 0,
+    strayFolders: [],
+    bands: [0, ...DAYS_PAST_LIMIT].map(() => 0),
   },
 };
 
@@ -125,11 +127,11 @@ async function oldestIn(walk: Walk, folder: { path: string; start: number }): Pr
 }
 
 function withStrays(tally: ObjectTally, { strays }: WalkedPage): ObjectTally {
-  const folders = new Set([...(tally.strayFolders ?? []), ...strays.map(({ path }) => strayFolder(path))]);
+  const folders = new Set([...tally.strayFolders, ...strays.map(({ path }) => strayFolder(path))]);
   return {
     ...tally,
     strays: tally.strays + strays.length,
-    undated: (tally.undated ?? 0) + strays.filter(({ isUndated }) => isUndated).length,
+    undated: tally.undated + strays.filter(({ isUndated }) => isUndated).length,
     strayFolders: [...folders].slice(0, MAX_STRAY_FOLDERS),
   };
 }
@@ -153,6 +155,8 @@ function withObjects(
     if (!oldest || start < oldest.start || (start === oldest.start && writtenAt > oldest.writtenAt)) {
       tally.oldest = { start, writtenAt };
     }
+    // No row has reached `end`, so the youngest is a moment older.
+    addAge(tally.bands, ageEdges(0), cutoffs.old - end + 1);
     if (end > cutoffs.old) {
       tally.young++;
       const kind = start > horizon ? 'future' : end - start > MAX_SPAN_MS ? 'mixed' : undefined;
@@ -164,8 +168,6 @@ function withObjects(
     if (start <= cutoffs.overdue) tally.overdue++;
     if (!isCurrent) tally.noncurrent++;
     if (writtenAt < cutoffs.startedAt) tally.oldBeforeRun++;
-    const band = DAYS_PAST_LIMIT.findLastIndex((days) => end <= cutoffs.old - days * DAY_MS);
-    tally.bands[band] = (tally.bands[band] ?? 0) + 1;
   }
   return { ...tally, deletableMonths: [...months].sort() };
 }
@@ -175,12 +177,7 @@ export function outlivesFiles({ start }: Span, { oldest }: ObjectTally): boolean
   return start < (oldest?.start ?? Infinity);
 }
 
-/** The ages of the old objects, youngest first. */
-export function oldAgeBands({ bands }: ObjectTally, limitSeconds: number): AgeBand[] {
-  const bounds = DAYS_PAST_LIMIT.map((days) => limitSeconds + (days * DAY_MS) / 1_000);
-  return bands.map((count, index) => ({
-    overSeconds: bounds[index] ?? null,
-    upToSeconds: bounds[index + 1] ?? null,
-    count,
-  }));
+/** Young folders of the Glue format are not listed, so all young objects are in one band. */
+export function ageEdges(limitSeconds: number): number[] {
+  return DAYS_PAST_LIMIT.map((days) => limitSeconds + days * DAY_SECONDS);
 }

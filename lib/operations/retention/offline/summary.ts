@@ -1,16 +1,20 @@
+import { ageBands } from '../../../core/age-bands';
 import { expiryOf } from '../../../core/event-time';
+import type { Finding } from '../../../core/finding';
 import { reportTime, type StoreFigures } from '../../../core/report';
+import { sum } from '../../../core/sum';
 import { ttlOfSeconds } from '../../../core/ttl';
-import { COUNT_INCOMPLETE } from '../../../engine/rules';
+import { runFinding } from '../../../engine/rules';
 import type { Summary } from '../../../engine/work';
 import type { OfflineInspection, OfflineStore } from '../../../stores/offline/inspect';
 import { EAST_MARGIN_MS } from '../../../stores/offline/layout';
 import { uriOf } from '../../../stores/offline/location';
-import { notRead, type OfflineFinding } from '../../../stores/offline/rules';
+import { notRead, settingFinding } from '../../../stores/offline/rules';
 import type { StatementsState } from '../../../stores/offline/run-statements';
 import type { RetentionJob, RetentionProgress } from '../job';
-import { oldAgeBands, outlivesFiles, type CountState, type ObjectTally } from './count';
+import { ageEdges, outlivesFiles, type CountState, type ObjectTally } from './count';
 import type { DeleteFoldersState } from './delete-folders';
+import { offlineFinding } from './rules';
 import { cutoffsOf, secondsAfterDeletion, snapshotAgeSeconds, worstCaseOf } from './worst-case';
 
 export type OfflinePart = CountState | DeleteFoldersState | StatementsState;
@@ -26,7 +30,7 @@ interface Listings {
   readonly last?: ObjectTally;
 }
 
-const NOT_LISTED: OfflineFinding = { rule: 'offline-not-listed', level: 'not-checked', details: {} };
+const NOT_LISTED = offlineFinding('offline-not-listed', {});
 
 export function summarize({ job, inspection, phases }: OfflineProgress): Summary {
   const { store, findings } = inspection;
@@ -48,14 +52,14 @@ export function summarize({ job, inspection, phases }: OfflineProgress): Summary
     ...summary,
     isScanned: last !== undefined,
     // A DELETE finds rows by their event time, also in files that the listing could not date or did not reach.
-    isCountIncomplete: store.format === 'Iceberg' && (!store.table || !!last?.undated),
+    isCountIncomplete: store.format === 'Iceberg' && (!store.table || Number(last?.undated) > 0),
     figures: first.isDone ? figuresOf(run) : undefined,
     findings: [
       ...oldDataFindings(run),
       ...manifestFindings(run),
       ...misdatedFindings(run),
       ...failuresOf(run),
-      ...(run.change?.kind === 'statements' && !last ? [COUNT_INCOMPLETE] : []),
+      ...(run.change?.kind === 'statements' && !last ? [runFinding('count-incomplete', {})] : []),
       ...settled,
       ...onlineFindings(run, inspection),
       ...gapsOf(run),
@@ -66,8 +70,6 @@ export function summarize({ job, inspection, phases }: OfflineProgress): Summary
 function figuresOf(run: Listings): StoreFigures {
   const { job, store, first, last } = run;
   const { oldest } = last ?? first;
-  const young =
-    store.format === 'Iceberg' ? [{ overSeconds: null, upToSeconds: job.limitSeconds, count: first.young }] : [];
   return {
     unit: 'object',
     counts: {
@@ -80,7 +82,7 @@ function figuresOf(run: Listings): StoreFigures {
     backlog: backlogOf(run),
     deleted: deletedBy(run),
     repaired: 0,
-    ages: [...young, ...oldAgeBands(first, job.limitSeconds)],
+    ages: ageBands(first.bands, ageEdges(job.limitSeconds)).slice(store.format === 'Glue' ? 1 : 0),
     oldestEventTime: oldest && reportTime(oldest.start),
     oldestGoneBy: oldestGoneBy(run),
   };
@@ -112,85 +114,72 @@ function oldestGoneBy(run: Listings): string | undefined {
   return reportTime(due > startedAt ? Math.max(due, writtenAt + delayMs) : startedAt + delayMs);
 }
 
-function oldDataFindings(run: Listings): OfflineFinding[] {
+function oldDataFindings(run: Listings): Finding[] {
   const { job, store, first, change, last } = run;
   const count = backlogOf(run);
   const start = (last ?? first).oldest?.start;
   if (count === 0 || start === undefined) return [];
   const oldest = reportTime(start);
 
-  const pastLimit: OfflineFinding = { rule: 'offline-past-limit', level: 'problem', details: { count, oldest } };
+  const pastLimit = offlineFinding('offline-past-limit', { count, oldest });
   if (!last || !change || job.enforcedSeconds !== job.limitSeconds) return [pastLimit];
   if (!job.schedule) {
     if (store.format === 'Glue' || failuresOf(run).length > 0 || last.old === last.noncurrent) return [pastLimit];
     const after = reportTime(last.listedAt + snapshotAgeSeconds(store) * 1_000);
-    return [{ rule: 'offline-needs-vacuum', level: 'problem', details: { count, oldest, after } }];
+    return [offlineFinding('offline-needs-vacuum', { count, oldest, after })];
   }
-  if (last.overdue === 0) return [{ rule: 'offline-awaiting-removal', level: 'note', details: { count, oldest } }];
+  if (last.overdue === 0) return [offlineFinding('offline-awaiting-removal', { count, oldest })];
   const details = { count: last.overdue, oldest, format: store.format, goneBy: oldestGoneBy(run) };
-  return [{ rule: 'offline-past-worst-case', level: 'problem', details }];
+  return [offlineFinding('offline-past-worst-case', details)];
 }
 
 /** While a day has files left, their own finding says more. */
-function manifestFindings({ job, store, last }: Listings): OfflineFinding[] {
+function manifestFindings({ job, store, last }: Listings): Finding[] {
   const { oldest, oldestCurrent, error } = last?.manifests ?? {};
   if (error) return [notRead('manifest lists', error)];
   const { old, overdue } = cutoffsOf(job, store);
   if (!last || !oldest || oldest.end > old || !outlivesFiles(oldest, last)) return [];
   const isExpected = job.schedule && job.enforcedSeconds === job.limitSeconds && oldest.start > overdue;
   const details = { oldest: reportTime(oldest.start), isCurrent: oldestCurrent?.start === oldest.start };
-  return [{ rule: 'offline-manifests-keep-values', level: isExpected ? 'note' : 'problem', details }];
+  return [offlineFinding('offline-manifests-keep-values', details, isExpected ? 'note' : 'problem')];
 }
 
-function misdatedFindings({ first, last }: Listings): OfflineFinding[] {
+function misdatedFindings({ first, last }: Listings): Finding[] {
   const { future, mixed } = last ?? first;
-  const findings: OfflineFinding[] = [];
-  if (future) {
-    const details = { count: future.count, first: reportTime(future.start) };
-    findings.push({ rule: 'offline-in-future', level: 'problem', details });
-  }
-  if (mixed) {
-    const details = { count: mixed.count, oldest: reportTime(mixed.start) };
-    findings.push({ rule: 'offline-mixed-ages', level: 'problem', details });
-  }
-  return findings;
+  return [
+    future && offlineFinding('offline-in-future', { count: future.count, first: reportTime(future.start) }),
+    mixed && offlineFinding('offline-mixed-ages', { count: mixed.count, oldest: reportTime(mixed.start) }),
+  ].filter((finding) => finding !== undefined);
 }
 
-function onlineFindings({ job, first }: Listings, { onlineTtlSeconds }: OfflineInspection): OfflineFinding[] {
+function onlineFindings({ job, first }: Listings, { onlineTtlSeconds }: OfflineInspection): Finding[] {
   if (onlineTtlSeconds === undefined || (onlineTtlSeconds ?? Infinity) <= job.limitSeconds) return [];
-  return first.old > 0 || first.undated
-    ? [{ rule: 'offline-shorter-than-online', level: 'note', details: { onlineTtlSeconds } }]
-    : [];
+  return first.old > 0 || first.undated ? [offlineFinding('offline-shorter-than-online', { onlineTtlSeconds })] : [];
 }
 
-function failuresOf({ change }: Listings): OfflineFinding[] {
+function failuresOf({ change }: Listings): Finding[] {
   if (!change) return [];
   if (change.kind === 'statements') {
-    return change.failures.map((details) => ({ rule: 'offline-statement-failed', level: 'problem', details }));
+    return change.failures.map((details) => offlineFinding('offline-statement-failed', details));
   }
-  const findings: OfflineFinding[] = [];
-  const count = Object.values(change.refused).reduce((total, some) => total + some, 0);
-  const codes = Object.keys(change.refused);
-  if (count > 0) findings.push({ rule: 'offline-delete-refused', level: 'problem', details: { count, codes } });
-  if (change.locked > 0)
-    findings.push({ rule: 'offline-object-lock', level: 'problem', details: { count: change.locked } });
-  return findings;
+  const { refused, locked } = change;
+  const codes = Object.keys(refused);
+  return [
+    offlineFinding('offline-delete-refused', { count: sum(Object.values(refused), Number), codes }),
+    offlineFinding('offline-object-lock', { count: locked }),
+  ].filter(({ details }) => details.count > 0);
 }
 
-function snapshotFindings(store: OfflineStore): OfflineFinding[] {
+function snapshotFindings(store: OfflineStore): Finding[] {
   const { references = 0, minSnapshots = 1 } = (store.format === 'Iceberg' && store.table?.settings) || {};
-  const findings: OfflineFinding[] = [];
-  if (references > 0)
-    findings.push({ rule: 'offline-snapshot-references', level: 'problem', details: { count: references } });
-  if (minSnapshots > 1)
-    findings.push({ rule: 'offline-minimum-snapshots', level: 'note', details: { count: minSnapshots } });
-  return findings;
+  return [
+    ...(references > 0 ? [settingFinding('offline-snapshot-references', { count: references })] : []),
+    ...(minSnapshots > 1 ? [settingFinding('offline-minimum-snapshots', { count: minSnapshots })] : []),
+  ];
 }
 
-function gapsOf({ store, first, last }: Listings): OfflineFinding[] {
-  const { strays: count, strayFolders: folders = [''] } = last ?? first;
+function gapsOf({ store, first, last }: Listings): Finding[] {
+  const { strays: count, strayFolders: folders } = last ?? first;
   const details = { count, uri: uriOf(store.location), folders };
-  const strays: OfflineFinding[] =
-    details.count > 0 ? [{ rule: 'offline-unknown-layout', level: 'not-checked', details }] : [];
-  return last ? strays : [...strays, NOT_LISTED];
+  return [...(count > 0 ? [offlineFinding('offline-unknown-layout', details)] : []), ...(last ? [] : [NOT_LISTED])];
 }

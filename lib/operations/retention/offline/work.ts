@@ -15,7 +15,6 @@ import { newStatements, statementsStep } from '../../../stores/offline/run-state
 import type { RetentionJob } from '../job';
 import { countStep, NEW_COUNT, type ObjectTally } from './count';
 import { deleteFoldersStep, NEW_DELETION } from './delete-folders';
-import { OFFLINE_MESSAGES } from './rules';
 import { statementsFor } from './statements';
 import { summarize, type OfflinePart, type OfflineProgress } from './summary';
 import { cutoffsOf } from './worst-case';
@@ -25,7 +24,6 @@ const ATHENA_ATTEMPTS = 200;
 
 /** A group's offline store. A run lists it, deletes what it may, and then lists it again to see what is left. */
 export class OfflineRetention implements Work<OfflineProgress> {
-  public readonly messages = OFFLINE_MESSAGES;
   public readonly summarize = summarize;
 
   /** @param workGroup needed only to delete from an Iceberg table */
@@ -91,6 +89,7 @@ function changeFor(job: RetentionJob, store: OfflineStore, tally: ObjectTally): 
   if (store.format === 'Glue') return tally.deletable > 0 ? NEW_DELETION : undefined;
   // VACUUM has work even with no old file left, because manifests keep the smallest and largest values.
   const hasOldManifests = (tally.manifests?.oldest?.end ?? Infinity) <= cutoff;
-  const hasWork = job.schedule !== undefined || tally.deletableMonths.length > 0 || !!tally.undated || hasOldManifests;
+  const hasWork =
+    job.schedule !== undefined || tally.deletableMonths.length > 0 || tally.undated > 0 || hasOldManifests;
   return store.table && hasWork ? newStatements(statementsFor(store.table, tally, cutoff)) : undefined;
 }

@@ -1,4 +1,5 @@
 import type { WorstCase } from '../../../core/report';
+import { sum } from '../../../core/sum';
 import { DAY_SECONDS } from '../../../core/time';
 import { duration } from '../../../core/words';
 import { DEFAULT_SNAPSHOT_AGE_SECONDS } from '../../../stores/offline/iceberg-table';
@@ -28,7 +29,7 @@ export function cutoffsOf(job: RetentionJob, store: OfflineStore): Cutoffs {
 
 /** How long after the run that deletes a row its bytes can still be in S3. */
 export function secondsAfterDeletion(job: RetentionJob, store: OfflineStore): number {
-  return sum(delaysAfterDeletion(job, store));
+  return sum(delaysAfterDeletion(job, store), ({ seconds }) => seconds);
 }
 
 export function snapshotAgeSeconds(store: OfflineStore): number {
@@ -49,7 +50,7 @@ export function worstCaseOf(job: RetentionJob, store: OfflineStore, tally?: Obje
   ].filter(({ seconds }) => seconds > 0);
   const parts = delays.map(({ seconds, reason }) => `${duration(seconds)} ${reason}`);
   return {
-    seconds: sum(delays),
+    seconds: sum(delays, ({ seconds }) => seconds),
     text:
       `${parts.join(', ')}. That leaves out the time that a run takes, a waiting period, rows that are written when ` +
       'they are already old, and copies in replicas, backups and exports.',
@@ -87,8 +88,4 @@ function delaysAfterDeletion({ schedule }: RetentionJob, store: OfflineStore): D
     { seconds: interval, reason: 'until the next VACUUM' },
     { seconds: (store.versionDays ?? 0) * DAY_SECONDS, reason: 'until S3 expires the noncurrent version' },
   ];
-}
-
-function sum(delays: readonly Delay[]): number {
-  return delays.reduce((total, { seconds }) => total + seconds, 0);
 }

@@ -1,15 +1,17 @@
-import { DAY_SECONDS } from '../../../core/time';
+import { addAge, ageBands } from '../../../core/age-bands';
+import type { AgeBand } from '../../../core/report';
+import { DAY_SECONDS, HOUR_SECONDS } from '../../../core/time';
 import { addFailures, type FailedRecord } from '../../../stores/online/failed-records';
 import { INVALID_EVENT_TIME, type ReadResult, type RecordTimes } from '../../../stores/online/online-records';
 import type { OldRecord } from './journal';
 
-const USUAL_EDGES = [3_600, ...[1, 7, 30, 90, 180, 365, 730].map((days) => days * DAY_SECONDS)];
+const USUAL_EDGES = [0, HOUR_SECONDS, ...[1, 7, 30, 90, 180, 365, 730].map((days) => days * DAY_SECONDS)];
 /** Writers' clocks differ from ours. */
 const CLOCK_SLACK_MS = 60_000;
 /** The service may round an expiry. */
 const ROUNDING_SLACK_MS = 1_000;
-/** AWS usually deletes an expired record within a few days. */
-const EXPIRY_LAG_MS = 7 * DAY_SECONDS * 1_000;
+/** AWS says that it deletes an expired record "within a few days", and gives no upper bound. */
+export const EXPIRY_LAG_SECONDS = 7 * DAY_SECONDS;
 
 /** What a scan measures records against. Times are epoch milliseconds. */
 export interface AgeLimit {
@@ -41,7 +43,7 @@ export interface ScanCounts {
 /** The totals of a scan. They have the same size for any number of records. */
 export interface AgeTotals {
   readonly counts: ScanCounts;
-  /** Records by age: those in the future, those up to each of `bandEdges`, and those over the last edge. */
+  /** Records by age: those in the future, then the others up to each of `bandEdges`, and over the last. */
   readonly bands: readonly number[];
   readonly oldestEventTime?: number;
   /** The latest event time among the `outliving` records. */
@@ -58,8 +60,12 @@ export function cutoffOf({ startedAt, limitSeconds }: AgeLimit): number {
 }
 
 /** The ages, in seconds, at which one band ends and the next begins. The limit is one of them. */
-export function bandEdges(limitSeconds: number): number[] {
+function bandEdges(limitSeconds: number): number[] {
   return [...new Set([...USUAL_EDGES, limitSeconds])].sort((a, b) => a - b);
+}
+
+export function agesOf({ bands, limitSeconds }: AgeLimit & AgeTotals): AgeBand[] {
+  return ageBands(bands, bandEdges(limitSeconds));
 }
 
 export function emptyTotals(limitSeconds: number): AgeTotals {
@@ -74,7 +80,7 @@ export function emptyTotals(limitSeconds: number): AgeTotals {
       softDeleted: 0,
       unreadable: 0,
     },
-    bands: Array<number>(bandEdges(limitSeconds).length + 2).fill(0),
+    bands: Array<number>(bandEdges(limitSeconds).length + 1).fill(0),
     failures: [],
   };
 }
@@ -102,9 +108,8 @@ export function addPage(
     const { eventTime } = result;
     const kinds = classify(before, result, now);
     for (const kind of kinds) counts[kind]++;
-    const edgesPassed = edges.filter((edge) => before.startedAt - eventTime > edge * 1_000).length;
-    const band = kinds.includes('future') ? 0 : edgesPassed + 1;
-    bands[band] = (bands[band] ?? 0) + 1;
+    // A record that is newer than the scan, but not in the future, belongs to the youngest.
+    addAge(bands, edges, kinds.includes('future') ? 0 : Math.max(1, before.startedAt - eventTime));
     oldestEventTime = Math.min(oldestEventTime ?? eventTime, eventTime);
     if (kinds.includes('outliving')) latestOutliving = Math.max(latestOutliving ?? eventTime, eventTime);
   }
@@ -138,7 +143,7 @@ export function recordsToDelete(
 function classify(limit: AgeLimit, { eventTime, expiry }: RecordTimes, now: number): (keyof ScanCounts)[] {
   const hasExpired = expiry <= now;
   if (eventTime < cutoffOf(limit)) {
-    return ['old', hasExpired && now - expiry <= EXPIRY_LAG_MS ? 'awaitingExpiry' : 'overdue'];
+    return ['old', hasExpired && now - expiry <= EXPIRY_LAG_SECONDS * 1_000 ? 'awaitingExpiry' : 'overdue'];
   }
   if (hasExpired) return ['awaitingExpiry'];
   const kinds: (keyof ScanCounts)[] = [];

@@ -5,8 +5,8 @@ import type { StoreInspection } from '../../../stores/store';
 
 /** The settings of an online store, as JSON. */
 export interface OnlineInspection extends StoreInspection {
-  /** Why there is no store to work on. */
-  readonly unavailable?: 'missing' | 'no-online-store' | 'not-ready';
+  /** The rule that says why there is no store to work on. */
+  readonly unavailable?: 'group-missing' | 'no-online-store' | 'group-not-ready';
   readonly status?: string;
   /** Null for no default TTL. */
   readonly liveSeconds?: number | null;
@@ -18,10 +18,10 @@ export interface OnlineInspection extends StoreInspection {
 }
 
 export function inspectionOf(group: DescribedGroup | undefined, limitSeconds: number): OnlineInspection {
-  if (!group) return { mustScan: false, unavailable: 'missing' };
+  if (!group) return { mustScan: false, unavailable: 'group-missing' };
   const status = group.FeatureGroupStatus;
   if (!hasOnlineStore(group)) return { mustScan: false, unavailable: 'no-online-store' };
-  if (!acceptsRecordCalls(group)) return { mustScan: false, unavailable: 'not-ready', status };
+  if (!acceptsRecordCalls(group)) return { mustScan: false, unavailable: 'group-not-ready', status };
 
   const { foundAs, EventTimeFeatureName, ThroughputConfig: throughput } = group;
   const FeatureDefinitions = group.FeatureDefinitions?.filter((one) => one.FeatureName === EventTimeFeatureName);

@@ -1,19 +1,14 @@
-import type { FindingOf } from '../../../core/finding';
-import { reportTime, type AgeBand, type StoreFigures, type WorstCase } from '../../../core/report';
-import { DAY_SECONDS } from '../../../core/time';
+import type { Finding } from '../../../core/finding';
+import { reportTime, type StoreFigures, type WorstCase } from '../../../core/report';
+import { sum } from '../../../core/sum';
 import { duration } from '../../../core/words';
 import type { Summary } from '../../../engine/work';
 import type { FailedRecord } from '../../../stores/online/failed-records';
-import { bandEdges } from './ages';
+import { agesOf, EXPIRY_LAG_SECONDS } from './ages';
 import { deletedCount, type DeletionState } from './deletion';
 import { partsOf, type OnlineProgress } from './phases';
-import type { OnlineRules } from './rules';
+import { onlineFinding } from './rules';
 import type { ScanState } from './scan';
-
-type OnlineFinding = FindingOf<OnlineRules>;
-
-/** AWS says that it deletes an expired record "within a few days", and gives no upper bound. */
-const EXPIRY_LAG_SECONDS = 7 * DAY_SECONDS;
 
 export function summarize(progress: OnlineProgress): Summary {
   const [scan] = partsOf(progress, 'scan');
@@ -37,58 +32,42 @@ function hasRefusedReads({ counts, invalidTimes = 0 }: ScanState): boolean {
   return counts.unreadable > invalidTimes;
 }
 
-function settingsFindings(progress: OnlineProgress): OnlineFinding[] {
+function settingsFindings(progress: OnlineProgress): Finding[] {
   const { unavailable, status, isInMemory } = progress.inspection;
-  if (unavailable === 'missing') return [{ rule: 'group-missing', level: 'not-checked', details: {} }];
-  if (unavailable === 'no-online-store') return [{ rule: 'no-online-store', level: 'not-checked', details: {} }];
-  if (unavailable) return [{ rule: 'group-not-ready', level: 'not-checked', details: { status } }];
-  const tier: OnlineFinding[] = isInMemory ? [{ rule: 'ttl-on-in-memory', level: 'note', details: {} }] : [];
-  return [...ttlFindings(progress), ...tier];
+  if (unavailable === 'group-not-ready') return [onlineFinding(unavailable, { status })];
+  if (unavailable) return [onlineFinding(unavailable, {})];
+  return [...ttlFindings(progress), ...(isInMemory ? [onlineFinding('ttl-on-in-memory', {})] : [])];
 }
 
-function ttlFindings(progress: OnlineProgress): OnlineFinding[] {
+function ttlFindings(progress: OnlineProgress): Finding[] {
   const { limitSeconds, schedule } = progress.job;
   const { liveSeconds = null } = progress.inspection;
   const details = { liveSeconds, limitSeconds };
-  if (!schedule) {
-    return (liveSeconds ?? Infinity) > limitSeconds ? [{ rule: 'ttl-over-limit', level: 'problem', details }] : [];
-  }
+  if (!schedule) return (liveSeconds ?? Infinity) > limitSeconds ? [onlineFinding('ttl-over-limit', details)] : [];
   if (liveSeconds === limitSeconds) return [];
   const [repair] = partsOf(progress, 'repair');
-  if (!repair?.isDone) return [{ rule: 'ttl-drift', level: 'problem', details }];
-  if (!repair.failure) return [{ rule: 'ttl-drift-repaired', level: 'problem', details }];
-  return [{ rule: 'ttl-repair-failed', level: 'problem', details: { ...details, problem: repair.failure } }];
+  if (!repair?.isDone) return [onlineFinding('ttl-drift', details)];
+  if (!repair.failure) return [onlineFinding('ttl-drift-repaired', details)];
+  return [onlineFinding('ttl-repair-failed', { ...details, problem: repair.failure })];
 }
 
-function recordFindings(progress: OnlineProgress, scan: ScanState): OnlineFinding[] {
+function recordFindings(progress: OnlineProgress, scan: ScanState): Finding[] {
   const { limitSeconds, schedule } = progress.job;
   const isEnforcing = schedule?.isEnforcing === true;
   const { counts } = scan;
   const deletions = partsOf(progress, 'delete');
   const accepted = sum(deletions, ({ softDeleted }) => softDeleted.accepted);
   const errors = errorNames(deletions.flatMap(({ failures }) => failures));
-  const findings = [
-    {
-      rule: 'records-overdue',
-      level: 'problem',
-      details: { count: backlogOf(scan, deletions), limitSeconds, isEnforcing },
-    },
-    { rule: 'deletions-failed', level: 'problem', details: { count: sum(deletions, ({ failed }) => failed), errors } },
-    { rule: 'records-in-future', level: 'problem', details: { count: counts.future } },
-    {
-      rule: 'records-unreadable',
-      level: 'not-checked',
-      details: { count: counts.unreadable, errors: errorNames(scan.failures) },
-    },
-    {
-      rule: 'records-outliving',
-      level: isEnforcing ? 'note' : 'problem',
-      details: { count: counts.outliving, limitSeconds, isEnforcing },
-    },
-    { rule: 'records-awaiting-expiry', level: 'note', details: { count: counts.awaitingExpiry } },
-    { rule: 'records-soft-deleted', level: 'note', details: { count: counts.softDeleted, accepted } },
-  ] satisfies OnlineFinding[];
-  return findings.filter(({ details }) => details.count > 0);
+  const level = isEnforcing ? 'note' : 'problem';
+  return [
+    onlineFinding('records-overdue', { count: backlogOf(scan, deletions), limitSeconds, isEnforcing }),
+    onlineFinding('deletions-failed', { count: sum(deletions, ({ failed }) => failed), errors }),
+    onlineFinding('records-in-future', { count: counts.future }),
+    onlineFinding('records-unreadable', { count: counts.unreadable, errors: errorNames(scan.failures) }),
+    onlineFinding('records-outliving', { count: counts.outliving, limitSeconds, isEnforcing }, level),
+    onlineFinding('records-awaiting-expiry', { count: counts.awaitingExpiry }),
+    onlineFinding('records-soft-deleted', { count: counts.softDeleted, accepted }),
+  ].filter(({ details }) => details.count > 0);
 }
 
 /** The old records that are left, but never more than were overdue: an expired record is AWS's to delete. */
@@ -118,15 +97,6 @@ function figuresOf(progress: OnlineProgress, scan: ScanState, worstCase: WorstCa
   };
 }
 
-function agesOf({ bands, limitSeconds }: ScanState): AgeBand[] {
-  const edges = [null, 0, ...bandEdges(limitSeconds), null];
-  return bands.map((count, index) => ({
-    overSeconds: edges[index] ?? null,
-    upToSeconds: edges[index + 1] ?? null,
-    count,
-  }));
-}
-
 function worstCaseOf({ job, inspection }: OnlineProgress, scan: ScanState | undefined): WorstCase {
   const { limitSeconds, schedule, enforcedSeconds } = job;
   const lag = `AWS gives no upper bound for deleting an expired record, and ${duration(EXPIRY_LAG_SECONDS)} is our allowance.`;
@@ -147,10 +117,6 @@ function worstCaseOf({ job, inspection }: OnlineProgress, scan: ScanState | unde
     `The ${liveSeconds > limitSeconds ? 'default TTL' : 'limit'}, plus the time that AWS takes. ${lag} ` +
     'This does not hold for a record that a writer gives a longer TTL.';
   return { seconds: Math.max(liveSeconds, limitSeconds) + EXPIRY_LAG_SECONDS, text };
-}
-
-function sum(deletions: readonly DeletionState[], of: (part: DeletionState) => number): number {
-  return deletions.reduce((total, part) => total + of(part), 0);
 }
 
 function errorNames(failures: readonly FailedRecord[]): string[] {

@@ -12,7 +12,6 @@ import { deleteStep, type DeletionOptions, type DeletionState } from './deletion
 import { inspectionOf, type OnlineInspection } from './inspection';
 import type { Journal } from './journal';
 import { nextPhase, partsOf, ratesOf, type OnlinePart, type OnlineProgress } from './phases';
-import { ONLINE_MESSAGES } from './rules';
 import { scanStep, type ScanState } from './scan';
 import { summarize } from './summary';
 
@@ -32,7 +31,6 @@ export interface OnlineOptions {
 
 /** A feature group's online store. A run repairs its TTL, scans its records, and deletes the old ones. */
 export class OnlineRetention implements Work<OnlineProgress> {
-  public readonly messages = ONLINE_MESSAGES;
   public readonly nextPhase = nextPhase;
   public readonly summarize = summarize;
 

@@ -1,14 +1,15 @@
-import type { FindingOf } from '../../../core/finding';
+import { ageBands } from '../../../core/age-bands';
+import type { Finding } from '../../../core/finding';
 import { describeSelection, matchesOf } from '../../../core/item-selection';
 import { reportTime, type StoreFigures, type WorstCase } from '../../../core/report';
-import { COUNT_INCOMPLETE } from '../../../engine/rules';
+import { runFinding } from '../../../engine/rules';
 import type { Summary } from '../../../engine/work';
-import type { UsableTable } from '../../../stores/table/inspect';
+import type { Obstacle, UsableTable } from '../../../stores/table/inspect';
 import type { RetentionJob } from '../job';
 import type { ItemState } from './item-rules';
 import { addWrites, latestWrites, NO_WRITES, segmentsOf, type TableProgress, type Writes } from './phases';
-import type { ItemRule, TableRules } from './rules';
-import { addTallies, ageBandsOf, backlogOf, EMPTY_TALLY, totalOf, type ItemTally } from './tally';
+import { tableFinding } from './rules';
+import { addTallies, ageEdges, backlogOf, EMPTY_TALLY, totalOf, type ItemTally } from './tally';
 import { NO_BOUND, secondsAfterExpiry, worstCaseOf } from './worst-case';
 import { isEnforced, writeBarrierOf } from './write-rules';
 
@@ -26,9 +27,7 @@ export interface Totals {
   readonly isVerified: boolean;
 }
 
-type TableFinding = FindingOf<TableRules>;
-
-const RULE_BY_STATE: Readonly<Record<Exclude<ItemState, 'inTime' | 'expired' | 'notSelected'>, ItemRule>> = {
+const RULE_BY_STATE = {
   outliving: 'items-outliving',
   noExpiry: 'items-without-expiry',
   expiresLate: 'items-expire-late',
@@ -39,7 +38,7 @@ const RULE_BY_STATE: Readonly<Record<Exclude<ItemState, 'inTime' | 'expired' | '
   noFromTime: 'items-without-from-time',
   futureDated: 'items-dated-in-future',
   signed: 'items-signed',
-};
+} as const satisfies Record<Exclude<ItemState, 'inTime' | 'expired' | 'notSelected'>, string>;
 
 export function totalsOf(progress: TableProgress): Totals {
   const counted = segmentsOf(progress, 'count');
@@ -59,20 +58,17 @@ export function totalsOf(progress: TableProgress): Totals {
 export function summarize(progress: TableProgress): Summary {
   const { job } = progress;
   const { table, obstacle } = progress.inspection;
-  if (table === undefined) {
-    const level = obstacle?.rule === 'table-not-active' ? 'not-checked' : 'problem';
-    return { findings: [{ ...obstacle, level } as TableFinding], isScanned: false, needsRescan: true };
-  }
+  if (table === undefined) return { findings: [obstacleFinding(obstacle)], isScanned: false, needsRescan: true };
   const totals = totalsOf(progress);
   const worstCase = boundOf(table, job, totals);
-  const settings = [...barrierFindings(table, job), ...backupFindings(table)];
+  const settings = settingsFindings(table, job);
   if (!job.scans) return { findings: settings, isScanned: false, needsRescan: false, worstCase };
   return {
     findings: [
       ...selectionFindings(table, job, totals),
       ...itemFindings(table, job, totals),
       ...writeFindings(table, totals),
-      ...(totals.unsettled > 0 ? [COUNT_INCOMPLETE] : []),
+      ...(totals.unsettled > 0 ? [runFinding('count-incomplete', {})] : []),
       ...settings,
     ],
     isScanned: totals.isCounted,
@@ -81,6 +77,11 @@ export function summarize(progress: TableProgress): Summary {
     figures: totals.isCounted ? figuresOf(table, job, totals) : undefined,
     worstCase,
   };
+}
+
+export function obstacleFinding(obstacle: Obstacle | undefined): Finding {
+  const { rule, details } = obstacle as Obstacle;
+  return tableFinding(rule, details);
 }
 
 /** The states of the items that are within their limit, and that the enforcer will make expire when they no longer are. */
@@ -97,32 +98,22 @@ function selectionFindings(
   { items }: UsableTable,
   { schedule }: RetentionJob,
   { found, isCounted }: Totals,
-): TableFinding[] {
+): Finding[] {
   const count = found.states.notSelected;
   const matches = matchesOf(items);
-  const findings: TableFinding[] = [];
+  const findings: Finding[] = [];
   const unused = matches.filter((_, position) => !found.usedMatches.includes(position));
   if (isCounted && totalOf(found) > 0 && unused.length > 0) {
     // A table may hold no item of one kind for days, which must not raise an enforcer's alarm on each of them.
     const level = schedule && unused.length < matches.length ? 'note' : 'not-checked';
     const attributes = unused.map(({ attribute }) => attribute);
-    findings.push({
-      rule: 'selection-unmatched',
-      level,
-      details: { selection: describeSelection(unused), attributes },
-    });
+    findings.push(tableFinding('selection-unmatched', { selection: describeSelection(unused), attributes }, level));
   }
-  if (count > 0) {
-    findings.push({
-      rule: 'items-not-selected',
-      level: 'note',
-      details: { count, selection: describeSelection(matches) },
-    });
-  }
+  if (count > 0) findings.push(tableFinding('items-not-selected', { count, selection: describeSelection(matches) }));
   return findings;
 }
 
-function itemFindings(table: UsableTable, job: RetentionJob, { remaining, isCounted }: Totals): TableFinding[] {
+function itemFindings(table: UsableTable, job: RetentionJob, { remaining, isCounted }: Totals): Finding[] {
   const { ttlAttribute, fromAttribute, convert, items } = table;
   const rules = {
     limitSeconds: job.limitSeconds,
@@ -133,55 +124,37 @@ function itemFindings(table: UsableTable, job: RetentionJob, { remaining, isCoun
     isEnforcer: job.schedule !== undefined,
   };
   const deferred: string[] = deferredStatesOf(table, job);
-  const findings = Object.entries(RULE_BY_STATE).flatMap(([state, rule]): TableFinding[] => {
+  const findings = Object.entries(RULE_BY_STATE).flatMap(([state, rule]): Finding[] => {
     const count = remaining.states[state as ItemState];
-    const level = deferred.includes(state) ? 'note' : 'problem';
-    return count > 0 ? [{ rule, level, details: { count, ...rules } }] : [];
+    return count > 0 ? [tableFinding(rule, { count, ...rules }, deferred.includes(state) ? 'note' : undefined)] : [];
   });
-  if (!isCounted) findings.push({ rule: 'table-scan-incomplete', level: 'not-checked', details: {} });
-  if (remaining.states.expired > 0) {
-    findings.push({ rule: 'items-awaiting-deletion', level: 'note', details: { count: remaining.states.expired } });
-  }
-  return findings;
+  if (!isCounted) findings.push(tableFinding('table-scan-incomplete', {}));
+  const { expired: count } = remaining.states;
+  return count > 0 ? [...findings, tableFinding('items-awaiting-deletion', { count })] : findings;
 }
 
-function writeFindings({ replicaRegions: regions }: UsableTable, totals: Totals): TableFinding[] {
-  const { found, remaining, writes, isVerified } = totals;
-  const candidates: (TableFinding | false)[] = [
-    !isVerified && { rule: 'table-repair-incomplete', level: 'not-checked', details: {} },
-    writes.rejected > 0 && { rule: 'items-write-rejected', level: 'problem', details: { count: writes.rejected } },
-    writes.repaired > 0 && { rule: 'items-repaired', level: 'note', details: { count: writes.repaired } },
-    writes.changed > 0 && { rule: 'items-changed-meanwhile', level: 'note', details: { count: writes.changed } },
-    isVerified &&
-      remaining.repairable > 0 && {
-        rule: 'items-repairable',
-        level: 'note',
-        details: { count: remaining.repairable, expireAtOnce: remaining.expireAtOnce },
-      },
-    isVerified &&
-      remaining.cut > 0 && {
-        rule: 'items-expiry-cut',
-        level: 'note',
-        details: { count: remaining.cut, expireAtOnce: remaining.cutAtOnce },
-      },
-    regions.length > 0 &&
-      found.repairable > 0 && {
-        rule: 'replicated-writes',
-        level: 'note',
-        details: { count: found.repairable, regions },
-      },
+function writeFindings({ replicaRegions: regions }: UsableTable, totals: Totals): Finding[] {
+  const { found, writes, isVerified } = totals;
+  const { repairable, expireAtOnce, cut, cutAtOnce } = isVerified ? totals.remaining : EMPTY_TALLY;
+  const counted = [
+    tableFinding('items-write-rejected', { count: writes.rejected }),
+    tableFinding('items-repaired', { count: writes.repaired }),
+    tableFinding('items-changed-meanwhile', { count: writes.changed }),
+    tableFinding('items-repairable', { count: repairable, expireAtOnce }),
+    tableFinding('items-expiry-cut', { count: cut, expireAtOnce: cutAtOnce }),
+    tableFinding('replicated-writes', { count: regions.length > 0 ? found.repairable : 0, regions }),
+  ].filter(({ details }) => details.count > 0);
+  return isVerified ? counted : [tableFinding('table-repair-incomplete', {}), ...counted];
+}
+
+function settingsFindings(table: UsableTable, { schedule }: RetentionJob): Finding[] {
+  const barrier = schedule?.isEnforcing ? writeBarrierOf(table) : undefined;
+  const { recoveryDays: days } = table;
+  return [
+    ...(barrier ? [tableFinding(barrier, {})] : []),
+    ...(days === undefined ? [tableFinding('point-in-time-recovery-unknown', {})] : []),
+    ...(days ? [tableFinding('point-in-time-recovery', { days })] : []),
   ];
-  return candidates.filter((finding) => finding !== false);
-}
-
-function barrierFindings(table: UsableTable, { schedule }: RetentionJob): TableFinding[] {
-  const rule = schedule?.isEnforcing ? writeBarrierOf(table) : undefined;
-  return rule ? [{ rule, level: 'problem', details: {} }] : [];
-}
-
-function backupFindings({ recoveryDays: days }: UsableTable): TableFinding[] {
-  if (days === undefined) return [{ rule: 'point-in-time-recovery-unknown', level: 'note', details: {} }];
-  return days > 0 ? [{ rule: 'point-in-time-recovery', level: 'note', details: { days } }] : [];
 }
 
 function figuresOf(table: UsableTable, job: RetentionJob, { found, remaining, writes }: Totals): StoreFigures {
@@ -195,7 +168,7 @@ function figuresOf(table: UsableTable, job: RetentionJob, { found, remaining, wr
     backlog: isWaiting ? remaining.repairable : unresolvedOf(table, job, remaining),
     deleted: 0,
     repaired: writes.repaired,
-    ages: table.fromAttribute === undefined ? undefined : ageBandsOf(found, job.limitSeconds),
+    ages: table.fromAttribute === undefined ? undefined : ageBands(found.ages, ageEdges(job.limitSeconds)),
     oldestEventTime: oldest && reportTime(oldest.fromMs),
     oldestGoneBy: deletedAt ? reportTime(deletedAt + secondsAfterExpiry(table) * 1_000) : undefined,
   };

@@ -1,5 +1,5 @@
+import { addAge } from '../../../core/age-bands';
 import { matchesOf } from '../../../core/item-selection';
-import type { AgeBand } from '../../../core/report';
 import { hasMatch, type Item } from '../../../stores/table/item-attributes';
 import type { RetentionJob } from '../job';
 import { ITEM_STATES, judgeItem, type ItemRules, type ItemState } from './item-rules';
@@ -51,6 +51,7 @@ export function tallyItems(items: readonly Item[], rules: ItemRules, job: Retent
     items.some((item) => hasMatch(item, match)) ? [position] : [],
   );
   const tally = { ...EMPTY_TALLY, states: { ...EMPTY_TALLY.states }, ages: [...EMPTY_TALLY.ages], usedMatches };
+  const edges = ageEdges(limitSeconds);
   for (const item of items) {
     const { state, from, expiry, newExpiry, isCut } = judgeItem(item, rules, limitSeconds, nowMs);
     const isAtOnce = Number(newExpiry) * 1_000 <= nowMs;
@@ -64,8 +65,7 @@ export function tallyItems(items: readonly Item[], rules: ItemRules, job: Retent
     }
     if (from === undefined) continue;
     const fromMs = from.latestMs;
-    const band = AGE_BOUNDS.filter((bound) => nowMs - fromMs > bound * limitSeconds * 1_000).length;
-    tally.ages[band] = Number(tally.ages[band]) + 1;
+    addAge(tally.ages, edges, nowMs - fromMs);
     tally.oldest = older(tally.oldest, { fromMs, expiry });
     tally.uncertaintyMs = Math.max(tally.uncertaintyMs, fromMs - from.earliestMs);
     // An item that is dated in the future, or only may be new, says nothing about what writers do today.
@@ -102,13 +102,8 @@ export function backlogOf(tally: ItemTally): number {
   return totalOf(tally) - inTime - expired - notSelected;
 }
 
-export function ageBandsOf({ ages }: ItemTally, limitSeconds: number): AgeBand[] {
-  const bounds = AGE_BOUNDS.map((bound) => bound * limitSeconds);
-  return ages.map((count, band) => ({
-    overSeconds: bounds[band - 1] ?? null,
-    upToSeconds: bounds[band] ?? null,
-    count,
-  }));
+export function ageEdges(limitSeconds: number): number[] {
+  return AGE_BOUNDS.map((bound) => bound * limitSeconds);
 }
 
 function countsByState(countOf: (state: ItemState) => number): Record<ItemState, number> {

@@ -3,7 +3,6 @@ import { withRetries } from '../../../engine/retries';
 import type { Work } from '../../../engine/work';
 import { inspectTable, type TableSpec } from '../../../stores/table/inspect';
 import { nextPhase, type TableProgress } from './phases';
-import { TABLE_MESSAGES } from './rules';
 import { SegmentStep } from './segment-step';
 import { summarize } from './summary';
 
@@ -14,7 +13,6 @@ import { summarize } from './summary';
  */
 export function tableRetention(client: DynamoDBClient, target: TableSpec): Work<TableProgress> {
   return {
-    messages: TABLE_MESSAGES,
     inspect: (policy) => inspectTable(withRetries(client, policy), target),
     nextPhase,
     step: (segment, progress, context) =>
