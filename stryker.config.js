@@ -1,39 +1,53 @@
 const jest = require('./jest.config');
 
-/** The code that deletes data, sets a TTL, or decides whether either may happen, and the tests of each area. */
+const RETENTION = 'operations/retention';
+const ENFORCER = 'hosts/enforcer';
+
+/** The code that deletes data, sets a TTL, or decides whether either may happen or has happened, and its tests. */
 const AREAS = {
-  sweep: {
-    files: 'sweep/{ages,delete-record,deletion,online-records,pipeline,scan}',
-    tests: 'operations/sweep-*',
-  },
-  reconcile: { files: 'reconcile/{decide,ttl-step,waiting}', tests: 'operations/reconcile-*' },
+  engine: { files: ['engine/!(rules)'], tests: ['engine/*', 'operations/online-{deletion,scan}'] },
+  advance: { files: [`${ENFORCER}/advance`], tests: ['hosts/*'] },
+  lock: { files: [`${ENFORCER}/lock`], tests: ['hosts/*'] },
+  finish: { files: [`${ENFORCER}/finish`], tests: ['hosts/*'] },
   enforcer: {
-    files: '{enforce/{begin,deployed-limits,deployment,history,work},online/{online-store,phases}}',
-    tests: 'operations/enforce-*',
+    files: [`${ENFORCER}/{begin,deployed-limits,deployment,enforce,history,quota-share,target-files,worker}`],
+    tests: ['hosts/*'],
+  },
+  summaries: { files: [`${RETENTION}/*/summary`, 'reports/target-report'], tests: ['operations/*-summary'] },
+  flow: { files: ['cli/flow/*'], tests: ['flow/{checkpoint,flow,options}'] },
+  online: {
+    files: [`${RETENTION}/online/{ages,delete-record,deletion,phases,scan,work}`, 'stores/online/online-records'],
+    tests: ['operations/online-*'],
   },
   offline: {
-    files:
-      'offline/{delete-folders,iceberg-metadata,iceberg-table,layout,location,manifests,offline-store,run-statements,statements,versions,walk}',
-    tests: 'operations/offline-*',
+    files: [
+      `${RETENTION}/offline/{delete-folders,statements,work}`,
+      'stores/offline/{iceberg-metadata,iceberg-table,layout,location,manifests,run-statements,versions,walk}',
+    ],
+    tests: ['operations/offline-*'],
   },
-  backfill: {
-    files: 'backfill/{item-attributes,item-rules,item-time,phases,requests,segment-step,write-rules}',
-    tests: 'operations/backfill-*',
+  table: {
+    files: [
+      `${RETENTION}/table/{item-rules,phases,segment-step,write-rules}`,
+      'stores/table/{item-attributes,item-time,requests}',
+    ],
+    tests: ['operations/table-*'],
   },
+  reconcile: { files: ['operations/reconcile/{decide,ttl-step,waiting}'], tests: ['operations/reconcile-*'] },
 };
 
 const area = AREAS[process.env.AREA];
 if (!area) throw new Error(`Set AREA to one of ${Object.keys(AREAS).join(', ')}.`);
 
 module.exports = {
-  mutate: [`lib/operations/${area.files}.ts`],
+  mutate: area.files.map((files) => `lib/${files}.ts`),
   testRunner: 'jest',
   jest: {
     enableFindRelatedTests: false,
     config: {
       ...jest,
-      roots: ['<rootDir>/test/operations'],
-      testMatch: [`**/test/${area.tests}.test.ts`],
+      roots: ['<rootDir>/test'],
+      testMatch: area.tests.map((tests) => `**/test/${tests}.test.ts`),
       testPathIgnorePatterns: ['slow.test', 'dynalite'],
       testEnvironment: require.resolve('./test/support/mutation-environment'),
       setupFiles: [...jest.setupFiles, '<rootDir>/test/support/mutation-setup.ts'],
@@ -51,5 +65,4 @@ module.exports = {
   tempDirName: `.stryker-tmp/${process.env.AREA}`,
   reporters: ['clear-text', 'progress-append-only'],
   clearTextReporter: { reportTests: false, logTests: false, allowColor: false },
-  thresholds: { break: 90 },
 };

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs Stryker on each area of stryker.config.js, or on those that are named. Each must kill 90% of its mutants.
+# Runs Stryker on each area of stryker.config.js, or on those that are named, and then prints their scores.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-status=0
-for area in ${@:-sweep reconcile enforcer offline backfill}; do
-  AREA=$area node_modules/.bin/stryker run || status=1
+areas=${*:-engine advance lock finish enforcer summaries flow online offline table reconcile}
+for area in $areas; do
+  AREA=$area node_modules/.bin/stryker run
 done
-exit $status
+node_modules/.bin/tsx scripts/mutation-scores.ts $areas

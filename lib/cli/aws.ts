@@ -62,13 +62,10 @@ export class Aws {
     return this.client(SageMakerClient);
   }
 
-  public get records(): SageMakerFeatureStoreRuntimeClient {
-    return this.client(SageMakerFeatureStoreRuntimeClient);
-  }
-
   /** The clients of the three kinds of store. */
   public get stores(): StoreClients {
-    const { sagemaker, records, dynamoDb } = this;
+    const { sagemaker, dynamoDb } = this;
+    const records = this.client(SageMakerFeatureStoreRuntimeClient);
     return { sagemaker, records, dynamoDb, s3: this.client(S3Client), glue: this.client(GlueClient) };
   }
 
@@ -84,10 +81,6 @@ export class Aws {
 
   public get dynamoDb(): DynamoDBClient {
     return this.client(DynamoDBClient);
-  }
-
-  public get sts(): STSClient {
-    return this.client(STSClient);
   }
 
   /** The client of any SDK class, made once. With `overrides`, it is a new client with those settings added. */
@@ -126,7 +119,7 @@ export class Aws {
 
   /** Asks STS once. The call needs no permission. */
   public identity(): Promise<Identity> {
-    return (this.caller ??= this.sts
+    return (this.caller ??= this.client(STSClient)
       .send(new GetCallerIdentityCommand())
       .then(({ Account = '', Arn = '' }) => ({ partition: Arn.split(':')[1] ?? 'aws', account: Account, arn: Arn })));
   }

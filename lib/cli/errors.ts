@@ -3,10 +3,6 @@ import { classifyError, SafeError } from '../engine/errors';
 const SIGN_IN = 'Pass --profile, set AWS_PROFILE, or sign in with "aws sso login".';
 const PROXY_AUTHENTICATION_REQUIRED = 407;
 
-export function isDenied(error: unknown): boolean {
-  return classifyError(error) === 'denied';
-}
-
 /** One line with the cause and the fix. */
 export function explain(thrown: unknown): string {
   const error = thrown instanceof Error ? thrown : new Error(String(thrown));

@@ -1,7 +1,7 @@
 import { parseGroupArn } from '../core/group-arn';
 import { nameProblems } from '../core/names';
 import { show } from '../core/problems';
-import { describeGroup, listTags, type DescribedGroup } from '../stores/online/describe-group';
+import { describeGroup, type DescribedGroup } from '../stores/online/describe-group';
 import { Aws, type AwsOptions } from './aws';
 
 const WHERE_TO_LOOK = '"feature-ttl status" lists the groups. For a DynamoDB table, use "feature-ttl backfill".';
@@ -23,8 +23,4 @@ export async function openGroup(typed: string, options: AwsOptions): Promise<{ a
     `There is no feature group ${show(nameOrArn)} in ${aws.region}. Check its spelling and case, --region and ` +
       `--profile. ${WHERE_TO_LOOK}`,
   );
-}
-
-export function tagsOf(aws: Aws, group: DescribedGroup): Promise<Map<string, string>> {
-  return listTags(aws.sagemaker, group.FeatureGroupArn);
 }

@@ -1,4 +1,10 @@
-import { DescribeStackResourcesCommand } from '@aws-sdk/client-cloudformation';
+import {
+  DescribeStackResourcesCommand,
+  paginateListStackResources,
+  type CloudFormationClient,
+  type StackResourceSummary,
+} from '@aws-sdk/client-cloudformation';
+import { listAll } from '../engine/concurrency';
 import type { Aws } from './aws';
 
 /** The stack that holds a resource. */
@@ -11,24 +17,22 @@ export interface Owner {
 /** `DescribeStackResources` is not paginated, and returns at most this many resources. */
 const MAX_RESOURCES = 100;
 
-/** CloudFormation has no separate error code for a stack that doesn't exist. */
-export function isMissingStack(error: unknown): boolean {
-  return (error as Error).name === 'ValidationError' && (error as Error).message.includes('does not exist');
+/** For `catch`. CloudFormation has no separate error code for a stack that doesn't exist. */
+export function ignoreMissingStack(error: Error): undefined {
+  if (error.name !== 'ValidationError' || !error.message.includes('does not exist')) throw error;
+}
+
+export function listStackResources(client: CloudFormationClient, StackName: string): Promise<StackResourceSummary[]> {
+  return listAll(paginateListStackResources({ client }, { StackName }), (page) => page.StackResourceSummaries);
 }
 
 /** Which stack, if any, holds the resource of this name and one of these types. */
 export async function findOwner(aws: Aws, types: readonly string[], name: string): Promise<Owner | undefined> {
-  try {
-    const { StackResources: all = [] } = await aws.cloudFormation.send(
-      new DescribeStackResourcesCommand({ PhysicalResourceId: name }),
-    );
-    const found = all.find((one) => one.PhysicalResourceId === name && types.includes(one.ResourceType ?? ''));
-    // A full response may have left the resource out, but it still names the stack.
-    const resource = found ?? (all.length >= MAX_RESOURCES ? all[0] : undefined);
-    if (!resource || /^DELETE_(COMPLETE|SKIPPED)$/.test(resource.ResourceStatus ?? '')) return undefined;
-    return { stackName: resource.StackName ?? '', logicalId: found?.LogicalResourceId };
-  } catch (error) {
-    if (isMissingStack(error)) return undefined;
-    throw error;
-  }
+  const request = new DescribeStackResourcesCommand({ PhysicalResourceId: name });
+  const all = (await aws.cloudFormation.send(request).catch(ignoreMissingStack))?.StackResources ?? [];
+  const found = all.find((one) => one.PhysicalResourceId === name && types.includes(one.ResourceType ?? ''));
+  // A full response may have left the resource out, but it still names the stack.
+  const resource = found ?? (all.length >= MAX_RESOURCES ? all[0] : undefined);
+  if (!resource || /^DELETE_(COMPLETE|SKIPPED)$/.test(resource.ResourceStatus ?? '')) return undefined;
+  return { stackName: resource.StackName ?? '', logicalId: found?.LogicalResourceId };
 }

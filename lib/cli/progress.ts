@@ -1,9 +1,7 @@
 import { SingleBar } from 'cli-progress';
 import { formatNumber } from '../core/words';
-import { mapConcurrently } from '../engine/concurrency';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../engine/concurrency';
 
-/** How many control-plane calls run at once. AWS publishes no rate for them, and similar calls have low limits. */
-export const CONTROL_PLANE_CONCURRENCY = 4;
 const LOG_INTERVAL_MS = 10_000;
 
 /** Runs `work` with its progress on stderr: one line that is redrawn on a terminal, and a line now and then in a log. */

@@ -32,6 +32,9 @@ export interface Rule<Details = never> {
   readonly message: (details: Details) => FindingMessage;
 }
 
+/** The details of a finding about a number of things. */
+export type Count<More = object> = { readonly count: number } & More;
+
 export type DetailsOf<Definition> = Definition extends Rule<infer Details> ? Details : never;
 
 /** A rule with no details has its meaning as its text, and `message` is then only the fix. */

@@ -1,5 +1,6 @@
-import { aws_s3 as s3, Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { Duration, type aws_s3 as s3 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
+import { retainedBucket } from '../cdk/retained-bucket';
 import type { Permission } from '../cdk/role-policies';
 import { REPORTS_PREFIX } from '../core/enforcer-config';
 import { DEPLOYED_LIMITS_KEY, STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX } from '../core/enforcer-protocol';
@@ -14,14 +15,9 @@ export class Storage extends Construct {
   public constructor(scope: Construct, id: string, props: TtlEnforcerProps, reportRetention: Duration) {
     super(scope, id);
     const { encryptionKey } = props;
-    this.workBucket = new s3.Bucket(this, 'Bucket', {
-      blockPublicAccess: s3.BlockPublicAccess.BLOCK_ALL,
-      encryption: encryptionKey ? s3.BucketEncryption.KMS : s3.BucketEncryption.S3_MANAGED,
+    this.workBucket = retainedBucket(this, 'Bucket', {
       encryptionKey,
       bucketKeyEnabled: encryptionKey && true,
-      enforceSSL: true,
-      // Also in a rollback of the first deployment, which would fail at a bucket that is no longer empty.
-      removalPolicy: RemovalPolicy.RETAIN,
       lifecycleRules: [
         // The rule for old versions is for accounts in which an aspect turns versioning on for every bucket.
         {
@@ -32,8 +28,6 @@ export class Storage extends Construct {
         { prefix: REPORTS_PREFIX, expiration: reportRetention },
       ],
     });
-    // Without its policy, the retained bucket would stop requiring TLS.
-    this.workBucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
     this.reportBucket = props.reportBucket ?? this.workBucket;
   }
 

@@ -1,6 +1,6 @@
-import { Aws, Stack, Token, TokenComparison, type aws_dynamodb as dynamodb } from 'aws-cdk-lib';
+import { Aws, Stack, type aws_dynamodb as dynamodb } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
-import { isToken } from '../cdk/tokens';
+import { isToken, surelyDiffer } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { isObject, refuseProblems, show, textProblems } from '../core/problems';
 import { isTtl } from '../core/ttl';
@@ -157,7 +157,7 @@ function globalTableProblems({ resource, isEnforcing, allowGlobalTable }: TableT
 /** DynamoDB replicates each write, so two enforcers would scan and write every item twice. */
 function replicaProblems(enforcer: IConstruct, target: TableTarget, regions: string[], other: Registration): string[] {
   const [own, theirs] = [Stack.of(enforcer), Stack.of(other.enforcer)];
-  const isSameAccount = Token.compareStrings(own.account, theirs.account) !== TokenComparison.DIFFERENT;
+  const isSameAccount = !surelyDiffer(own.account, theirs.account);
   if (!isSameAccount || own.region === theirs.region || !regions.includes(theirs.region)) return [];
   return [
     `${target.resource.node.path} is a global table, and ${other.enforcer.node.path} also looks after it, in ` +

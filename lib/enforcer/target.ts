@@ -1,7 +1,8 @@
-import { CfnResource, Stack, Token, TokenComparison, type ResourceEnvironment } from 'aws-cdk-lib';
+import { CfnResource, Stack, type ResourceEnvironment } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import type { Permission } from '../cdk/role-policies';
 import { mayShareEnvironment } from '../cdk/stacks';
+import { surelyDiffer } from '../cdk/tokens';
 import type { EnforcerTarget } from '../core/enforcer-config';
 import type { StoreKind } from '../core/report';
 import type { Ttl } from '../core/ttl';
@@ -39,7 +40,7 @@ export function describeTarget({ store, resource }: Target): string {
 /** Why an enforcer in `stack` can't reach a group or a table. */
 export function environmentProblems(resource: Pick<Target['resource'], 'node' | 'env'>, stack: Stack): string[] {
   return (['account', 'region'] as const)
-    .filter((part) => Token.compareStrings(resource.env[part], stack[part]) === TokenComparison.DIFFERENT)
+    .filter((part) => surelyDiffer(resource.env[part], stack[part]))
     .map(
       (part) =>
         `${resource.node.path} is in ${part} ${resource.env[part]}, but the enforcer is in ${stack[part]}. ` +

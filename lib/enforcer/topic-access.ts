@@ -1,17 +1,9 @@
-import {
-  aws_iam as iam,
-  Token,
-  TokenComparison,
-  type aws_kms as kms,
-  type aws_sns as sns,
-  type CfnResource,
-  type Stack,
-} from 'aws-cdk-lib';
+import { aws_iam as iam, type aws_kms as kms, type aws_sns as sns, type CfnResource, type Stack } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
 import { afterAspects } from '../cdk/after-aspects';
 import { tryRender } from '../cdk/rendered';
 import { isResourceOfType, referencedBy } from '../cdk/stacks';
-import { isToken } from '../cdk/tokens';
+import { isToken, surelyDiffer } from '../cdk/tokens';
 
 export const CLOUDWATCH = 'cloudwatch.amazonaws.com';
 
@@ -67,10 +59,10 @@ export function topicObstacles(topic: sns.CfnTopic, { account, region }: Stack):
   const obstacles = policies
     .filter((policy) => !namesCloudWatch(policy))
     .map(({ node }) => `${node.path} replaces the default policy of ${path}, and can't be added to. ${allowPublish}`);
-  if (policies.length === 0 && Token.compareStrings(topic.stack.account, account) === TokenComparison.DIFFERENT) {
+  if (policies.length === 0 && surelyDiffer(topic.stack.account, account)) {
     obstacles.push(`${path} is in another account, so it needs a policy of its own. ${allowPublish}`);
   }
-  if (topic.fifoTopic === true || Token.compareStrings(topic.stack.region, region) === TokenComparison.DIFFERENT) {
+  if (topic.fifoTopic === true || surelyDiffer(topic.stack.region, region)) {
     obstacles.push(`${path} is a FIFO topic or is in another region. Use a standard topic in the enforcer's region.`);
   }
   const key = keyOf(topic);

@@ -1,5 +1,8 @@
 // p-map is an ES module, which CommonJS source can name only through `import()`.
 
+/** How many control-plane calls run at once. AWS publishes no rate for them, and similar calls have low limits. */
+export const CONTROL_PLANE_CONCURRENCY = 4;
+
 /** Maps `items` in their order, with at most `concurrency` in progress. */
 export async function mapConcurrently<Item, Result>(
   items: Iterable<Item> | AsyncIterable<Item>,

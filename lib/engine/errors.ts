@@ -40,6 +40,13 @@ export function isTemporary(error: unknown): boolean {
   return ['throttled', 'unavailable'].includes(classifyError(error));
 }
 
+/** For `catch`: an error with one of these names or kinds gives undefined, and any other is thrown again. */
+export function ignoring(...expected: readonly string[]): (error: Error) => undefined {
+  return (error) => {
+    if (!expected.includes(error.name) && !expected.includes(classifyError(error))) throw error;
+  };
+}
+
 /** The call to AWS during which an error arose. */
 export interface FailedCall {
   /** As IAM names it, such as `sagemaker:ListRecords`. */

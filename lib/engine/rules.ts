@@ -25,17 +25,13 @@ export const FIXES: Readonly<Record<ErrorKind, string>> = {
 };
 
 export const RUN_RULES = {
-  'check-failed': rule<Failure>(
-    'not-checked',
-    'A call about one target failed.',
-    ({ kind, error, message, action, fix }) => ({
-      text:
-        message && !action
-          ? `The check did not finish. ${message}`
-          : `The check did not finish, because ${action ?? 'it'} failed with ${error}${message ? `: ${message}` : '.'}`,
-      fix: fix ?? FIXES[kind],
-    }),
-  ),
+  'check-failed': rule<Failure>('not-checked', 'A call to AWS failed.', ({ kind, error, message, action, fix }) => ({
+    text:
+      message && !action
+        ? `The check did not finish. ${message}`
+        : `The check did not finish, because ${action ?? 'it'} failed with ${error}${message ? `: ${message}` : '.'}`,
+    fix: fix ?? FIXES[kind],
+  })),
   'deletions-start': rule<Warning>(
     'problem',
     'A new or shorter limit is in its waiting period.',

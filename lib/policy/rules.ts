@@ -27,14 +27,10 @@ export const POLICY_RULES = {
     text: `The feature group has a TTL of ${ttl.toString()}.`,
     fix: `Give it one of at most ${maximum.toString()}.`,
   })),
-  'ttl-under-minimum': rule<UnderMinimum>(
-    'problem',
-    "A group's TTL is shorter than `minimum`.",
-    ({ ttl, minimum }) => ({
-      text: `The feature group has a TTL of ${ttl.toString()}, which new writes would take at once.`,
-      fix: `Give it one of at least ${minimum.toString()}.`,
-    }),
-  ),
+  'ttl-under-minimum': rule<UnderMinimum>('problem', "A group's TTL is under `minimum`.", ({ ttl, minimum }) => ({
+    text: `The feature group has a TTL of ${ttl.toString()}, which new writes would take at once.`,
+    fix: `Give it one of at least ${minimum.toString()}.`,
+  })),
   'ttl-invalid': rule<{ duration: unknown }>('problem', "A group's `TtlDuration` is not valid.", ({ duration }) => ({
     text: `${JSON.stringify(duration)} is not a TtlDuration.`,
     fix: `Give it a Unit (${Object.values(TtlUnit).join(', ')}) and a whole Value from 1.`,
@@ -51,23 +47,19 @@ export const POLICY_RULES = {
   ),
   'table-limit-under-minimum': rule<UnderMinimum>(
     'problem',
-    'The `ttl` of `addTable()` is shorter than `minimum`.',
+    "A table's limit is under `minimum`.",
     ({ ttl, minimum }) => ({
       text: `An enforcer limits the table's items to ${ttl.toString()}.`,
       fix: `Give addTable() a ttl of at least ${minimum.toString()}.`,
     }),
   ),
-  'no-offline-ttl': rule<{ maximum: Ttl }>(
-    'problem',
-    'An offline store has no TTL that an enforcer applies.',
-    ({ maximum }) => ({
-      text: 'The offline store has no TTL that an enforcer applies.',
-      fix: `Set offlineStore.ttl to at most ${maximum.toString()}, and add the group to a TtlEnforcer.`,
-    }),
-  ),
+  'no-offline-ttl': rule<{ maximum: Ttl }>('problem', 'An offline store has no enforced TTL.', ({ maximum }) => ({
+    text: 'The offline store has no TTL that an enforcer applies.',
+    fix: `Set offlineStore.ttl to at most ${maximum.toString()}, and add the group to a TtlEnforcer.`,
+  })),
   'offline-ttl-over-maximum': rule<OverMaximum>(
     'problem',
-    "An offline store's TTL is longer than `offlineMaximum`.",
+    'An offline TTL is over its maximum.',
     ({ ttl, maximum }) => ({
       text: `The offline store has a TTL of ${ttl.toString()}.`,
       fix: `Give it one of at most ${maximum.toString()}.`,
@@ -75,7 +67,7 @@ export const POLICY_RULES = {
   ),
   'offline-ttl-under-minimum': rule<UnderMinimum>(
     'problem',
-    "An offline store's TTL is shorter than `minimum`.",
+    'An offline TTL is under `minimum`.',
     ({ ttl, minimum }) => ({
       text: `The offline store has a TTL of ${ttl.toString()}.`,
       fix: `Give it one of at least ${minimum.toString()}.`,

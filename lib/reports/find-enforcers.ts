@@ -8,10 +8,10 @@ import {
 } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../core/enforcer-config';
 import type { ScopeFinding } from '../core/report';
-import { listAll, mapConcurrently } from '../engine/concurrency';
+import { CONTROL_PLANE_CONCURRENCY, listAll, mapConcurrently } from '../engine/concurrency';
 import type { AccountRegion } from '../stores/store';
 import { reportFinding } from './rules';
-import { readFailed, SETTINGS_CONCURRENCY, type NameFilter } from './scope';
+import { readFailed, type NameFilter } from './scope';
 
 /** How the logical id of an enforcer's main state machine ends, and the name that CloudFormation makes from that id. */
 const MAIN_MACHINE = /Run[0-9A-F]{8}(-\w+)?$/;
@@ -70,7 +70,7 @@ export async function findEnforcers(
     return [];
   };
   const candidates = machines.filter(({ name = '', type }) => type !== 'EXPRESS' && filter.accepts(name));
-  return { enforcers: (await mapConcurrently(candidates, SETTINGS_CONCURRENCY, describe)).flat(), findings };
+  return { enforcers: (await mapConcurrently(candidates, CONTROL_PLANE_CONCURRENCY, describe)).flat(), findings };
 }
 
 /** By its name, or by its logical id if the app chose the name. The permission to read tags is optional. */

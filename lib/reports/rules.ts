@@ -5,6 +5,7 @@ import type { Failure } from '../engine/errors';
 import { FIXES } from '../engine/rules';
 
 type Unread = { readonly count: number; readonly uri: string };
+type FailedRuns = { readonly runs: number; readonly rules: readonly string[] };
 
 const UPGRADE = 'Upgrade cdk-feature-store-ttl where this command runs.';
 const CHECK_SCHEDULE =
@@ -100,13 +101,9 @@ export const REPORT_RULES = {
         'apart. In that time, data may have stayed longer than the worst case.',
     }),
   ),
-  'earlier-findings': rule<{ runs: number; rules: string[] }>(
-    'note',
-    'Earlier runs did not pass.',
-    ({ runs, rules }) => ({
-      text: `Earlier runs in this period that did not pass: ${runs} (${rules.join(', ')}).`,
-    }),
-  ),
+  'earlier-findings': rule<FailedRuns>('note', 'Earlier runs did not pass.', ({ runs, rules }) => ({
+    text: `Earlier runs in this period that did not pass: ${runs} (${rules.join(', ')}).`,
+  })),
 };
 
 export const reportFinding = findingsOf(REPORT_RULES);

@@ -11,8 +11,6 @@ export interface Results {
   readonly findings: readonly ScopeFinding[];
 }
 
-/** AWS publishes no rate for most calls that read settings, and the known ones are low. */
-export const SETTINGS_CONCURRENCY = 4;
 const NAME_ORDER = new Intl.Collator('en', { numeric: true });
 
 export function readFailed(subject: string, error: unknown, where: Partial<AccountRegion> = {}): ScopeFinding {

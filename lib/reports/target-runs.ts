@@ -1,4 +1,5 @@
 import type { Finding } from '../core/finding';
+import { sum } from '../core/lists';
 import { reportTime, type TargetHistory, type TargetResult } from '../core/report';
 import { DAY_MS, HOUR_MS } from '../core/time';
 import type { StoredReport } from './parse-report';
@@ -86,8 +87,8 @@ export class TargetRuns {
     return {
       lastRunAt: this.last?.startedAt,
       runs: this.runs.length,
-      deleted: this.runs.reduce((sum, { deleted }) => sum + deleted, 0),
-      repaired: this.runs.reduce((sum, { repaired }) => sum + repaired, 0),
+      deleted: sum(this.runs, ({ deleted }) => deleted),
+      repaired: sum(this.runs, ({ repaired }) => repaired),
       days,
       daysWithoutRun,
     };

@@ -1,4 +1,5 @@
 import type { Finding, FindingLevel } from '../core/finding';
+import { groupBy } from '../core/lists';
 import type { CombinedReport, TargetReport, TargetResult } from '../core/report';
 import { count, formatNumber } from '../core/words';
 import type { Results } from './scope';
@@ -43,14 +44,9 @@ export function gapsOf(report: Results): Located[] {
 }
 
 export function groupFindings(findings: readonly Located[], level: FindingLevel): FindingGroup[] {
-  const groups = new Map<string, FindingGroup>();
-  for (const located of findings.filter(({ finding }) => finding.level === level)) {
-    const { rule, fix } = located.finding;
-    const group = groups.get(`${rule} ${fix}`) ?? { rule, fix, members: [] };
-    groups.set(`${rule} ${fix}`, group);
-    group.members.push(located);
-  }
-  return [...groups.values()];
+  const atLevel = findings.filter(({ finding }) => finding.level === level);
+  const groups = groupBy(atLevel, ({ finding }) => `${finding.rule} ${finding.fix}`).values();
+  return [...groups].map((members) => ({ rule: members[0].finding.rule, fix: members[0].finding.fix, members }));
 }
 
 export function countOf({ targets }: Results, result: TargetResult): number {
@@ -64,13 +60,9 @@ export function verdictOf(report: CombinedReport): { headline: string; caveats: 
   const exempt = countOf(report, 'exempt');
   const passing = targets.filter(({ result }) => result === 'pass');
   const unbounded = passing.filter(({ worstCase }) => worstCase?.seconds === null).length;
-  const ageless = passing.filter(({ findings }) => findings.some(({ rule }) => rule === 'item-ages-unknown')).length;
-  const troubled = passing.filter(({ findings }) =>
-    findings.some(({ rule }) => rule === 'earlier-findings' || rule === 'runs-missed'),
-  ).length;
-  const withHistory = targets.filter(({ findings }) =>
-    findings.some(({ rule }) => rule === 'offline-store-not-enforced'),
-  ).length;
+  const ageless = countWith(passing, 'item-ages-unknown');
+  const troubled = countWith(passing, 'earlier-findings', 'runs-missed');
+  const withHistory = countWith(targets, 'offline-store-not-enforced');
   const slowest = passing.reduce((most, { worstCase }) => Math.max(most, worstCase?.seconds ?? 0), 0);
   const caveats = [
     gaps > 0 && `${count(gaps, 'check')} could not be made, so there may be findings that are not listed.`,
@@ -91,6 +83,10 @@ export function verdictOf(report: CombinedReport): { headline: string; caveats: 
   return { headline: headlineOf(report, gaps), caveats: caveats.filter((caveat) => typeof caveat === 'string') };
 }
 
+function countWith(targets: readonly TargetReport[], ...rules: string[]): number {
+  return targets.filter(({ findings }) => findings.some(({ rule }) => rules.includes(rule))).length;
+}
+
 function headlineOf(report: CombinedReport, gaps: number): string {
   const failing = countOf(report, 'finding');
   const passing = countOf(report, 'pass');
@@ -105,11 +101,5 @@ function headlineOf(report: CombinedReport, gaps: number): string {
 
 /** So that a sentence that is true of many targets is said once. */
 export function byText(members: readonly Located[]): [text: string, members: Located[]][] {
-  const groups = new Map<string, Located[]>();
-  for (const member of members) {
-    const group = groups.get(member.finding.text) ?? [];
-    groups.set(member.finding.text, group);
-    group.push(member);
-  }
-  return [...groups];
+  return [...groupBy(members, ({ finding }) => finding.text)];
 }

@@ -2,6 +2,7 @@ import { DescribeTableCommand, ListTagsOfResourceCommand, paginateListTables } f
 import { hasOnlineStore } from '../core/group-state';
 import type { StoreKind } from '../core/report';
 import { listAll } from '../engine/concurrency';
+import { ignoring } from '../engine/errors';
 import { describeGroup, listGroupNames, listTags, type DescribedGroup } from './online/describe-group';
 import type { AccountRegion, StoreClients } from './store';
 
@@ -57,15 +58,11 @@ const TABLES: Inventory = {
   list: ({ clients }) =>
     listAll(paginateListTables({ client: clients.dynamoDb, pageSize: PAGE_SIZE }, {}), (page) => page.TableNames),
   describe: async ({ clients }, TableName) => {
-    try {
-      const { Table } = await clients.dynamoDb.send(new DescribeTableCommand({ TableName }));
-      const replicaRegions = Table?.Replicas?.map(({ RegionName }) => String(RegionName));
-      const size = { bytes: Table?.TableSizeBytes, items: Table?.ItemCount };
-      return { arn: String(Table?.TableArn), stores: ['table'], ...size, replicaRegions };
-    } catch (error) {
-      if ((error as Error).name === 'ResourceNotFoundException') return undefined;
-      throw error;
-    }
+    const request = new DescribeTableCommand({ TableName });
+    const { Table } = (await clients.dynamoDb.send(request).catch(ignoring('ResourceNotFoundException'))) ?? {};
+    const replicaRegions = Table?.Replicas?.map(({ RegionName }) => String(RegionName));
+    const size = { bytes: Table?.TableSizeBytes, items: Table?.ItemCount };
+    return Table && { arn: String(Table.TableArn), stores: ['table'], ...size, replicaRegions };
   },
   // The SDK has no paginator for this call.
   tags: async ({ clients }, ResourceArn) => {

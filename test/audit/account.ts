@@ -4,7 +4,7 @@ import { S3 } from '@aws-sdk/client-s3';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import type { AuditEnvironment } from '../../lib/stores/inventory';
-import { N, type FakeTable } from '../operations/backfill-table';
+import { N, type FakeTable } from '../support/fake-table';
 import { glueKey } from '../operations/offline-scene';
 import { Account, ACCOUNT, serviceOf, type Origin } from '../support/account';
 import type { FakeClock } from '../support/fake-clock';

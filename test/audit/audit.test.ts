@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Runner } from '../../lib/engine/runner';
 import { AUDIT_HOST } from '../../lib/hosts/audit/check-target';
-import { inDays, jobOf } from '../operations/backfill-table';
+import { inDays, jobOf } from '../support/fake-table';
 import { folder, runCommand, runForJson } from '../support/command';
 import { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';

@@ -1,7 +1,7 @@
 import { Table } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
 import { DAY, EnforcerAccount } from '../enforcer/account';
-import { FakeTable } from '../operations/backfill-table';
+import { FakeTable } from '../support/fake-table';
 import { runCommand } from '../support/command';
 import { newStack } from '../support/stacks';
 

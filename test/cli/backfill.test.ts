@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import { DAY, FakeTable, LIMIT, N, S, TABLE_ARN } from '../operations/backfill-table';
+import { DAY, FakeTable, LIMIT, N, S, TABLE_ARN } from '../support/fake-table';
 import { awsError } from '../support/in-process';
 import { eachWorld, type World } from './world';
 

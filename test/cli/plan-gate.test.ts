@@ -1,9 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { aws_sagemaker as sagemaker, type Stack } from 'aws-cdk-lib';
 import { Ttl } from '../../lib';
 import { RULE_IDS } from '../../lib/cli/plan/rules/findings';
-import { ROOT } from '../support/run';
 import { deploy, FEATURES, plan, sessions, synth } from './apps';
 import { eachWorld, online, type World } from './world';
 

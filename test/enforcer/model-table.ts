@@ -1,4 +1,4 @@
-import { FakeTable, N, S } from '../operations/backfill-table';
+import { FakeTable, N, S } from '../support/fake-table';
 import { DAY } from './account';
 import { REACTION_TIME, type Promises } from './model-promises';
 import { SECRET, type Scene } from './scene';

@@ -1,6 +1,6 @@
 import { AttributeType, Table, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
-import { DAY as DAY_SECONDS, daysAgo, FakeTable, inDays, N, NOW, S } from '../operations/backfill-table';
+import { DAY as DAY_SECONDS, daysAgo, FakeTable, inDays, N, NOW, S } from '../support/fake-table';
 import { newStack } from '../support/stacks';
 import { DAY, EnforcerAccount, type AccountOptions } from './account';
 import { rulesOf } from './scene';

@@ -1,5 +1,5 @@
 import { paginateListRecords } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { N } from '../operations/backfill-table';
+import { N } from '../support/fake-table';
 import type { StepClock } from '../support/fake-clock';
 import type { Rehearsal } from './rehearsal';
 import { DAY } from './skipping-clock';

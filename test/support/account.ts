@@ -1,5 +1,5 @@
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
-import { FakeTable } from '../operations/backfill-table';
+import { FakeTable } from './fake-table';
 import { FakeAthena } from './fake-athena';
 import type { FakeClock, StepClock } from './fake-clock';
 import { FakeS3 } from './fake-s3';

@@ -1,9 +1,8 @@
 import { hasOnlineStore } from '../../core/group-state';
 import { FEATURE_GROUP_TYPE } from '../../core/resource-types';
-import { mapConcurrently } from '../../engine/concurrency';
-import type { DescribedGroup } from '../../stores/online/describe-group';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../engine/concurrency';
+import { listTags, type DescribedGroup } from '../../stores/online/describe-group';
 import type { Aws } from '../aws';
-import { tagsOf } from '../live-group';
 import { Exit, type Outcome } from '../outcome';
 import { findOwner } from '../owner';
 import { warn } from '../terminal';
@@ -11,7 +10,7 @@ import { instructionsFor } from './instructions';
 import { writeModule, type Adoption, type WrittenGroup } from './module';
 import { obstaclesOf, preventsSchema } from './obstacles';
 import { PythonWriter } from './python';
-import { CONCURRENCY, selectGroups, type SelectOptions } from './select-groups';
+import { selectGroups, type SelectOptions } from './select-groups';
 import { TypeScriptWriter } from './typescript';
 
 export const WRITERS = { typescript: TypeScriptWriter, python: PythonWriter };
@@ -33,7 +32,7 @@ interface GroupSummary extends Pick<WrittenGroup, 'form' | 'functionName' | 'sch
 /** Describes live groups as one module, with the steps as its opening comment. */
 export async function adopt(typed: readonly string[], options: AdoptOptions): Promise<Outcome> {
   const { aws, groups, isFleet } = await selectGroups(typed, options);
-  const adoptions = await mapConcurrently(groups, CONCURRENCY, (group) => prepare(aws, group, options));
+  const adoptions = await mapConcurrently(groups, CONTROL_PLANE_CONCURRENCY, (group) => prepare(aws, group, options));
   const writer = new WRITERS[options.language]();
   const module = writeModule(writer, adoptions, isFleet);
   const { heading, steps, notes } = instructionsFor(module, isFleet, writer.self);
@@ -70,7 +69,7 @@ async function prepare(aws: Aws, group: DescribedGroup, { ttlOnly, schemasOnly }
     form: isWhole ? 'whole' : hasOnlineStore(group) ? 'ttl' : 'reference',
     obstacles: ttlOnly ? all.filter(({ rule }) => rule === 'no-online-store') : all,
     exportsSchema: hasSchema && !ttlOnly,
-    tags: isWhole ? await tagsOf(aws, group) : nothing.tags,
+    tags: isWhole ? await listTags(aws.sagemaker, group.FeatureGroupArn) : nothing.tags,
     owner: await findOwner(aws, [FEATURE_GROUP_TYPE], group.FeatureGroupName),
   };
 }

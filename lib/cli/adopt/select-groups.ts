@@ -2,12 +2,12 @@ import { parseGroupArn } from '../../core/group-arn';
 import { compareText } from '../../core/names';
 import { show } from '../../core/problems';
 import { listSome } from '../../core/words';
-import { mapConcurrently } from '../../engine/concurrency';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../engine/concurrency';
 import { TagFilter, type TagCondition } from '../../hosts/audit/tag-filter';
 import { NameFilter } from '../../reports/scope';
-import { describeGroup, listGroupNames, type DescribedGroup } from '../../stores/online/describe-group';
+import { describeGroup, listGroupNames, listTags, type DescribedGroup } from '../../stores/online/describe-group';
 import { Aws, type AwsOptions } from '../aws';
-import { openGroup, tagsOf } from '../live-group';
+import { openGroup } from '../live-group';
 
 export interface SelectOptions extends AwsOptions {
   readonly name?: readonly string[];
@@ -21,9 +21,6 @@ export interface Selection {
   /** False only for one named group. It depends on the arguments alone, so a script knows which JSON it gets. */
   readonly isFleet: boolean;
 }
-
-/** SageMaker's control plane has low limits. */
-export const CONCURRENCY = 4;
 
 export async function selectGroups(typed: readonly string[], options: SelectOptions): Promise<Selection> {
   const hasFilter = options.name !== undefined || options.tag !== undefined;
@@ -50,7 +47,7 @@ async function namedGroups(typed: readonly string[], options: AwsOptions): Promi
   const first = names.find((one) => parseGroupArn(one)) ?? names[0] ?? '';
   const { aws, group } = await openGroup(first, options);
   const others = [...new Set(names)].filter((one) => one !== first);
-  const found = await mapConcurrently(others, CONCURRENCY, (one) => describeGroup(aws.sagemaker, one));
+  const found = await mapConcurrently(others, CONTROL_PLANE_CONCURRENCY, (one) => describeGroup(aws.sagemaker, one));
   const missing = others.filter((_, index) => found[index] === undefined);
   if (missing.length > 0) {
     throw new Error(
@@ -74,10 +71,12 @@ async function matchingGroups(options: SelectOptions): Promise<Selection> {
   const aws = await Aws.connect(options);
   const [byName, byTag] = [new NameFilter(options.name), new TagFilter(options.tag ?? [])];
   const names = (await listGroupNames(aws.sagemaker)).filter((name) => byName.accepts(name));
-  const matches = await mapConcurrently(names, CONCURRENCY, async (name) => {
+  const matches = await mapConcurrently(names, CONTROL_PLANE_CONCURRENCY, async (name) => {
     // A group may have been deleted since it was listed.
     const group = await describeGroup(aws.sagemaker, name);
-    return group && (!options.tag || byTag.accepts(await tagsOf(aws, group))) ? [group] : [];
+    return group && (!options.tag || byTag.accepts(await listTags(aws.sagemaker, group.FeatureGroupArn)))
+      ? [group]
+      : [];
   });
   const groups = matches.flat();
 

@@ -1,11 +1,12 @@
 import { UNKNOWN_ACCOUNT, UNKNOWN_REGION } from '@aws-cdk/cloud-assembly-api';
-import { paginateListStackResources, type CloudFormationClient } from '@aws-sdk/client-cloudformation';
+import type { CloudFormationClient } from '@aws-sdk/client-cloudformation';
 import type { ScopeFinding } from '../../core/report';
 import type { Exemption } from '../../hosts/audit/audit';
 import type { AuditTarget } from '../../hosts/audit/find-targets';
 import { auditFinding } from '../../hosts/audit/rules';
 import type { AccountRegion } from '../../stores/store';
 import { explain } from '../errors';
+import { ignoreMissingStack, listStackResources } from '../owner';
 import type { Accounts } from '../report/accounts';
 import type { AppExemptions, ExemptResource } from './app-exemptions';
 
@@ -90,20 +91,12 @@ class DeployedStacks {
     return ids;
   }
 
-  private async list(StackName: string): Promise<Map<string, string | undefined>> {
-    const ids = new Map<string, string | undefined>();
-    try {
-      for await (const page of paginateListStackResources({ client: this.client }, { StackName })) {
-        for (const { LogicalResourceId = '', PhysicalResourceId, ResourceStatus } of page.StackResourceSummaries ??
-          []) {
-          // A creation may have failed because the name belongs to someone else's resource.
-          if (ResourceStatus !== 'CREATE_FAILED' && ResourceStatus !== 'DELETE_COMPLETE')
-            ids.set(LogicalResourceId, PhysicalResourceId);
-        }
-      }
-    } catch (error) {
-      if (!/^Stack .* does not exist/.test((error as Error).message)) throw error;
-    }
-    return ids;
+  private async list(stackName: string): Promise<Map<string, string | undefined>> {
+    const all = (await listStackResources(this.client, stackName).catch(ignoreMissingStack)) ?? [];
+    // A creation may have failed because the name belongs to someone else's resource.
+    const own = all.filter(({ ResourceStatus = '' }) => !['CREATE_FAILED', 'DELETE_COMPLETE'].includes(ResourceStatus));
+    return new Map(
+      own.map(({ LogicalResourceId = '', PhysicalResourceId }) => [LogicalResourceId, PhysicalResourceId]),
+    );
   }
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeSelection, type ItemSelection } from '../../core/item-selection';
+import { sum } from '../../core/lists';
 import { show } from '../../core/problems';
 import { duration } from '../../core/words';
 import { countAgain, segmentsOf, type TableProgress } from '../../operations/retention/table/phases';
@@ -64,7 +65,7 @@ export function restore(
   const { items, repairedWithoutSelection } = saved;
   if (items !== undefined) return { progress: takeUp(progress, willAsk), isResumed: true, repairedWithoutSelection };
   // That version judged items by other rules, so only its number of writes still holds.
-  const repaired = segmentsOf(progress, 'repair').reduce((sum, { writes }) => sum + writes.repaired, 0);
+  const repaired = sum(segmentsOf(progress, 'repair'), ({ writes }) => writes.repaired);
   return { progress: { ...progress, phases: [] }, isResumed: true, repairedWithoutSelection: repaired };
 }
 

@@ -1,3 +1,4 @@
+import { sum } from '../../core/lists';
 import type { Ttl } from '../../core/ttl';
 import { SYSTEM_CLOCK } from '../../engine/step';
 import { wholeSecond } from '../../engine/work';
@@ -92,7 +93,7 @@ async function runBackfill(opened: OpenTable, options: BackfillOptions, file?: B
     checkpoint: file && { file, holds: 'keys of items', save: (progress) => save(file, table, { ...run, progress }) },
     meter: ({ phases }) => ({
       label: LABELS[phases.at(-1)?.name as PhaseName],
-      done: phases.at(-1)?.parts.reduce((sum, { scanned }) => sum + scanned, 0) ?? 0,
+      done: sum(phases.at(-1)?.parts ?? [], ({ scanned }) => scanned),
     }),
     review: (progress) => {
       checkCount(table, totalsOf(progress).found, options.writersSetExpiry);

@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/finding';
 import { describeSelection } from '../../core/item-selection';
+import { sum } from '../../core/lists';
 import { show } from '../../core/problems';
 import { reportTime, resultOf } from '../../core/report';
 import { ttlOfSeconds } from '../../core/ttl';
@@ -106,7 +107,7 @@ function reportLines(table: UsableTable, run: BackfillRun): string[] {
 export function reviewOf(table: UsableTable, run: BackfillRun): Review {
   const { found, writes, unsettled } = totalsOf(run.progress);
   const { repairable, expireAtOnce, cut, cutAtOnce } = found;
-  const beforeCount = segmentsOf(run.progress, 'count').reduce((sum, segment) => sum + segment.writes.repaired, 0);
+  const beforeCount = sum(segmentsOf(run.progress, 'count'), ({ writes }) => writes.repaired);
   const earlier = beforeCount > 0 ? ` An earlier run has already written ${count(beforeCount, 'other item')}.` : '';
   const question = toText([
     ...reportLines(table, run),

@@ -10,16 +10,14 @@ import type { ResourceDefinition } from '../../core/template';
 import type { Ttl } from '../../core/ttl';
 import { fromTtlDuration, type ReceivedTtlDuration } from '../../core/ttl-duration';
 import { Unknown, unknownsIn } from '../../core/unknown';
-import { mapConcurrently } from '../../engine/concurrency';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../engine/concurrency';
 import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { Aws } from '../aws';
-import { findOwner, isMissingStack } from '../owner';
+import { findOwner, ignoreMissingStack } from '../owner';
 import { readEnforcer, STATE_MACHINE_TYPE } from '../plan/evaluate/enforcer';
 import { EMPTY_STATES } from '../plan/load/deployed';
 import { parseTemplate } from '../plan/load/deployed-template';
 import { LiveStack } from './live-stack';
-
-const CONCURRENT_TEMPLATES = 4;
 
 /** The TTL that one stack gives to a group. */
 export interface Declaration {
@@ -44,18 +42,19 @@ export class StackSearch {
     const { FeatureGroupName: name } = this.group;
     const owner = await findOwner(this.aws, [FEATURE_GROUP_TYPE], name);
     const home = owner && (await this.read(await this.describe(owner.stackName), new Map([[owner.logicalId, name]])));
-    await this.listStacks(signal).catch((error: unknown) => this.doubts.push(error));
+    const doubt = (error: unknown): undefined => void this.doubts.push(error);
+    await this.listStacks(signal).catch(doubt);
     const found = home ? this.declarationsIn(home, true) : [];
     if (found.some(hasTtl)) return found.filter(hasTtl);
 
     const others = this.stacks.filter(({ StackName }) => StackName !== owner?.stackName);
-    const stacks = await mapConcurrently(others, CONCURRENT_TEMPLATES, async (stack) => {
+    const stacks = await mapConcurrently(others, CONTROL_PLANE_CONCURRENCY, async (stack) => {
       signal.throwIfAborted();
-      return this.read(stack).catch((error: unknown) => void (isMissingStack(error) || this.doubts.push(error)));
+      return this.read(stack).catch(ignoreMissingStack).catch(doubt);
     });
     found.push(...stacks.flatMap((stack) => (stack ? this.declarationsIn(stack, false) : [])));
     if (found.some(hasTtl)) return found.filter(hasTtl);
-    for (const doubt of this.doubts) throw doubt;
+    for (const error of this.doubts) throw error;
     return found;
   }
 
@@ -85,11 +84,8 @@ export class StackSearch {
   }
 
   private async listStacks(abortSignal: AbortSignal): Promise<void> {
-    for await (const { Stacks = [] } of paginateDescribeStacks(
-      { client: this.aws.cloudFormation },
-      {},
-      { abortSignal },
-    )) {
+    const pages = paginateDescribeStacks({ client: this.aws.cloudFormation }, {}, { abortSignal });
+    for await (const { Stacks = [] } of pages) {
       this.stacks.push(...Stacks.filter(({ StackStatus = '' }) => !EMPTY_STATES.includes(StackStatus)));
     }
   }

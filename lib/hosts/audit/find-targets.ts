@@ -1,6 +1,7 @@
+import { groupBy } from '../../core/lists';
 import type { ScopeFinding, StoreKind } from '../../core/report';
-import { mapConcurrently } from '../../engine/concurrency';
-import { NameFilter, readFailed, SETTINGS_CONCURRENCY } from '../../reports/scope';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../engine/concurrency';
+import { NameFilter, readFailed } from '../../reports/scope';
 import { INVENTORIES, type AuditEnvironment, type Description, type ResourceKind } from '../../stores/inventory';
 import { TagFilter, type TagCondition } from './tag-filter';
 
@@ -30,14 +31,8 @@ export async function mapByService<Item extends Listed, Result>(
   items: readonly Item[],
   map: (item: Item) => Promise<Result>,
 ): Promise<Result[]> {
-  const queues = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = `${item.environment.account}/${item.environment.region}/${item.kind}`;
-    const queue = queues.get(key) ?? [];
-    queues.set(key, queue);
-    queue.push(item);
-  }
-  const work = (queue: Item[]): Promise<Result[]> => mapConcurrently(queue, SETTINGS_CONCURRENCY, map);
+  const queues = groupBy(items, ({ environment, kind }) => `${environment.account}/${environment.region}/${kind}`);
+  const work = (queue: Item[]): Promise<Result[]> => mapConcurrently(queue, CONTROL_PLANE_CONCURRENCY, map);
   return (await mapConcurrently(queues.values(), CONCURRENT_QUEUES, work)).flat();
 }
 

@@ -2,7 +2,7 @@ import { DescribeStacksCommand, type CloudFormationClient } from '@aws-sdk/clien
 import { DescribeExecutionCommand, DescribeStateMachineCommand, type SFNClient } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../core/enforcer-config';
 import type { Finding } from '../../core/finding';
-import { SafeError } from '../../engine/errors';
+import { ignoring, SafeError } from '../../engine/errors';
 import { runFinding } from '../../engine/rules';
 
 /** The statuses in which the deployed template is the one that the stack's resources follow. */
@@ -33,13 +33,8 @@ export class Deployment {
   }
 
   public async isRunning(executionArn: string): Promise<boolean> {
-    try {
-      const { status } = await this.stepFunctions.send(new DescribeExecutionCommand({ executionArn }));
-      return status === 'RUNNING';
-    } catch (error) {
-      // Step Functions forgets an execution 90 days after it ends.
-      if ((error as Error).name === 'ExecutionDoesNotExist') return false;
-      throw error;
-    }
+    const request = new DescribeExecutionCommand({ executionArn });
+    // Step Functions forgets an execution 90 days after it ends.
+    return (await this.stepFunctions.send(request).catch(ignoring('ExecutionDoesNotExist')))?.status === 'RUNNING';
   }
 }

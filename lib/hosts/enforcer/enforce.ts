@@ -1,5 +1,6 @@
 import { targetKey, type EnforcerConfig } from '../../core/enforcer-config';
 import { STATE_PREFIX, type EnforcerRequest, type Round, type Run, type RunPlan } from '../../core/enforcer-protocol';
+import { groupBy } from '../../core/lists';
 import type { StepContext } from '../../engine/step';
 import { abandon, advance } from './advance';
 import { findTarget } from './begin';
@@ -31,14 +32,11 @@ export async function enforce(
 
 /** A group's online store goes before its offline store, so no value is served after its history has gone. */
 function listsOf({ targets, functions }: EnforcerConfig): RunPlan['lists'] {
-  const lists = new Map<string, RunPlan['lists'][number]>();
   const offlineLast = targets.toSorted((a, b) => Number(a.store === 'offline') - Number(b.store === 'offline'));
-  for (const target of offlineLast) {
-    const resource = `${target.store === 'table' ? 'table' : 'group'}/${target.name}`;
-    const item = { target: targetKey(target), functionArn: functions[target.store] ?? '' };
-    lists.set(resource, [...(lists.get(resource) ?? []), item]);
-  }
-  return [...lists.values()];
+  const lists = groupBy(offlineLast, ({ store, name }) => `${store === 'table' ? 'table' : 'group'}/${name}`);
+  return [...lists.values()].map((list) =>
+    list.map((target) => ({ target: targetKey(target), functionArn: functions[target.store] ?? '' })),
+  );
 }
 
 /** A target that is added again later has a new limit, which has to wait. */

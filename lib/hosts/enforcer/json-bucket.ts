@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-s3';
 import { is, type GenericSchema } from 'valibot';
 import { parseJson } from '../../core/json';
-import { DamagedFileError, SafeError } from '../../engine/errors';
+import { DamagedFileError, ignoring, SafeError } from '../../engine/errors';
 
 /** A value as it was read or written. An object that doesn't exist has no member, and a damaged one has no value. */
 export interface Stored<T> {
@@ -27,14 +27,10 @@ export class JsonBucket {
   ) {}
 
   public async read<T>(Key: string, schema: GenericSchema<T>): Promise<Stored<T>> {
-    try {
-      const { Body, ETag: etag } = await this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key }));
-      const value = parseJson((await Body?.transformToString()) ?? '');
-      return is(schema, value) ? { value, etag } : { etag, damage: this.damageTo(Key) };
-    } catch (error) {
-      if ((error as Error).name === 'NoSuchKey') return {};
-      throw error;
-    }
+    const found = await this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, Key })).catch(ignoring('NoSuchKey'));
+    if (!found) return {};
+    const value = parseJson((await found.Body?.transformToString()) ?? '');
+    return is(schema, value) ? { value, etag: found.ETag } : { etag: found.ETag, damage: this.damageTo(Key) };
   }
 
   public damageTo(key: string): DamagedFileError {
@@ -46,14 +42,9 @@ export class JsonBucket {
   }
 
   /** Writes only if the object is still as `before` found it. Undefined if it isn't. */
-  public async replace<T>(Key: string, before: Stored<unknown>, value: T): Promise<Stored<T> | undefined> {
-    try {
-      const condition = before.etag === undefined ? { IfNoneMatch: '*' } : { IfMatch: before.etag };
-      return { value, etag: await this.put(Key, value, condition) };
-    } catch (error) {
-      if (CONFLICTS.includes((error as Error).name)) return undefined;
-      throw error;
-    }
+  public replace<T>(Key: string, before: Stored<unknown>, value: T): Promise<Stored<T> | undefined> {
+    const condition = before.etag === undefined ? { IfNoneMatch: '*' } : { IfMatch: before.etag };
+    return this.put(Key, value, condition).then((etag) => ({ value, etag }), ignoring(...CONFLICTS));
   }
 
   /** The keys below `Prefix`, a page at a time. With a `Delimiter`, the folders directly below it. */

@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-sagemaker';
 import type { FeatureDefinition } from '../../core/schema-diff';
 import type { FeatureMetadata } from '../../core/ttl-resource';
-import { classifyError } from '../../engine/errors';
+import { ignoring } from '../../engine/errors';
 
 export interface MetadataTarget {
   readonly sagemaker: SageMakerClient;
@@ -80,11 +80,5 @@ async function send({ sagemaker, name }: MetadataTarget, change: Change): Promis
 }
 
 async function isAccepted(call: Promise<void>): Promise<boolean> {
-  try {
-    await call;
-    return true;
-  } catch (error) {
-    if (classifyError(error) === 'rejected') return false;
-    throw error;
-  }
+  return (await call.then(() => true, ignoring('rejected'))) ?? false;
 }

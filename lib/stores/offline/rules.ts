@@ -1,4 +1,4 @@
-import { findingsOf, rule, type Finding } from '../../core/finding';
+import { findingsOf, rule, type Count, type Finding } from '../../core/finding';
 
 const YOURSELF = 'Delete its old rows with a job of your own.';
 
@@ -46,7 +46,6 @@ const READ_ACTIONS = {
 export type UnsupportedReason = keyof typeof UNSUPPORTED;
 export type NotFoundReason = keyof typeof NOT_FOUND;
 export type Setting = keyof typeof READ_ACTIONS;
-type Count = { readonly count: number };
 
 export const OFFLINE_SETTING_RULES = {
   'offline-store-not-found': rule<{ reason: NotFoundReason }>(
@@ -73,38 +72,22 @@ export const OFFLINE_SETTING_RULES = {
           : `Allow ${READ_ACTIONS[setting]}.`,
     }),
   ),
-  'offline-replicated': rule<{ destinations: string[] }>(
-    'problem',
-    'The folder is replicated.',
-    ({ destinations }) => ({
-      text: `The bucket replicates this history to ${destinations.join(' and ')}. Deletions don't reach a replica.`,
-      fix: "Leave the group's folder out of the replication rule, and delete the copy.",
-    }),
-  ),
-  'offline-earlier-history': rule<{ folders: string[] }>(
-    'problem',
-    'A deleted namesake left history.',
-    ({ folders }) => ({
-      text: `A deleted group with the same name left its history in ${folders.join(' and ')}. No TTL reaches it.`,
-      fix: 'Delete that folder, with all versions of its objects, or move it.',
-    }),
-  ),
-  'offline-versions-kept': rule<{ root: string }>(
-    'problem',
-    "Iceberg's deleted files stay as versions.",
-    ({ root }) => ({
-      text: 'The bucket has versioning, so each file that VACUUM deletes stays as a noncurrent version.',
-      fix: `Add a lifecycle rule that expires only noncurrent versions, for the whole bucket or for ${root}`,
-    }),
-  ),
-  'offline-lifecycle-rule': rule<{ ids: string[] }>(
-    'problem',
-    "A rule expires Iceberg's current files.",
-    ({ ids }) => ({
-      text: `A lifecycle rule expires current objects of this Iceberg table, which corrupts it: ${ids.join(', ')}.`,
-      fix: "Leave the table's folder out of the rule.",
-    }),
-  ),
+  'offline-replicated': rule<{ destinations: string[] }>('problem', 'History is replicated.', ({ destinations }) => ({
+    text: `The bucket replicates this history to ${destinations.join(' and ')}. Deletions don't reach a replica.`,
+    fix: "Leave the group's folder out of the replication rule, and delete the copy.",
+  })),
+  'offline-earlier-history': rule<{ folders: string[] }>('problem', 'A deleted group left history.', ({ folders }) => ({
+    text: `A deleted group with the same name left its history in ${folders.join(' and ')}. No TTL reaches it.`,
+    fix: 'Delete that folder, with all versions of its objects, or move it.',
+  })),
+  'offline-versions-kept': rule<{ root: string }>('problem', 'Deleted files stay as versions.', ({ root }) => ({
+    text: 'The bucket has versioning, so each file that VACUUM deletes stays as a noncurrent version.',
+    fix: `Add a lifecycle rule that expires only noncurrent versions, for the whole bucket or for ${root}`,
+  })),
+  'offline-lifecycle-rule': rule<{ ids: string[] }>('problem', "A rule expires Iceberg's live files.", ({ ids }) => ({
+    text: `A lifecycle rule expires current objects of this Iceberg table, which corrupts it: ${ids.join(', ')}.`,
+    fix: "Leave the table's folder out of the rule.",
+  })),
   'offline-snapshot-references': rule<Count>('problem', 'The table has a tag or a branch.', ({ count }) => ({
     text: `The table has ${count === 1 ? '1 tag or branch' : `${count} tags or branches`} besides main. Each keeps the files of its snapshot.`,
     fix: 'Remove them.',

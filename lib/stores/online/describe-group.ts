@@ -7,6 +7,8 @@ import {
 } from '@aws-sdk/client-sagemaker';
 import { describeAllPages } from '../../core/describe-pages';
 import { compareText } from '../../core/names';
+import { listAll } from '../../engine/concurrency';
+import { ignoring } from '../../engine/errors';
 
 /** A group as SageMaker describes it, with all of its features. */
 export interface DescribedGroup extends DescribeFeatureGroupResponse {
@@ -18,30 +20,20 @@ export interface DescribedGroup extends DescribeFeatureGroupResponse {
 
 /** Undefined if there is no such group. */
 export async function describeGroup(client: SageMakerClient, nameOrArn: string): Promise<DescribedGroup | undefined> {
-  try {
-    const description = await describeAllPages((NextToken) =>
-      client.send(new DescribeFeatureGroupCommand({ FeatureGroupName: nameOrArn, NextToken })),
-    );
-    return { ...description, foundAs: nameOrArn } as DescribedGroup;
-  } catch (error) {
-    if ((error as Error).name === 'ResourceNotFound') return undefined;
-    throw error;
-  }
+  const description = await describeAllPages((NextToken) =>
+    client.send(new DescribeFeatureGroupCommand({ FeatureGroupName: nameOrArn, NextToken })),
+  ).catch(ignoring('ResourceNotFound'));
+  return description && ({ ...description, foundAs: nameOrArn } as DescribedGroup);
 }
 
 /** The names of the region's groups, sorted. */
 export async function listGroupNames(client: SageMakerClient): Promise<string[]> {
-  const names = new Set<string>();
-  for await (const page of paginateListFeatureGroups({ client, pageSize: 100 }, {})) {
-    for (const { FeatureGroupName = '' } of page.FeatureGroupSummaries ?? []) names.add(FeatureGroupName);
-  }
-  return [...names].sort(compareText);
+  const pages = paginateListFeatureGroups({ client, pageSize: 100 }, {});
+  const groups = await listAll(pages, (page) => page.FeatureGroupSummaries);
+  return [...new Set(groups.map(({ FeatureGroupName = '' }) => FeatureGroupName))].sort(compareText);
 }
 
 export async function listTags(client: SageMakerClient, ResourceArn: string): Promise<Map<string, string>> {
-  const tags = new Map<string, string>();
-  for await (const page of paginateListTags({ client }, { ResourceArn })) {
-    for (const { Key = '', Value = '' } of page.Tags ?? []) tags.set(Key, Value);
-  }
-  return tags;
+  const tags = await listAll(paginateListTags({ client }, { ResourceArn }), (page) => page.Tags);
+  return new Map(tags.map(({ Key = '', Value = '' }) => [Key, Value]));
 }

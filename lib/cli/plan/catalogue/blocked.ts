@@ -39,13 +39,10 @@ export const BLOCKED_RULES = {
       fix: `Declare it ${live} again, and add a feature with a new name for the ${declared} values.`,
     }),
   ),
-  'name-taken': blocked<OfKind<{ name: string }>>(
-    'The new name belongs to a group or table that exists.',
-    ({ kind, name }) => ({
-      text: `It needs a new ${kind.noun}, but one named ${name} already exists.`,
-      fix: `Choose another ${kind.nameProps}.`,
-    }),
-  ),
+  'name-taken': blocked<OfKind<{ name: string }>>('A group or table has the new name already.', ({ kind, name }) => ({
+    text: `It needs a new ${kind.noun}, but one named ${name} already exists.`,
+    fix: `Choose another ${kind.nameProps}.`,
+  })),
   'logical-id-changed': blocked<OfKind<{ logicalId?: string }>>(
     'The stack has the resource under another logical id.',
     ({ kind, logicalId = 'of another construct' }) => ({
@@ -62,13 +59,10 @@ export const BLOCKED_RULES = {
         'it, and then deploy this stack with --import-existing-resources.',
     }),
   ),
-  'import-needs-retain': blocked<OfKind>(
-    'The resource must be imported, and its removal policy would delete it.',
-    ({ kind }) => ({
-      text: existsOutside(kind),
-      fix: `Give it RemovalPolicy.RETAIN, which an import needs. ${IMPORT}`,
-    }),
-  ),
+  'import-needs-retain': blocked<OfKind>('The removal policy would delete a resource to import.', ({ kind }) => ({
+    text: existsOutside(kind),
+    fix: `Give it RemovalPolicy.RETAIN, which an import needs. ${IMPORT}`,
+  })),
   'import-mismatch': blocked<OfKind<{ name: string; edit: Edit }>>(
     'A create-only value differs from the resource to import.',
     ({ kind, name, edit }) => ({
@@ -79,13 +73,10 @@ export const BLOCKED_RULES = {
           : `Declare the live keys, or choose another ${kind.nameProps}.`,
     }),
   ),
-  'import-adds-features': blocked<Features>(
-    'The app declares features that the group to import does not have.',
-    ({ features }) => ({
-      text: `An import changes nothing, but the group lacks ${count(features.length, 'feature')}: ${listSome(features)}.`,
-      fix: 'Import the group with the features that it has, and add the others in the next deployment.',
-    }),
-  ),
+  'import-adds-features': blocked<Features>('The group to import lacks declared features.', ({ features }) => ({
+    text: `An import changes nothing, but the group lacks ${count(features.length, 'feature')}: ${listSome(features)}.`,
+    fix: 'Import the group with the features that it has, and add the others in the next deployment.',
+  })),
   'deleted-resource-edited': blocked(
     'The deployment updates a resource that was deleted outside the stack.',
     describeDeleted,
@@ -103,13 +94,10 @@ export const BLOCKED_RULES = {
         'stays after its group is deleted.',
     }),
   ),
-  'glue-name-invalid': blocked<{ name: string }>(
-    "A new group's `dataCatalog` has a name that SageMaker refuses.",
-    ({ name }) => ({
-      text: `SageMaker can't create a Glue table or database named ${show(name)}.`,
-      fix: 'In offlineStore.dataCatalog, use lower-case letters, digits and underscores, and do not start with a digit.',
-    }),
-  ),
+  'glue-name-invalid': blocked<{ name: string }>('SageMaker refuses a name in `dataCatalog`.', ({ name }) => ({
+    text: `SageMaker can't create a Glue table or database named ${show(name)}.`,
+    fix: 'In offlineStore.dataCatalog, use lower-case letters, digits and underscores, and do not start with a digit.',
+  })),
   'ttl-invalid': blocked<{ problem: string }>('A `TtlDuration` is not valid.', ({ problem }) => ({ text: problem })),
   'ttl-group-missing': blocked(
     'A new or edited `FeatureGroupTtl` has no group, or its group has no online store.',
@@ -131,13 +119,10 @@ export const BLOCKED_RULES = {
       };
     },
   ),
-  'table-ttl-too-soon': blocked<{ until?: Date }>(
-    "A table's TTL changes within an hour of the last change.",
-    ({ until }) => ({
-      text: `TTL was changed less than an hour ago, and ${ONE_AN_HOUR}.`,
-      fix: until ? `Deploy after ${showTime(until)}.` : 'Wait until that hour is over.',
-    }),
-  ),
+  'table-ttl-too-soon': blocked<{ until?: Date }>("A table's TTL changes twice within an hour.", ({ until }) => ({
+    text: `TTL was changed less than an hour ago, and ${ONE_AN_HOUR}.`,
+    fix: until ? `Deploy after ${showTime(until)}.` : 'Wait until that hour is over.',
+  })),
   'table-type-changed': blocked<{ from: string; to: string }>(
     'A `Table` becomes a `TableV2`, or the reverse.',
     ({ from, to }) => ({

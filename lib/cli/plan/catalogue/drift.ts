@@ -5,6 +5,7 @@ import type { Features } from './details';
 import { failing } from './plan-rule';
 import { describeDeleted, describeMismatch, describeMissingStore } from './wording';
 
+type Drift = { live: string; declared: string };
 type TtlDrift = { live: Ttl; deployed: Ttl; declared: Ttl };
 
 const NOT_REPAIRED = 'This deployment does not repair that.';
@@ -29,13 +30,10 @@ export const DRIFT_RULES = {
       fix: `This deployment overwrites it. To keep ${drift.live.toString()}, declare that.`,
     }),
   ),
-  'table-ttl-drift': drifted<{ live: string; declared: string }>(
-    "A table's live TTL setting differs from the stack's.",
-    ({ live, declared }) => ({
-      text: `TTL is ${live}, but the app declares it ${declared}.`,
-      fix: `${NOT_REPAIRED} Use "aws dynamodb update-time-to-live", or declare the live setting.`,
-    }),
-  ),
+  'table-ttl-drift': drifted<Drift>("A table's live TTL differs from the stack's.", ({ live, declared }) => ({
+    text: `TTL is ${live}, but the app declares it ${declared}.`,
+    fix: `${NOT_REPAIRED} Use "aws dynamodb update-time-to-live", or declare the live setting.`,
+  })),
   'features-undeclared': drifted<Features>('The group has features that the app does not declare.', ({ features }) => ({
     text: `The group has features that the app doesn't declare: ${listSome(features)}.`,
     fix: "Declare them. They can't be removed, and AWS doesn't document how CloudFormation updates such a group.",
@@ -44,13 +42,10 @@ export const DRIFT_RULES = {
     text: `The stack has features that the group lacks: ${listSome(features)}.`,
     fix: 'Add them with "aws sagemaker update-feature-group --feature-additions".',
   })),
-  'throughput-drift': drifted<{ live: string; declared: string }>(
-    'The live throughput differs from the declared one.',
-    ({ live, declared }) => ({
-      text: `The live throughput is ${live}, but the app declares ${declared}.`,
-      fix: `${NOT_REPAIRED} Declare the live throughput.`,
-    }),
-  ),
+  'throughput-drift': drifted<Drift>('The live throughput is not as declared.', ({ live, declared }) => ({
+    text: `The live throughput is ${live}, but the app declares ${declared}.`,
+    fix: `${NOT_REPAIRED} Declare the live throughput.`,
+  })),
   'create-only-drift': drifted<{ edit: Edit }>(
     'A create-only value is unchanged in the template, but differs from the live group.',
     ({ edit }) => ({

@@ -38,13 +38,10 @@ export const REMOVAL_RULES = {
       };
     },
   ),
-  'replica-removed': remove<{ region: unknown }>(
-    "A global table's replica in one region is deleted.",
-    ({ region }) => ({
-      text: `The replica in ${showValue(region)} is DELETED with its items. The other regions keep theirs.`,
-      fix: 'Check that nothing reads or writes in that region any more.',
-    }),
-  ),
+  'replica-removed': remove<{ region: unknown }>('A replica of a global table is deleted.', ({ region }) => ({
+    text: `The replica in ${showValue(region)} is DELETED with its items. The other regions keep theirs.`,
+    fix: 'Check that nothing reads or writes in that region any more.',
+  })),
   'bucket-deleted': remove<Contents>(
     "A bucket that holds offline history or an enforcer's reports is removed or replaced, and is not retained.",
     ({ contents }) => ({

@@ -45,13 +45,10 @@ export const UNKNOWN_RULES = {
       fix: `Change at most ${limit} in each deployment.`,
     }),
   ),
-  'name-differs-in-case': unknown<{ other: string }>(
-    'A group exists whose name differs from the new one only in case.',
-    ({ other }) => ({
-      text: `A group named ${other} exists, and AWS doesn't document whether two names may differ only in case.`,
-      fix: 'Choose another featureGroupName.',
-    }),
-  ),
+  'name-differs-in-case': unknown<{ other: string }>("A live group's name differs only in case.", ({ other }) => ({
+    text: `A group named ${other} exists, and AWS doesn't document whether two names may differ only in case.`,
+    fix: 'Choose another featureGroupName.',
+  })),
   'ttl-removal-unverified': unknown('A `CfnFeatureGroup` with no `FeatureGroupTtl` drops its TTL.', () => ({
     text: "The template drops the TTL. AWS doesn't document whether CloudFormation then removes it from the group.",
     fix: 'Add a FeatureGroupTtl with Ttl.none(), which removes it and checks the result.',

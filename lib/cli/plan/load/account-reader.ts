@@ -9,13 +9,11 @@ import { GetTableCommand, GlueClient } from '@aws-sdk/client-glue';
 import { DescribeStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../../core/enforcer-config';
 import type { Template } from '../../../core/template';
-import { mapConcurrently } from '../../../engine/concurrency';
-import { classifyError } from '../../../engine/errors';
-import { describeGroup, listGroupNames, type DescribedGroup } from '../../../stores/online/describe-group';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../../engine/concurrency';
+import { classifyError, ignoring } from '../../../engine/errors';
+import { describeGroup, listGroupNames, listTags, type DescribedGroup } from '../../../stores/online/describe-group';
 import type { Aws } from '../../aws';
-import { tagsOf } from '../../live-group';
 import { findOwner, type Owner } from '../../owner';
-import { CONTROL_PLANE_CONCURRENCY } from '../../progress';
 import { readDeployed, readExports, type DeployedStack } from './deployed';
 
 /** `busy` is a table that is being created or deleted. `throttled` means that waiting did not help. */
@@ -57,11 +55,7 @@ export class AccountReader {
 
   /** The groups that the credentials may describe. They are read once. */
   public allGroups(): Promise<DescribedGroup[]> {
-    const describe = (name: string): Promise<DescribedGroup | undefined> =>
-      this.group(name).catch((error: unknown) => {
-        if (classifyError(error) === 'denied') return undefined;
-        throw error;
-      });
+    const describe = (name: string): Promise<DescribedGroup | undefined> => this.group(name).catch(ignoring('denied'));
     this.describedGroups ??= this.groupNames()
       .then((names) => mapConcurrently(names, CONTROL_PLANE_CONCURRENCY, describe))
       .then((groups) => groups.filter((group) => group !== undefined));
@@ -69,7 +63,7 @@ export class AccountReader {
   }
 
   public tags(group: DescribedGroup): Promise<Map<string, string>> {
-    return this.read((aws) => tagsOf(aws, group));
+    return this.read((aws) => listTags(aws.sagemaker, group.FeatureGroupArn));
   }
 
   public async table(TableName: string): Promise<TableDescription | undefined> {

@@ -2,12 +2,12 @@ import {
   DescribeStacksCommand,
   GetTemplateCommand,
   paginateListExports,
-  paginateListStackResources,
   type Parameter,
 } from '@aws-sdk/client-cloudformation';
 import type { Template } from '../../../core/template';
+import { listAll } from '../../../engine/concurrency';
 import type { Aws } from '../../aws';
-import { isMissingStack } from '../../owner';
+import { ignoreMissingStack, listStackResources } from '../../owner';
 import { parseTemplate, restoreText } from './deployed-template';
 
 /** What CloudFormation records about one resource of a stack. */
@@ -37,22 +37,17 @@ export async function readDeployed(
   StackName: string,
   declared: Template | undefined,
 ): Promise<DeployedStack | undefined> {
-  const described = await client.send(new DescribeStacksCommand({ StackName })).catch((error: unknown) => {
-    if (isMissingStack(error)) return undefined;
-    throw error;
-  });
+  const described = await client.send(new DescribeStacksCommand({ StackName })).catch(ignoreMissingStack);
   const stack = described?.Stacks?.[0];
   if (!stack?.StackStatus || EMPTY_STATES.includes(stack.StackStatus)) return undefined;
 
   const { TemplateBody = '{}' } = await client.send(new GetTemplateCommand({ StackName, TemplateStage: 'Processed' }));
   const [template, guessedTexts] = restoreText(parseTemplate(TemplateBody), declared);
   const resources = new Map<string, DeployedResource>();
-  for await (const page of paginateListStackResources({ client }, { StackName })) {
-    for (const summary of page.StackResourceSummaries ?? []) {
-      const { LogicalResourceId: id = '', PhysicalResourceId: physicalId, ResourceStatus: status } = summary;
-      if (!physicalId || status === 'DELETE_COMPLETE') continue;
-      resources.set(id, { physicalId, status, updatedAt: summary.LastUpdatedTimestamp });
-    }
+  for (const summary of await listStackResources(client, StackName)) {
+    const { LogicalResourceId: id = '', PhysicalResourceId: physicalId, ResourceStatus: status } = summary;
+    if (!physicalId || status === 'DELETE_COMPLETE') continue;
+    resources.set(id, { physicalId, status, updatedAt: summary.LastUpdatedTimestamp });
   }
   return {
     name: stack.StackName ?? StackName,
@@ -65,9 +60,6 @@ export async function readDeployed(
 }
 
 export async function readExports({ cloudFormation: client }: Aws): Promise<Map<string, string>> {
-  const exports = new Map<string, string>();
-  for await (const page of paginateListExports({ client }, {})) {
-    for (const { Name = '', Value = '' } of page.Exports ?? []) exports.set(Name, Value);
-  }
-  return exports;
+  const exports = await listAll(paginateListExports({ client }, {}), (page) => page.Exports);
+  return new Map(exports.map(({ Name = '', Value = '' }) => [Name, Value]));
 }

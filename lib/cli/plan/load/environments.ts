@@ -1,5 +1,5 @@
 import { EnvironmentPlaceholders, UNKNOWN_ACCOUNT, UNKNOWN_REGION } from '@aws-cdk/cloud-assembly-api';
-import { classifyError } from '../../../engine/errors';
+import { ignoring } from '../../../engine/errors';
 import { Aws, type AwsOptions } from '../../aws';
 import { AccountReader } from './account-reader';
 import type { StackArtifact } from './assembly';
@@ -56,10 +56,5 @@ async function assumeLookupRole(
     RoleSessionName: 'feature-ttl',
     ExternalId: lookupRole.assumeRoleExternalId,
   };
-  try {
-    return await caller.assumeRole(request, region);
-  } catch (error) {
-    if (['denied', 'rejected'].includes(classifyError(error))) return undefined;
-    throw error;
-  }
+  return caller.assumeRole(request, region).catch(ignoring('denied', 'rejected'));
 }

@@ -1,6 +1,5 @@
 import { NESTED_STACK_TYPE, type ResourceDefinition, type Template } from '../../../core/template';
-import { mapConcurrently } from '../../../engine/concurrency';
-import { CONTROL_PLANE_CONCURRENCY } from '../../progress';
+import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../../engine/concurrency';
 import { readNestedTemplate, type StackArtifact } from './assembly';
 import type { DeployedStack } from './deployed';
 import type { Environment } from './environments';

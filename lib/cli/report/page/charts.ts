@@ -1,3 +1,4 @@
+import { sum } from '../../../core/lists';
 import type { AgeBand, StoreFigures, TargetHistory, TargetReport } from '../../../core/report';
 import { DAY_SECONDS } from '../../../core/time';
 import { count, duration, formatNumber } from '../../../core/words';
@@ -89,7 +90,7 @@ function expiryBars({ counts }: StoreFigures): Bar[] {
     { label: 'expired', count: expired, isOutside: false },
     { label: 'in time', count: inTime, isOutside: false },
     { label: 'later', count: expiresLate, isOutside: true },
-    { label: 'never', count: Object.values(others).reduce((sum, some) => sum + some, 0), isOutside: true },
+    { label: 'never', count: sum(Object.values(others), Number), isOutside: true },
   ];
 }
 

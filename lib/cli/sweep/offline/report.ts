@@ -11,7 +11,7 @@ import { firstYoungDay } from '../../../stores/offline/layout';
 import { uriOf } from '../../../stores/offline/location';
 import type { DescribedGroup } from '../../../stores/online/describe-group';
 import { Exit, ttlJson, type Outcome } from '../../outcome';
-import { table, toText } from '../../terminal';
+import { toText } from '../../terminal';
 import { ageTable } from '../age-table';
 
 export interface OfflineResult {
@@ -73,7 +73,7 @@ export function offlineOutcome(result: OfflineResult, complete: boolean): Outcom
       remaining: figures?.backlog,
       oldestEventTime: figures?.oldestEventTime ?? null,
       ages: figures?.ages,
-      findings: findings,
+      findings,
       notes: result.notes,
     },
     text: toText([

@@ -5,23 +5,17 @@ import { AUDIT_HOST } from '../../../hosts/audit/check-target';
 import type { CountState } from '../../../operations/retention/offline/count';
 import type { OfflinePart, OfflineProgress } from '../../../operations/retention/offline/summary';
 import { OfflineRetention } from '../../../operations/retention/offline/work';
-import type { AwsOptions } from '../../aws';
 import { runFlow } from '../../flow/flow';
 import { checkChangeOptions } from '../../flow/options';
 import { openGroup } from '../../live-group';
 import type { Outcome } from '../../outcome';
 import { findWaitingLimit } from '../../waiting-limit';
+import type { SweepOptions } from '../sweep';
 import { offlineOutcome, question, type OfflineResult } from './report';
 import { createIfMissing, workGroupFor } from './work-group';
 
-export interface OfflineSweepOptions extends AwsOptions {
-  readonly olderThan?: Ttl;
-  readonly delete?: boolean;
-  readonly yes?: boolean;
-  readonly maxDelete?: number;
+export interface OfflineSweepOptions extends SweepOptions {
   readonly workGroup?: string;
-  readonly rate?: number;
-  readonly checkpoint?: string;
 }
 
 /** Counts the history in a group's offline store that is older than a limit, and if asked deletes it. */
@@ -63,12 +57,8 @@ export async function sweepOffline(nameOrArn: string, options: OfflineSweepOptio
       if (store.format === 'Glue') return;
       // A statement can't stop at a number, and rows may have arrived while the question was waiting.
       if (!options.yes) {
-        const runner = new Runner<OfflineProgress>(
-          work,
-          { job: counting, inspection, phases: [] },
-          AUDIT_HOST,
-          context,
-        );
+        const recount: OfflineProgress = { job: counting, inspection, phases: [] };
+        const runner = new Runner<OfflineProgress>(work, recount, AUDIT_HOST, context);
         await runner.runPhases();
         allowance.take(objectsToChange(runner.progress));
       }

@@ -1,10 +1,10 @@
-import { findingsOf, rule } from '../../../core/finding';
+import { findingsOf, rule, type Count } from '../../../core/finding';
 import { count as countOf, duration } from '../../../core/words';
 import type { FailedStatement } from '../../../stores/offline/run-statements';
 
 // No rule has the name of an object or the message of a query in its details: either can hold a value.
 
-type Count<More = object> = { readonly count: number } & More;
+type Refusals = Count<{ readonly codes: readonly string[] }>;
 /** `oldest` is the start of the oldest folder. */
 type Old<More = object> = Count<{ readonly oldest: string } & More>;
 
@@ -79,14 +79,10 @@ export const OFFLINE_RULES = {
     'The run did not end with a complete listing of S3, so it is not known what history is left.',
     'Run it again.',
   ),
-  'offline-delete-refused': rule<Count<{ codes: string[] }>>(
-    'problem',
-    'S3 refused deletions.',
-    ({ count, codes }) => ({
-      text: `S3 refused to delete ${countOf(count, 'object')}, with ${codes.join(' and ')}.`,
-      fix: 'Check that s3:DeleteObjectVersion is allowed, also by the bucket policy, and that MFA delete is off.',
-    }),
-  ),
+  'offline-delete-refused': rule<Refusals>('problem', 'S3 refused deletions.', ({ count, codes }) => ({
+    text: `S3 refused to delete ${countOf(count, 'object')}, with ${codes.join(' and ')}.`,
+    fix: 'Check that s3:DeleteObjectVersion is allowed, also by the bucket policy, and that MFA delete is off.',
+  })),
   'offline-object-lock': rule<Count>('problem', 'Object Lock protects old objects.', ({ count }) => ({
     text: `S3 Object Lock protects ${countOf(count, 'object')} with history older than the limit.`,
     fix: 'Remove the legal hold, or wait until the retention period ends. The lock is never bypassed.',

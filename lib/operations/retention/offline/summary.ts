@@ -1,8 +1,8 @@
 import { ageBands } from '../../../core/age-bands';
 import { expiryOf } from '../../../core/event-time';
 import type { Finding } from '../../../core/finding';
+import { sum } from '../../../core/lists';
 import { reportTime, type StoreFigures } from '../../../core/report';
-import { sum } from '../../../core/sum';
 import { ttlOfSeconds } from '../../../core/ttl';
 import { runFinding } from '../../../engine/rules';
 import type { Summary } from '../../../engine/work';

@@ -1,5 +1,5 @@
+import { sum } from '../../../core/lists';
 import type { WorstCase } from '../../../core/report';
-import { sum } from '../../../core/sum';
 import { DAY_SECONDS } from '../../../core/time';
 import { duration } from '../../../core/words';
 import { DEFAULT_SNAPSHOT_AGE_SECONDS } from '../../../stores/offline/iceberg-table';

@@ -1,4 +1,4 @@
-import { findingsOf, rule } from '../../../core/finding';
+import { findingsOf, rule, type Count } from '../../../core/finding';
 import { duration, formatNumber } from '../../../core/words';
 import type { ReconcileProblem } from '../../reconcile';
 
@@ -8,9 +8,8 @@ interface TtlDetails {
   readonly limitSeconds: number;
 }
 
-type Counted<More = object> = { readonly count: number } & More;
-type Outliving = Counted<{ readonly limitSeconds: number; readonly isEnforcing: boolean }>;
-type Failed = Counted<{ readonly errors: readonly string[] }>;
+type Outliving = Count<{ readonly limitSeconds: number; readonly isEnforcing: boolean }>;
+type Failed = Count<{ readonly errors: readonly string[] }>;
 
 export const ONLINE_RULES = {
   'group-missing': rule(
@@ -35,14 +34,10 @@ export const ONLINE_RULES = {
       fix: 'Declare a TTL within the limit, with FeatureGroupWithTtl or FeatureGroupTtl.',
     }),
   ),
-  'ttl-drift': rule<TtlDetails>(
-    'problem',
-    'The live TTL is not the declared one.',
-    ({ liveSeconds, limitSeconds }) => ({
-      text: `The default TTL is ${duration(liveSeconds)}, but the stack declares ${duration(limitSeconds)}.`,
-      fix: 'Declare the live TTL, or let an enforcer in ENFORCE mode set it back after any waiting period.',
-    }),
-  ),
+  'ttl-drift': rule<TtlDetails>('problem', 'The live TTL is not as declared.', ({ liveSeconds, limitSeconds }) => ({
+    text: `The default TTL is ${duration(liveSeconds)}, but the stack declares ${duration(limitSeconds)}.`,
+    fix: 'Declare the live TTL, or let an enforcer in ENFORCE mode set it back after any waiting period.',
+  })),
   'ttl-drift-repaired': rule<TtlDetails>('problem', 'A changed TTL was set back.', ({ liveSeconds, limitSeconds }) => ({
     text: `Someone changed the default TTL to ${duration(liveSeconds)}. The enforcer set it back to ${duration(limitSeconds)}.`,
     fix: 'Look for UpdateFeatureGroup in CloudTrail to see who changed it. To keep a new TTL, declare it.',
@@ -68,7 +63,7 @@ export const ONLINE_RULES = {
         : 'If the limit is right, an enforcer in ENFORCE mode deletes them after its waiting period.',
     }),
   ),
-  'records-awaiting-expiry': rule<Counted>('note', 'AWS still returns expired records.', ({ count }) => ({
+  'records-awaiting-expiry': rule<Count>('note', 'AWS still returns expired records.', ({ count }) => ({
     text: `Records that had expired, and were waiting for AWS to delete them: ${formatNumber(count)}.`,
   })),
   'records-outliving': rule<Outliving>(
@@ -83,27 +78,19 @@ export const ONLINE_RULES = {
         : 'Give those records a shorter TTL in their writer. An enforcer in ENFORCE mode deletes each when it is old enough.',
     }),
   ),
-  'records-in-future': rule<Counted>('problem', 'Event times are in the future.', ({ count }) => ({
+  'records-in-future': rule<Count>('problem', 'Event times are in the future.', ({ count }) => ({
     text: `Records with an event time in the future, which no limit reaches until then: ${formatNumber(count)}.`,
     fix: "Check the writers' clocks and time zones, and delete those records with a later event time than their own.",
   })),
-  'records-soft-deleted': rule<Counted<{ accepted: number }>>(
-    'note',
-    'Only identifiers are left.',
-    ({ count, accepted }) => ({
-      text:
-        `Soft-deleted identifiers, whose values are gone and whose age can't be read: ${formatNumber(count)}.` +
-        (accepted > 0 ? ` AWS accepted a hard delete, dated at the limit, for ${formatNumber(accepted)}.` : ''),
-    }),
-  ),
-  'records-unreadable': rule<Failed>(
-    'not-checked',
-    'Records or event times could not be read.',
-    ({ count, errors }) => ({
-      text: `Records whose age could not be read: ${formatNumber(count)} (${errors.join(', ')}).`,
-      fix: 'If access was refused, check the policy of the KMS key. "feature-ttl sweep" changes nothing, and lists their identifiers.',
-    }),
-  ),
+  'records-soft-deleted': rule<Count<{ accepted: number }>>('note', 'Identifiers are left.', ({ count, accepted }) => ({
+    text:
+      `Soft-deleted identifiers, whose values are gone and whose age can't be read: ${formatNumber(count)}.` +
+      (accepted > 0 ? ` AWS accepted a hard delete, dated at the limit, for ${formatNumber(accepted)}.` : ''),
+  })),
+  'records-unreadable': rule<Failed>('not-checked', 'The age of records could not be read.', ({ count, errors }) => ({
+    text: `Records whose age could not be read: ${formatNumber(count)} (${errors.join(', ')}).`,
+    fix: 'If access was refused, check the policy of the KMS key. "feature-ttl sweep" changes nothing, and lists their identifiers.',
+  })),
   'deletions-failed': rule<Failed>('problem', 'AWS refused deletions, or kept the records.', ({ count, errors }) => ({
     text: `Deletions that failed: ${formatNumber(count)} (${errors.join(', ')}).`,
     fix: 'The next run tries again. If the error stays, look it up in the documentation of DeleteRecord.',

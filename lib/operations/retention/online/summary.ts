@@ -1,6 +1,6 @@
 import type { Finding } from '../../../core/finding';
+import { sum } from '../../../core/lists';
 import { reportTime, type StoreFigures, type WorstCase } from '../../../core/report';
-import { sum } from '../../../core/sum';
 import { duration } from '../../../core/words';
 import type { Summary } from '../../../engine/work';
 import type { FailedRecord } from '../../../stores/online/failed-records';

@@ -1,11 +1,7 @@
-import { findingsOf, rule } from '../../../core/finding';
+import { findingsOf, rule, type Count } from '../../../core/finding';
 import { show } from '../../../core/problems';
 import { DAY_SECONDS } from '../../../core/time';
 import { count as countOf, duration, formatNumber } from '../../../core/words';
-
-interface Count {
-  readonly count: number;
-}
 
 interface ItemDetails extends Count {
   readonly limitSeconds: number;
@@ -19,7 +15,9 @@ interface ItemDetails extends Count {
 }
 
 type Attribute = { readonly attribute: string };
-type Repair = Count & { readonly expireAtOnce: number };
+type Repair = Count<{ readonly expireAtOnce: number }>;
+type Replicated = Count<{ readonly regions: readonly string[] }>;
+type NotSelected = Count<{ readonly selection: string }>;
 
 export const REPLICA_RISK =
   'The last writer wins between regions, so a repair can undo a write that another region makes to the same item at ' +
@@ -95,13 +93,9 @@ export const TABLE_RULES = {
       fix: `Check the spelling and the case of the selection.${nestedHint(attributes)}`,
     }),
   ),
-  'items-not-selected': rule<Count & { selection: string }>(
-    'note',
-    'Items are outside the selection.',
-    ({ count, selection }) => ({
-      text: `${items(count)} ${count === 1 ? 'is' : 'are'} outside the selection (${selection}), and left unchanged.`,
-    }),
-  ),
+  'items-not-selected': rule<NotSelected>('note', 'Items are outside the selection.', ({ count, selection }) => ({
+    text: `${items(count)} ${count === 1 ? 'is' : 'are'} outside the selection (${selection}), and left unchanged.`,
+  })),
   'table-scan-incomplete': rule(
     'not-checked',
     'The scan did not reach the end of the table, so the counts are incomplete.',
@@ -137,32 +131,20 @@ export const TABLE_RULES = {
     text: `${itemsHave(details.count)} an expiry that is a String, and will never expire.`,
     fix: convertFix(details),
   })),
-  'items-expiry-of-other-type': rule<ItemDetails>(
-    'problem',
-    'Expiries have another type.',
-    ({ count, ttlAttribute }) => ({
-      text: `${itemsHave(count)} a value in ${show(ttlAttribute)} that is not a Number or a String, and will never expire.`,
-      fix: 'That value may be other data, so it is never overwritten. Remove it, or move it to another attribute.',
-    }),
-  ),
-  'items-without-from-time': rule<ItemDetails>(
-    'problem',
-    'Items have no readable age.',
-    ({ count, fromAttribute }) => ({
-      text: `${itemsHave(count)} no readable time in ${show(fromAttribute)}, so the right expiry is not known.`,
-      fix:
-        `Check the attribute's name.${nestedHint([fromAttribute])} It must hold an epoch time or ISO 8601, from the ` +
-        'year 2002 on. If these items are meant to stay, leave them out of the selection.',
-    }),
-  ),
-  'items-dated-in-future': rule<ItemDetails>(
-    'problem',
-    'Items are dated in the future.',
-    ({ count, fromAttribute }) => ({
-      text: `${itemsHave(count)} a future time in ${show(fromAttribute)}, and will stay for longer than the limit.`,
-      fix: "Check the writer's clock and the unit of that attribute, and correct the items.",
-    }),
-  ),
+  'items-expiry-of-other-type': rule<ItemDetails>('problem', 'Expiries are not times.', ({ count, ttlAttribute }) => ({
+    text: `${itemsHave(count)} a value in ${show(ttlAttribute)} that is not a Number or a String, and will never expire.`,
+    fix: 'That value may be other data, so it is never overwritten. Remove it, or move it to another attribute.',
+  })),
+  'items-without-from-time': rule<ItemDetails>('problem', 'Items have no known age.', ({ count, fromAttribute }) => ({
+    text: `${itemsHave(count)} no readable time in ${show(fromAttribute)}, so the right expiry is not known.`,
+    fix:
+      `Check the attribute's name.${nestedHint([fromAttribute])} It must hold an epoch time or ISO 8601, from the ` +
+      'year 2002 on. If these items are meant to stay, leave them out of the selection.',
+  })),
+  'items-dated-in-future': rule<ItemDetails>('problem', 'Items have a future time.', ({ count, fromAttribute }) => ({
+    text: `${itemsHave(count)} a future time in ${show(fromAttribute)}, and will stay for longer than the limit.`,
+    fix: "Check the writer's clock and the unit of that attribute, and correct the items.",
+  })),
   'items-signed': rule<ItemDetails>(['problem', 'note'], 'Signed items will not expire in time.', ({ count }) => ({
     text: `${itemsHave(count)} no expiry within the limit, and a signature of an AWS encryption client, which a repair would break.`,
     fix:
@@ -191,16 +173,12 @@ export const TABLE_RULES = {
       'If the application renews an expiry while an item is in use, make it also update the attribute from which ' +
       'the limit counts, or choose a longer limit.',
   })),
-  'replicated-writes': rule<Count & { regions: readonly string[] }>(
-    'note',
-    'A repair is replicated.',
-    ({ count, regions }) => ({
-      text:
-        `This is a global table. A repair of ${items(count)} is replicated to ${regions.join(', ')}, which costs ` +
-        `at least ${formatNumber(count * regions.length)} more write units. Each later deletion is also billed there.`,
-      fix: `Repair it in one region only, the one that takes the writes. ${REPLICA_RISK}`,
-    }),
-  ),
+  'replicated-writes': rule<Replicated>('note', 'A repair is replicated.', ({ count, regions }) => ({
+    text:
+      `This is a global table. A repair of ${items(count)} is replicated to ${regions.join(', ')}, which costs ` +
+      `at least ${formatNumber(count * regions.length)} more write units. Each later deletion is also billed there.`,
+    fix: `Repair it in one region only, the one that takes the writes. ${REPLICA_RISK}`,
+  })),
   'point-in-time-recovery': rule<{ days: number }>('note', 'Deleted items can be restored.', ({ days }) => ({
     text: `Point-in-time recovery is on, so a deleted item can be restored for ${duration(days * DAY_SECONDS)}.`,
     fix: 'Count that time in your retention period, or shorten the recovery period.',

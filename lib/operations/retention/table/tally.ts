@@ -1,5 +1,6 @@
 import { addAge } from '../../../core/age-bands';
 import { matchesOf } from '../../../core/item-selection';
+import { sum } from '../../../core/lists';
 import { hasMatch, type Item } from '../../../stores/table/item-attributes';
 import type { RetentionJob } from '../job';
 import { ITEM_STATES, judgeItem, type ItemRules, type ItemState } from './item-rules';
@@ -93,7 +94,7 @@ export function addTallies(one: ItemTally, other: ItemTally): ItemTally {
 }
 
 export function totalOf({ states }: ItemTally): number {
-  return ITEM_STATES.reduce((sum, state) => sum + states[state], 0);
+  return sum(ITEM_STATES, (state) => states[state]);
 }
 
 /** The selected items that will not expire in time by themselves, or of which that isn't known. */

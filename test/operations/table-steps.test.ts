@@ -1,7 +1,7 @@
 import { WRITE_CONCURRENCY } from '../../lib/operations/retention/table/segment-step';
 import type { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
-import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S, throughJson } from './backfill-table';
+import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S, throughJson } from '../support/fake-table';
 import { lastOf } from '../support/steps';
 
 const FROM = { fromAttribute: 'at' };

@@ -1,5 +1,5 @@
 import { awsError } from '../support/in-process';
-import { backfill, FakeTable, TABLE_ARN } from './backfill-table';
+import { backfill, FakeTable, TABLE_ARN } from '../support/fake-table';
 
 function tableWith(description: object, ttl?: object): FakeTable {
   const table = new FakeTable().fill(1);

@@ -3,9 +3,9 @@ import type { TableSpec } from '../../lib/stores/table/inspect';
 import { tableRetention } from '../../lib/operations/retention/table/work';
 import type { RetentionJob as Job } from '../../lib/operations/retention/job';
 import type { StepClock } from '../../lib/engine/step';
-import { FakeClock } from '../support/fake-clock';
-import { answeredBy, awsError } from '../support/in-process';
-import { runWork, type RunOptions } from '../support/steps';
+import { FakeClock } from './fake-clock';
+import { answeredBy, awsError } from './in-process';
+import { runWork, type RunOptions } from './steps';
 
 export const DAY = 86_400;
 export const NOW = Date.parse('2027-01-01T00:00:00Z') / 1_000;

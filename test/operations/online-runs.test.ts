@@ -4,7 +4,7 @@ import type { RetentionJob as Job } from '../../lib/operations/retention/job';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError, inProcessStore } from '../support/in-process';
 import { runWork } from '../support/steps';
-import { MemoryJournal } from './sweep-support';
+import { MemoryJournal } from './online-support';
 
 const DAY = 86_400_000;
 const LIMIT = 30 * 86_400;

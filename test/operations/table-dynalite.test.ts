@@ -1,7 +1,7 @@
 import type { TableTarget } from '../../lib/stores/table/inspect';
 import { tableRetention } from '../../lib/operations/retention/table/work';
-import { useDynalite } from './backfill-dynalite';
-import { DAY, daysAgo, inDays, jobOf, LIMIT, N, NOW, S } from './backfill-table';
+import { useDynalite } from './table-dynalite';
+import { DAY, daysAgo, inDays, jobOf, LIMIT, N, NOW, S } from '../support/fake-table';
 import { runWork } from '../support/steps';
 
 const createTable = useDynalite();

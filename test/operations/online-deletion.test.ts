@@ -1,6 +1,6 @@
 import { deletedCount, finishedCount, startDeletion } from '../../lib/operations/retention/online/deletion';
 import { awsError } from '../support/in-process';
-import { CUTOFF, DAY, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
+import { CUTOFF, DAY, many, NOW, OLD, sweptGroup, type SweptGroup } from './online-support';
 
 let group: SweptGroup;
 beforeEach(async () => (group = await sweptGroup()));

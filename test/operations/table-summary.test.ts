@@ -1,7 +1,7 @@
 import { resultOf } from '../../lib/core/report';
 import { TABLE_RULES } from '../../lib/operations/retention/table/rules';
 import { awsError } from '../support/in-process';
-import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S } from './backfill-table';
+import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S } from '../support/fake-table';
 import { lastOf } from '../support/steps';
 
 const FROM = { fromAttribute: 'at' };

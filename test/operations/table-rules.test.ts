@@ -1,6 +1,6 @@
 import { judgeItem, type ItemRules } from '../../lib/operations/retention/table/item-rules';
 import { readItemTime } from '../../lib/stores/table/item-time';
-import { DAY, daysAgo, inDays, LIMIT, N, NOW, S } from './backfill-table';
+import { DAY, daysAgo, inDays, LIMIT, N, NOW, S } from '../support/fake-table';
 
 const FIVE_YEARS = (NOW - Date.parse('2022-01-01T00:00:00Z') / 1_000) / DAY;
 const iso = (seconds: number) => S(new Date(seconds * 1_000).toISOString());

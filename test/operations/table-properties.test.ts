@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { judgeItem } from '../../lib/operations/retention/table/item-rules';
 import { tableRetention } from '../../lib/operations/retention/table/work';
 import { TtlAttribute } from '../../lib/runtime';
-import { useDynalite } from './backfill-dynalite';
-import { DAY, jobOf, LIMIT, N, NOW, S } from './backfill-table';
+import { useDynalite } from './table-dynalite';
+import { DAY, jobOf, LIMIT, N, NOW, S } from '../support/fake-table';
 import { runWork } from '../support/steps';
 
 /** A stored value, and the epoch second that its writer meant by it. A flag or a placeholder means no time. */

@@ -1,7 +1,7 @@
 import { agesOf, emptyTotals } from '../../lib/operations/retention/online/ages';
 import { startScan, type ScanState } from '../../lib/operations/retention/online/scan';
 import { awsError } from '../support/in-process';
-import { CUTOFF, DAY, LIMIT, many, NOW, OLD, sweptGroup, type SweptGroup } from './sweep-support';
+import { CUTOFF, DAY, LIMIT, many, NOW, OLD, sweptGroup, type SweptGroup } from './online-support';
 
 const NOTHING = {
   scanned: 0,

@@ -1,0 +1,127 @@
+import { recordLimits } from '../../lib/hosts/enforcer/deployed-limits';
+import { CONFIG, target } from '../support/enforcer-config';
+import { awsError } from '../support/in-process';
+import { settled } from './scripted-enforcer';
+
+describe('a worker', () => {
+  const withTargets = (...targets: object[]) => ({ config: { ...CONFIG, targets } });
+  const changes: [string, object, boolean][] = [
+    ['run-stopped not-checked execution-ended', { execution: () => ({ status: 'ABORTED' }) }, true],
+    [
+      'run-stopped not-checked execution-ended',
+      { execution: () => Promise.reject(awsError('ExecutionDoesNotExist')) },
+      true,
+    ],
+    ['check-failed not-checked AccessDenied', { execution: () => Promise.reject(awsError('AccessDenied')) }, true],
+    ['run-stopped not-checked stack-not-ready', { stacks: [] }, false],
+    ['run-stopped not-checked mode-changed', { config: { ...CONFIG, mode: 'REPORT_ONLY' } }, false],
+    ['run-stopped not-checked target-removed', withTargets(), false],
+    ['run-stopped not-checked limit-changed', withTargets(target(31)), false],
+    ['run-stopped not-checked created-again', { inspect: () => ({ identity: 'second' }) }, false],
+  ];
+  test.each(changes)('stops before its next step with %s', async (finding, change, stopsReading) => {
+    for (const makesChanges of [true, false]) {
+      const enforcer = Object.assign(await settled(), { makesChanges, stepCount: 2 });
+      enforcer.onStep = () => Object.assign(enforcer, change);
+      const findings = await enforcer.run(1);
+      const expected = makesChanges || stopsReading ? [[finding], 1, 1] : [[], 2, 0];
+      expect([findings, enforcer.steps.length, enforcer.cancelled]).toEqual(expected);
+    }
+  });
+
+  test('stops before its next step if deployments changed the limit, and changed it back', async () => {
+    const enforcer = Object.assign(await settled(), { stepCount: 2 });
+    const deploy = (days: number, id: string) =>
+      recordLimits(enforcer.s3.client, { Bucket: 'b', Targets: JSON.stringify([target(days)]) }, id);
+    await deploy(30, 'a');
+    enforcer.onStep = () => deploy(90, 'b').then(() => deploy(30, 'c'));
+    expect([await enforcer.run(1), enforcer.steps.length]).toEqual([['run-stopped not-checked limit-changed'], 1]);
+  });
+
+  test('does nothing once its run has lost the lock', async () => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    enforcer.s3.bucket('b').put('state/online/g.json', '{}');
+    await enforcer.send('work');
+    expect(enforcer.steps).toEqual([]);
+  });
+
+  test('gives a step a minute, waits as the step asks, and stops at its deadline', async () => {
+    const enforcer = Object.assign(await settled(), { stepCount: 4, waitMs: 70_000 });
+    await enforcer.start(1);
+    const start = enforcer.clock.now();
+    await enforcer.send('work');
+    await enforcer.send('work');
+    const seconds = enforcer.steps.map(({ at, deadline }) => [(at - start) / 1_000, (deadline - start) / 1_000]);
+    expect(seconds).toEqual([
+      [0, 60],
+      [60, 120],
+      [120, 150],
+      [180, 240],
+    ]);
+    expect(enforcer.clock.now() - start).toBe(180_000);
+  });
+
+  test.each([
+    ['is done', {}, 0],
+    ['was stopped', { stepCount: 2, onStep: () => Promise.reject(awsError('Refused')) }, 0],
+    ['does not exist', {}, 1],
+  ])('leaves a part alone that %s', async (_, setup, part) => {
+    const enforcer = Object.assign(await settled(), setup);
+    await enforcer.start(1);
+    await enforcer.send('work');
+    await enforcer.send('work', { part });
+    expect(enforcer.steps).toHaveLength(1);
+  });
+
+  test('waits until a crashed invocation must have ended', async () => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    const start = enforcer.clock.now();
+    enforcer.onStep = () => (enforcer.s3.beforeCall = () => Promise.reject(new Error('Crashed.')));
+    await expect(enforcer.send('work')).rejects.toThrow('Crashed.');
+    enforcer.onStep = enforcer.s3.beforeCall = undefined;
+    await enforcer.send('work');
+    expect([enforcer.steps.length, enforcer.clock.now() - start]).toEqual([1, 150_000]);
+    await enforcer.send('work');
+    expect(enforcer.steps[1].at - start).toBe(210_000);
+  });
+
+  test('that loses the claim to another waits for it, and takes over what is left', async () => {
+    const enforcer = Object.assign(await settled(), { stepCount: 4, waitMs: 60_000 });
+    await enforcer.start(1);
+    const first = enforcer.send('work');
+    await Promise.all([first, enforcer.send('work')]);
+    expect(enforcer.steps).toHaveLength(3);
+    expect([await enforcer.finish(), enforcer.steps.length]).toEqual([[], 4]);
+  });
+});
+
+describe('work files of another version', () => {
+  const STOPPED = ['run-stopped not-checked version-changed', 'count-incomplete not-checked'];
+
+  test.each(['a later one', 'none'])('stop the run, and the next run starts again: %s', async (version) => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    const bucket = enforcer.s3.bucket('b');
+    const key = bucket.keys().find((one) => one.endsWith('run.json') && bucket.current(one))!;
+    if (version === 'none') bucket.put(key, String(bucket.current(key)!.body).replace('"version"', '"other"'));
+    else enforcer.version = '1';
+
+    await enforcer.send('work');
+    expect([await enforcer.finish(), enforcer.steps]).toEqual([STOPPED, []]);
+    expect([await enforcer.run(1), enforcer.steps.length]).toEqual([[], 1]);
+  });
+
+  test('keep the target locked while a worker of that version may be running', async () => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    const start = enforcer.clock.now();
+    enforcer.onStep = () => (enforcer.s3.beforeCall = () => Promise.reject(new Error('Crashed.')));
+    await expect(enforcer.send('work')).rejects.toThrow();
+    Object.assign(enforcer, { version: '1' }).s3.beforeCall = undefined;
+    enforcer.clock.advance(100_000);
+
+    expect([await enforcer.finish(), enforcer.clock.now() - start]).toEqual([STOPPED, 205_000]);
+  });
+});
