@@ -1,17 +1,7 @@
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { promisify } from 'node:util';
-import { buildSync } from 'esbuild';
-import { offlineEnvironment } from '../test/support/offline';
 import { report, type Figure } from './figure';
+import { BIN, bundle, measureProcess, overBareCalls, type Measurement } from './measure-process';
 
-const BIN = join(__dirname, '..', 'dist', 'cli', 'feature-ttl.js');
 const SIZE = Number(process.env.BENCH_ITEMS ?? 1_000_000);
 const DAY = 86_400;
 /** One item in this many has no expiry. */
@@ -23,13 +13,6 @@ const TABLE = {
   TableStatus: 'ACTIVE',
   KeySchema: [{ AttributeName: 'id', KeyType: 'HASH' }],
 };
-
-/** Sampled in the command's own process, because the kernel's figure includes the process that started it. */
-const MEMORY_PROBE = `
-let peak = 0;
-const sample = () => (peak = Math.max(peak, process.memoryUsage.rss()));
-setInterval(sample, 10).unref();
-process.on('exit', () => require('node:fs').writeFileSync('peak', String(sample())));`;
 
 interface Input {
   readonly Segment: number;
@@ -88,30 +71,14 @@ class GeneratedTable {
 }
 
 /** Runs a program against a new table, and checks what it wrote. */
-async function measure(size: number, args: string[]): Promise<{ megabytes: number; seconds: number }> {
+async function measure(size: number, args: string[]): Promise<Measurement> {
   const table = new GeneratedTable(size);
-  const server = createServer((request, response) => {
+  const measured = await measureProcess(args, async (request) => {
     const operation = String(request.headers['x-amz-target']).split('.')[1];
-    void json(request).then((input) => response.end(JSON.stringify(table.answer(operation, input as Input))));
+    return JSON.stringify(table.answer(operation, (await json(request)) as Input));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const cwd = mkdtempSync(join(tmpdir(), 'bench-backfill-'));
-  try {
-    writeFileSync(join(cwd, 'probe.cjs'), MEMORY_PROBE);
-    // Bundled as the command is, so that both take about as long to start.
-    const entryPoints = [join(__dirname, 'backfill-bare.ts')];
-    buildSync({ entryPoints, bundle: true, platform: 'node', outfile: join(cwd, 'bare.cjs') });
-    const env = offlineEnvironment(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-    const start = performance.now();
-    await promisify(execFile)(process.execPath, ['--require', './probe.cjs', ...args], { cwd, env });
-    const seconds = (performance.now() - start) / 1_000;
-
-    if (!table.isExact) throw new Error(`${args.join(' ')} made ${table.writes} writes, and not the right ones.`);
-    return { megabytes: Number(readFileSync(join(cwd, 'peak'), 'utf8')) / 1e6, seconds };
-  } finally {
-    server.close().closeAllConnections();
-    rmSync(cwd, { recursive: true, force: true });
-  }
+  if (!table.isExact) throw new Error(`${args.join(' ')} made ${table.writes} writes, and not the right ones.`);
+  return measured;
 }
 
 report(async (): Promise<Figure[]> => {
@@ -129,8 +96,7 @@ report(async (): Promise<Figure[]> => {
   ];
   const small = await measure(SIZE / 10, command);
   const large = await measure(SIZE, command);
-  const bare = await measure(SIZE, ['bare.cjs', 'count', 'repair', 'verify']);
-  const onePass = await measure(SIZE, ['bare.cjs', 'repair']);
+  const bare = [bundle('backfill-bare.ts'), 'count', 'repair', 'verify'];
   const name = `backfill --write of ${SIZE.toLocaleString('en-US')} items`;
   return [
     { name: `${name}, a fifth repaired: peak memory`, value: large.megabytes, unit: 'MB', atMost: 200 },
@@ -141,16 +107,10 @@ report(async (): Promise<Figure[]> => {
       atMost: 1.2,
     },
     { name: `${name} on loopback, with no rate limit`, value: large.seconds, unit: 's' },
-    {
-      name: 'backfill: time over that of the same bare SDK calls',
-      value: large.seconds / bare.seconds,
-      unit: 'times',
-      atMost: 1.2,
-    },
-    {
-      name: 'backfill: time over one bare pass, with no count and no check',
-      value: large.seconds / onePass.seconds,
-      unit: 'times',
-    },
+    await overBareCalls(
+      `backfill --write of ${(SIZE / 5).toLocaleString('en-US')} items`,
+      () => measure(SIZE / 5, command),
+      () => measure(SIZE / 5, bare),
+    ),
   ];
 });

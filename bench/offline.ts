@@ -1,16 +1,8 @@
-import { execFile } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { promisify } from 'node:util';
-import { offlineEnvironment } from '../test/support/offline';
 import { report, type Figure } from './figure';
+import { BIN, bundle, measureProcess, overBareCalls, type Measurement } from './measure-process';
 
-const BIN = join(__dirname, '..', 'dist', 'cli', 'feature-ttl.js');
 /** To try the benchmark quickly, give a smaller number as its argument. */
 const LARGE = Number(process.argv[2] ?? 1_000_000);
 const ROOT = '123456789012/sagemaker/us-east-1/offline-store/sessions-1700000000/';
@@ -23,13 +15,6 @@ const GROUP = {
   FeatureGroupArn: 'arn:aws:sagemaker:us-east-1:123456789012:feature-group/sessions',
   OfflineStoreConfig: { S3StorageConfig: { ResolvedOutputS3Uri: `s3://lake/${ROOT}data` } },
 };
-
-/** Sampled in the command's own process, because the kernel's figure includes the process that started it. */
-const MEMORY_PROBE = `
-let peak = 0;
-const sample = () => (peak = Math.max(peak, process.memoryUsage.rss()));
-setInterval(sample, 10).unref();
-process.on('exit', () => require('node:fs').writeFileSync('peak', String(sample())));`;
 
 /** A bucket in the Glue format whose keys are computed from their numbers, oldest first, so it can be of any size. */
 class GeneratedBucket {
@@ -93,31 +78,17 @@ class GeneratedBucket {
   }
 }
 
-/** Runs the built command with `--delete`, and checks that exactly the old objects went. */
-async function sweep(old: number, young: number): Promise<{ megabytes: number; seconds: number; listings: number }> {
-  const bucket = new GeneratedBucket(old, young);
-  const server = createServer((request, response) => void bucket.answer(request).then((body) => response.end(body)));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const cwd = mkdtempSync(join(tmpdir(), 'bench-offline-'));
-  try {
-    writeFileSync(join(cwd, 'probe.cjs'), MEMORY_PROBE);
-    const env = offlineEnvironment(`http://127.0.0.1:${(server.address() as AddressInfo).port}`);
-    const args = ['sweep', 'sessions', '--offline', '--older-than=30d', '--delete', '--yes', '--json'];
-    const start = performance.now();
-    const { stdout } = await promisify(execFile)(process.execPath, ['--require', './probe.cjs', BIN, ...args], {
-      cwd,
-      env,
-    });
-    const seconds = (performance.now() - start) / 1_000;
+const COMMAND = [BIN, 'sweep', 'sessions', '--offline', '--older-than=30d', '--delete', '--yes', '--json'];
 
-    const isExact = bucket.deleted.every((isDeleted, number) => Boolean(isDeleted) === number < old);
-    if ((JSON.parse(stdout) as { deleted: number }).deleted !== old || !isExact)
-      throw new Error(`A wrong result: ${stdout}`);
-    return { megabytes: Number(readFileSync(join(cwd, 'peak'), 'utf8')) / 1e6, seconds, listings: bucket.listings };
-  } finally {
-    server.close().closeAllConnections();
-    rmSync(cwd, { recursive: true, force: true });
+/** Runs a program against a new bucket, and checks that exactly the old objects went. */
+async function sweep(old: number, young: number, args = COMMAND): Promise<Measurement & { listings: number }> {
+  const bucket = new GeneratedBucket(old, young);
+  const measured = await measureProcess(args, (request) => bucket.answer(request));
+  const isExact = bucket.deleted.every((isDeleted, number) => Boolean(isDeleted) === number < old);
+  if ((JSON.parse(measured.stdout) as { deleted: number }).deleted !== old || !isExact) {
+    throw new Error(`A wrong result: ${measured.stdout}`);
   }
+  return { ...measured, listings: bucket.listings };
 }
 
 report(async (): Promise<Figure[]> => {
@@ -125,13 +96,14 @@ report(async (): Promise<Figure[]> => {
   const small = await sweep(LARGE / 10, 1_000);
   const large = await sweep(LARGE, 1_000);
   const mostlyYoung = await sweep(1_000, LARGE);
+  const bare = [bundle('offline-bare-calls.ts'), `${ROOT}data/`];
   return [
     { name: `sweep --offline --delete of ${few} old objects: peak memory`, value: small.megabytes, unit: 'MB' },
     {
       name: `sweep --offline --delete of ${many} old objects: peak memory`,
       value: large.megabytes,
       unit: 'MB',
-      atMost: 256,
+      atMost: 200,
     },
     {
       name: `sweep --offline: peak memory of ${many} over that of ${few}`,
@@ -146,5 +118,10 @@ report(async (): Promise<Figure[]> => {
       unit: 'calls',
       atMost: 30,
     },
+    await overBareCalls(
+      `sweep --offline --delete of ${few}`,
+      () => sweep(LARGE / 10, 1_000),
+      () => sweep(LARGE / 10, 1_000, bare),
+    ),
   ];
 });

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Generates the Python package, synthesizes apps with it, and requires the same templates as from TypeScript.
-# Build the package first. docs/guides/install-and-upgrade.md says what this shows and what it doesn't.
+# Build the package first. CONTRIBUTING.md says what this shows and what it doesn't.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/cache.sh

@@ -1,14 +1,7 @@
 import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import type { TtlResourceProperties } from '../../lib/core/ttl-resource';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import {
-  reconcileFeatureMetadata,
-  reconcileTags,
-  reconcileTtlStep,
-  startReconcile,
-  type DeclaredGroup,
-  type ReconcileState,
-} from '../../lib/operations/reconcile';
+import { reconcileFeatureMetadata, reconcileTags, reconcileTtlStep, startReconcile, type DeclaredGroup, type ReconcileState } from '../../lib/operations/reconcile';
 import { sleep, type TimePlan } from '../custom-resource/time';
 import { problemFailure, reasonFor } from './failures';
 import { declaredFeatures, declaredTtl, malformedProperties } from './properties';

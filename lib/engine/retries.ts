@@ -4,7 +4,7 @@ import { isGroupNotFound } from '../runtime/retries';
 import { callError, isTemporary, SafeError, type AwsError } from './errors';
 import type { StepClock } from './step';
 
-// The only layer of retries. The SDK's own are turned off, and nothing runs a failed step again.
+// The only layer that tries a call again. Each client that it wraps has the SDK's own retries turned off.
 
 export interface RetryPolicy {
   readonly clock: StepClock;

@@ -22,7 +22,7 @@ interface RunSummary {
   readonly repaired: number;
 }
 
-/** A run updates its report each minute while it makes changes, and a worker that has crashed is replaced in 15. */
+/** A run updates its report each minute once it has made changes, and a worker that has crashed is replaced in 15. */
 const UNFINISHED_MS = 20 * 60_000;
 const WORST_FIRST: readonly TargetResult[] = ['finding', 'not-checked', 'pass'];
 
@@ -46,7 +46,7 @@ export class TargetRuns {
   public last?: StoredReport;
   public lastScan?: StoredReport;
   public readonly unread: UnreadReport[] = [];
-  private runs: RunSummary[] = [];
+  private readonly runs = new Map<string, RunSummary>();
 
   public add(report: StoredReport, now: number): void {
     const [{ figures, findings, result, scannedAt = '' }] = report.targets;
@@ -58,37 +58,38 @@ export class TargetRuns {
     if (isNewer(this.last)) this.last = report;
     // After a scan that ended early, the figures are incomplete, and `scannedAt` is that of an earlier run.
     if (figures && Date.parse(scannedAt) >= startedAt && isNewer(this.lastScan)) this.lastScan = report;
-    this.runs.push({
+    // A run that lost its work files has a second report, and two buckets may have copies of one.
+    const id = `${report.enforcer.runId} ${report.startedAt}`;
+    const same = this.runs.get(id);
+    this.runs.set(id, {
       startedAt,
       intervalSeconds: report.enforcer.intervalSeconds,
-      result,
-      rules: findings.filter(({ level }) => level !== 'note').map(({ rule }) => rule),
-      deleted: figures?.deleted ?? 0,
-      repaired: figures?.repaired ?? 0,
+      result: worstOf(result, same?.result),
+      rules: [...(same?.rules ?? []), ...findings.filter(({ level }) => level !== 'note').map(({ rule }) => rule)],
+      deleted: Math.max(figures?.deleted ?? 0, same?.deleted ?? 0),
+      repaired: Math.max(figures?.repaired ?? 0, same?.repaired ?? 0),
     });
   }
 
   /** Counts the runs of an enforcer that had this target before. They say nothing about its present state. */
   public addEarlier(earlier: TargetRuns): void {
-    this.runs = this.runs.concat(earlier.runs);
+    for (const [id, run] of earlier.runs) this.runs.set(`earlier ${id}`, run);
     for (const one of earlier.unread) this.unread.push(one);
   }
 
   public history({ since, until }: Period, createdAt = -Infinity): Omit<TargetHistory, 'enforcer' | 'mode'> {
     const days: Record<string, TargetResult> = {};
-    for (const { startedAt, result } of this.runs) {
-      const date = dateOf(startedAt);
-      days[date] = WORST_FIRST.find((one) => one === result || one === days[date]) ?? result;
-    }
+    const runs = [...this.runs.values()];
+    for (const { startedAt, result } of runs) days[dateOf(startedAt)] = worstOf(result, days[dateOf(startedAt)]);
     const daysWithoutRun: string[] = [];
     for (let start = since; start + DAY_MS <= until; start += DAY_MS) {
       if (start >= createdAt && !days[dateOf(start)]) daysWithoutRun.push(dateOf(start));
     }
     return {
       lastRunAt: this.last?.startedAt,
-      runs: this.runs.length,
-      deleted: sum(this.runs, ({ deleted }) => deleted),
-      repaired: sum(this.runs, ({ repaired }) => repaired),
+      runs: runs.length,
+      deleted: sum(runs, ({ deleted }) => deleted),
+      repaired: sum(runs, ({ repaired }) => repaired),
       days,
       daysWithoutRun,
     };
@@ -96,7 +97,7 @@ export class TargetRuns {
 
   /** What happened before the last run. These are notes, or one bad day would fail every report for a month. */
   public get notes(): Finding[] {
-    const runs = this.runs.toSorted((one, other) => one.startedAt - other.startedAt);
+    const runs = [...this.runs.values()].sort((one, other) => one.startedAt - other.startedAt);
     const notes: Finding[] = [];
     const [longest] = runs
       .slice(1)
@@ -112,6 +113,10 @@ export class TargetRuns {
     if (failed.length > 0) notes.push(reportFinding('earlier-findings', { runs: failed.length, rules }));
     return notes;
   }
+}
+
+function worstOf(result: TargetResult, other: TargetResult | undefined): TargetResult {
+  return WORST_FIRST.find((one) => one === result || one === other) ?? result;
 }
 
 function dateOf(epochMs: number): string {

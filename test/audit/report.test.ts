@@ -256,3 +256,37 @@ test('a stored report of format 1 can be read and shown, and counts for the enfo
   expect(alone.targets).toMatchObject([{ name: 'sessions', limitSeconds: 2_592_000, history: { deleted: 3 } }]);
   expect(renderPage(alone)).toContain('records by age');
 });
+
+test('a run that has two reports counts once, with the deletions of the first', async () => {
+  const reader = await afterCleanUp();
+  const bucket = reader.scene.s3.bucket(reader.bucket);
+  const key = bucket.keys().filter((one) => one.startsWith('reports/'))[1];
+  const report = JSON.parse(String(bucket.current(key)!.body));
+  const findings = [{ rule: 'count-incomplete', level: 'not-checked', text: 'Incomplete.' }];
+  const ended = { ...report.targets[0], figures: undefined, result: 'not-checked', findings };
+  reader.put(key.replace('/online/', '_ended$&'), JSON.stringify({ ...report, targets: [ended] }));
+  const [{ history, findings: notes }] = (await reader.report()).targets;
+  expect(history).toMatchObject({ runs: 3, deleted: 3 });
+  expect(notes.at(-1)).toMatchObject({ rule: 'earlier-findings', details: { runs: 2 } });
+});
+
+test.each([
+  [19, 3, 'pass'],
+  [21, 4, 'not-checked'],
+])('an unfinished report is of a run that has stopped only after 20 minutes: %i', async (minutes, runs, result) => {
+  const reader = await afterCleanUp();
+  const { clock, s3 } = reader.scene;
+  const bucket = s3.bucket(reader.bucket);
+  const key = bucket.keys().findLast((one) => one.startsWith('reports/'))!;
+  const report = JSON.parse(String(bucket.current(key)!.body));
+  clock.advance(60_000);
+  const startedAt = new Date(clock.now()).toISOString();
+  const findings = [{ rule: 'run-unfinished', level: 'not-checked', text: 'Unfinished.' }];
+  const targets = [{ ...report.targets[0], result: 'not-checked', findings }];
+  reader.put(
+    key.replace('/online/', '-later$&'),
+    JSON.stringify({ ...report, startedAt, finishedAt: startedAt, targets }),
+  );
+  clock.advance(minutes * 60_000);
+  expect((await reader.report()).targets).toMatchObject([{ result, history: { runs } }]);
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { S3Client } from '@aws-sdk/client-s3';
 import { DescribeExecutionCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { Aws } from '../../lib/cli/aws';
-import { asProcess } from './run-in-process';
+import { asProcess } from '../support/as-process';
 import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
 

@@ -11,6 +11,7 @@ import { answeredBy } from '../support/in-process';
 
 // What an enforcer decides, with a scripted store and no state machine. test/enforcer has the whole of it.
 
+export const STATE = 'state/online/g.json';
 export const DAY = 86_400_000;
 const [sfn, cloudFormation] = [new SFN(), new CloudFormation()];
 
@@ -30,30 +31,45 @@ export class Enforcer {
   waitMs?: number;
   job?: Job;
   version = '0';
+  partCount = 1;
+  /** Whether each phase after the first makes changes. */
+  laterPhases: boolean[] = [];
+  /** Replaces members of the store's summary. */
+  summary = (_progress: any): object => ({});
+  /** Earlier runs that have not ended. */
+  readonly running = new Set<string>();
+  readonly metrics: object[] = [];
+  quotaShares: (number | undefined)[] = [];
+  current: any;
   private runs = 0;
-  private current: any;
 
   private readonly store: any = {
     inspect: async () => this.inspect(),
     nextPhase: ({ job, phases }: any) => {
       this.job = job;
-      return phases.length
-        ? undefined
-        : { name: 'p', makesChanges: this.makesChanges, parts: [{ isDone: false, count: 0 }] };
+      const makesChanges = [this.makesChanges, ...this.laterPhases][phases.length];
+      const parts = Array(this.partCount).fill({ isDone: false, count: 0 });
+      return makesChanges === undefined ? undefined : { name: 'p', makesChanges, parts };
     },
     step: (part: any, _: unknown, context: any) => this.step(part, context),
     cancel: async () => {
       this.cancelled++;
       throw new Error('Too late.');
     },
-    summarize: ({ job }: any) => ({ findings: [], needsRescan: false, isScanned: job.scans, figures: {} }),
+    summarize: (progress: any) => {
+      const parts = progress.phases.flatMap((phase: any) => (phase.makesChanges ? phase.parts : []));
+      const deleted = parts.reduce((sum: number, { count }: any) => sum + count, 0);
+      const figures = { unit: 'record', backlog: 7, deleted, repaired: 0 };
+      return { findings: [], needsRescan: false, isScanned: progress.job.scans, figures, ...this.summary(progress) };
+    },
   };
 
   constructor() {
     this.s3.createBucket('b');
   }
 
-  private async *step({ count }: any, { clock, deadline }: any) {
+  private async *step({ count }: any, { clock, deadline, quotaShare }: any) {
+    this.quotaShares.push(quotaShare);
     this.steps.push({ at: clock.now(), deadline });
     await this.onStep?.(count);
     yield { count: count + 1, isDone: count + 1 === this.stepCount, waitMs: this.waitMs };
@@ -62,8 +78,10 @@ export class Enforcer {
   send(action: string, more = {}): Promise<any> {
     const deployment = new Deployment(
       answeredBy(sfn, (operation, input) => {
-        if (operation === 'DescribeExecution')
+        if (operation === 'DescribeExecution') {
+          if (this.running.has(input.executionArn)) return { status: 'RUNNING' };
           return input.executionArn === this.current.executionArn && this.execution();
+        }
         return (
           input.stateMachineArn && {
             definition: JSON.stringify({ States: { [CONFIG_STATE]: { Result: this.config } } }),
@@ -77,7 +95,7 @@ export class Enforcer {
       deployment,
       version: this.version,
       workFor: () => this.store,
-      publish: () => {},
+      publish: (dimensions: object, values: object) => this.metrics.push({ ...dimensions, ...values }),
     };
     const { clock } = this;
     const request: any = { action, run: this.current, target: 'online/g', events: 0, part: 0, ...more };
@@ -88,24 +106,50 @@ export class Enforcer {
     this.clock.advance(afterDays * DAY + 1);
     this.steps = [];
     this.current = {
-      stateMachineArn: 'arn',
+      stateMachineArn: 'arn:aws:states:us-east-1:123456789012:stateMachine:E',
       executionArn: `run-${++this.runs}`,
       startedAt: new Date(this.clock.now()).toISOString(),
     };
     return this.send('advance');
   }
 
-  /** Gives the rules of the run's report, with the reason or the error of any that has one. */
+  /** Starts a worker whose invocation ends after its first step, before it can store anything. */
+  async crash(): Promise<void> {
+    this.onStep = () => (this.s3.beforeCall = () => Promise.reject(new Error('Crashed.')));
+    await expect(this.send('work')).rejects.toThrow('Crashed.');
+    this.onStep = this.s3.beforeCall = undefined;
+  }
+
+  /** Gives the findings of the run's report. */
   async finish(): Promise<string[]> {
-    for (let round = 0; !(await this.send('advance')).isDone; round++) {
+    for (let round = 0, next; !(next = await this.send('advance')).isDone; round++) {
       expect(round).toBeLessThan(10);
-      await this.send('work');
+      for (const part of next.parts) await this.send('work', { part });
     }
-    const bucket = this.s3.bucket('b');
-    const report = JSON.parse(
-      String(bucket.current(bucket.keys().findLast((key) => key.startsWith('reports/'))!)!.body),
-    );
-    return report.targets[0].findings.map(({ rule, level, details }: any) =>
+    return this.findings();
+  }
+
+  get bucket() {
+    return this.s3.bucket('b');
+  }
+
+  keys(prefix: string): string[] {
+    return this.bucket.keys().filter((key) => key.startsWith(prefix) && this.bucket.current(key));
+  }
+
+  read(key: string): any {
+    return JSON.parse(String(this.bucket.current(key)!.body));
+  }
+
+  /** The target in a run's last report. */
+  report({ executionArn } = this.current): any {
+    const reports = this.keys('reports/').map((key) => this.read(key));
+    return reports.findLast(({ caller }) => caller === executionArn)?.targets[0];
+  }
+
+  /** The rules of a run's last report, with the reason or the error of any that has one. */
+  findings(run = this.current): string[] {
+    return this.report(run)?.findings.map(({ rule, level, details }: any) =>
       [rule, level, details.reason ?? details.error ?? details.status].filter(Boolean).join(' '),
     );
   }

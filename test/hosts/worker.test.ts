@@ -1,7 +1,7 @@
 import { recordLimits } from '../../lib/hosts/enforcer/deployed-limits';
 import { CONFIG, target } from '../support/enforcer-config';
 import { awsError } from '../support/in-process';
-import { settled } from './scripted-enforcer';
+import { settled, STATE } from './scripted-enforcer';
 
 describe('a worker', () => {
   const withTargets = (...targets: object[]) => ({ config: { ...CONFIG, targets } });
@@ -41,7 +41,7 @@ describe('a worker', () => {
   test('does nothing once its run has lost the lock', async () => {
     const enforcer = await settled();
     await enforcer.start(1);
-    enforcer.s3.bucket('b').put('state/online/g.json', '{}');
+    enforcer.s3.bucket('b').put(STATE, '{}');
     await enforcer.send('work');
     expect(enforcer.steps).toEqual([]);
   });
@@ -78,9 +78,7 @@ describe('a worker', () => {
     const enforcer = await settled();
     await enforcer.start(1);
     const start = enforcer.clock.now();
-    enforcer.onStep = () => (enforcer.s3.beforeCall = () => Promise.reject(new Error('Crashed.')));
-    await expect(enforcer.send('work')).rejects.toThrow('Crashed.');
-    enforcer.onStep = enforcer.s3.beforeCall = undefined;
+    await enforcer.crash();
     await enforcer.send('work');
     expect([enforcer.steps.length, enforcer.clock.now() - start]).toEqual([1, 150_000]);
     await enforcer.send('work');
@@ -95,6 +93,80 @@ describe('a worker', () => {
     expect(enforcer.steps).toHaveLength(3);
     expect([await enforcer.finish(), enforcer.steps.length]).toEqual([[], 4]);
   });
+});
+
+describe('the report of a run in progress', () => {
+  const UNFINISHED = ['run-unfinished not-checked'];
+
+  test('is written before each step that makes changes, and after the last', async () => {
+    const enforcer = Object.assign(await settled(), { stepCount: 3 });
+    const seen: unknown[] = [];
+    enforcer.onStep = () => seen.push([enforcer.report().figures.deleted, enforcer.findings()]);
+    await enforcer.start(1);
+    await enforcer.send('work');
+    expect(seen).toEqual([0, 1, 2].map((deleted) => [deleted, UNFINISHED]));
+    expect([enforcer.report().figures.deleted, enforcer.findings()]).toEqual([3, UNFINISHED]);
+  });
+
+  test.each([true, false])(
+    'is kept fresh by a later scan only if the run has made changes: %s',
+    async (makesChanges) => {
+      const enforcer = Object.assign(await settled(), { makesChanges, laterPhases: [false] });
+      await enforcer.start(1);
+      await enforcer.send('work');
+      await enforcer.send('advance');
+      const before = enforcer.keys('reports/').map((key) => enforcer.read(key).finishedAt);
+      enforcer.clock.advance(3_600_000);
+      await enforcer.send('work');
+      const after = enforcer.keys('reports/').map((key) => enforcer.read(key).finishedAt);
+      expect(Date.parse(after.at(-1)) - Date.parse(before.at(-1))).toBe(makesChanges ? 3_600_000 : 0);
+      expect(enforcer.findings()).toEqual(makesChanges ? UNFINISHED : undefined);
+    },
+  );
+
+  test('says why a worker has stopped', async () => {
+    const enforcer = Object.assign(await settled(), { stepCount: 3 });
+    enforcer.onStep = () => (enforcer.stacks = []);
+    await enforcer.start(1);
+    await enforcer.send('work');
+    expect([enforcer.report().figures.deleted, enforcer.findings()]).toEqual([
+      1,
+      ['run-stopped not-checked stack-not-ready'],
+    ]);
+  });
+
+  test('has the changes of a worker that ended at the same time', async () => {
+    const enforcer = Object.assign(await settled(), { partCount: 2 });
+    await enforcer.start(1);
+    enforcer.onStep = () => {
+      enforcer.onStep = undefined;
+      enforcer.s3.beforeCall = async (_, { Key }) => {
+        if (!Key?.startsWith('reports/')) return;
+        enforcer.s3.beforeCall = undefined;
+        await enforcer.send('work', { part: 1 });
+      };
+    };
+    await enforcer.send('work');
+    expect(enforcer.report().figures.deleted).toBe(2);
+  });
+
+  test('has to be stored before a change', async () => {
+    const enforcer = await settled();
+    await enforcer.start(1);
+    enforcer.s3.beforeCall = (_, { Key }) =>
+      Key?.startsWith('reports/') && Promise.reject(awsError('AccessDenied', 403));
+    await enforcer.send('work');
+    enforcer.s3.beforeCall = undefined;
+    expect([await enforcer.finish(), enforcer.steps]).toEqual([['check-failed not-checked AccessDenied'], []]);
+  });
+});
+
+test('a worker that finds its claim taken over stores nothing more', async () => {
+  const enforcer = Object.assign(await settled(), { stepCount: 3 });
+  await enforcer.start(1);
+  enforcer.onStep = () => enforcer.bucket.put(enforcer.keys('work/')[0], '{"state":{"isDone":false,"count":0}}');
+  await expect(enforcer.send('work')).rejects.toMatchObject({ name: 'ClaimLost', message: expect.stringContaining('taken over') });
+  expect(enforcer.steps).toHaveLength(1);
 });
 
 describe('work files of another version', () => {
@@ -117,9 +189,8 @@ describe('work files of another version', () => {
     const enforcer = await settled();
     await enforcer.start(1);
     const start = enforcer.clock.now();
-    enforcer.onStep = () => (enforcer.s3.beforeCall = () => Promise.reject(new Error('Crashed.')));
-    await expect(enforcer.send('work')).rejects.toThrow();
-    Object.assign(enforcer, { version: '1' }).s3.beforeCall = undefined;
+    await enforcer.crash();
+    enforcer.version = '1';
     enforcer.clock.advance(100_000);
 
     expect([await enforcer.finish(), enforcer.clock.now() - start]).toEqual([STOPPED, 205_000]);

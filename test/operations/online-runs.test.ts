@@ -1,3 +1,4 @@
+import { MAX_BATCH_READS, MAX_DELETIONS } from '../../lib/core/quotas';
 import { Ttl } from '../../lib/core/ttl';
 import { OnlineRetention } from '../../lib/operations/retention/online/work';
 import type { RetentionJob as Job } from '../../lib/operations/retention/job';
@@ -26,7 +27,7 @@ async function setUp(ages: number[], assumptions = {}) {
   const store = new OnlineRetention({ sagemaker, records, name: 'g', ttl: Ttl.days(30), journal: new MemoryJournal() });
 
   /** Each step lasts a second, so at one record a second each chunk has one record. */
-  async function run(changes: Partial<Job> = {}, inspected = {}) {
+  async function run(changes: Partial<Job> = {}, inspected = {}, options = {}) {
     const job = {
       startedAt: clock.now(),
       limitSeconds: LIMIT,
@@ -37,7 +38,7 @@ async function setUp(ages: number[], assumptions = {}) {
       workers: 2,
       ...changes,
     };
-    const { progress } = await runWork(store, job, clock, { stepMs: 1_000 }, inspected);
+    const { progress } = await runWork(store, job, clock, { stepMs: 1_000, ...options }, inspected);
     const { findings, figures } = store.summarize({
       ...progress,
       job: { ...job, schedule: { isEnforcing: true, intervalSeconds: 1, fullScanIntervalSeconds: 1 } },
@@ -96,6 +97,28 @@ test.each([
     expect(Math.round((24 - parts) / ((times.at(-1)! - times[0]) / 1_000))).toBe(rate);
   },
 );
+
+test('with a share of the quotas, the calls keep to that share, whatever the rate', async () => {
+  const { clock, run, hooks } = await setUp(Array.from({ length: 800 }, (_, index) => 40 + index));
+  const times: Record<string, number[]> = { ListRecords: [], BatchGetRecord: [], DeleteRecord: [] };
+  hooks.before = (operation) => void times[operation].push(clock.now());
+  await run({ rate: 9 }, {}, { quotaShare: 0.002, stepMs: 600_000 });
+  const perSecond = (all: number[]) => (all.length - 1) / ((all.at(-1)! - all[0]) / 1_000);
+  expect(perSecond(times.ListRecords)).toBeCloseTo(0.002 * MAX_BATCH_READS, 1);
+  expect(perSecond(times.DeleteRecord) / (0.002 * MAX_DELETIONS)).toBeCloseTo(1, 1);
+});
+
+test('reading back keeps to that share too, when every deletion needs a read of its own', async () => {
+  const { clock, run, hooks } = await setUp(Array.from({ length: 60 }, (_, index) => 40 + index));
+  const reads: number[] = [];
+  let isDeleting = false;
+  hooks.before = (operation) => {
+    if (operation === 'BatchGetRecord' && isDeleting) reads.push(clock.now());
+    if (operation === 'DeleteRecord') throw ((isDeleting = true), awsError('ValidationError'));
+  };
+  await run({ rate: 9 }, {}, { quotaShare: 0.002, stepMs: 600_000 });
+  expect((reads.length - 1) / ((reads.at(-1)! - reads[0]) / 1_000)).toBeCloseTo(0.002 * MAX_BATCH_READS, 1);
+});
 
 test('a repair waits 15 minutes for its update to show', async () => {
   const [quick, slow] = [await setUp([], { updateSeconds: 800 }), await setUp([], { updateSeconds: 1_000 })];

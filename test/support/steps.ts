@@ -20,6 +20,7 @@ export async function lastOf<State>(states: AsyncIterable<State>, start: State, 
 
 export interface RunOptions {
   readonly stepMs?: number;
+  readonly quotaShare?: number;
   /** Ends the run before a phase of this name starts its first step. */
   readonly stopAt?: string;
   /** Runs each step twice from the same state, as after a crash. */
@@ -38,7 +39,7 @@ export async function runWork(
   options: RunOptions = {},
   inspected = {},
 ) {
-  const { stepMs = 60_000, stopAt, repeatsSteps, afterStep } = options;
+  const { stepMs = 60_000, stopAt, repeatsSteps, afterStep, quotaShare } = options;
   const inspection = stored({ ...(await work.inspect({ clock })), ...inspected });
   let steps = 0;
   const watched: Work<any> = {
@@ -61,7 +62,7 @@ export async function runWork(
       if ((await afterStep?.(next, name)) === true) throw END;
     },
   };
-  const host = { stepMs, save: () => {}, mayChange: () => undefined };
+  const host = { stepMs, save: () => {}, mayChange: () => undefined, limits: () => ({ quotaShare }) };
   const runner = new Runner<any>(watched, { job, inspection, phases: [] }, host, { clock, deadline: Infinity });
   await runner.runPhases().catch((error) => error === END || Promise.reject(error));
   const summary = work.summarize(runner.progress);

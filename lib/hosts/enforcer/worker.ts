@@ -69,17 +69,15 @@ class Worker implements Host<RetentionProgress> {
     await this.update({ state }).catch((error: Error) => Promise.reject((this.saveError = error)));
   }
 
+  /** A run that has made changes keeps its report fresh, so that it doesn't look abandoned while it checks them. */
   public async mayRead(): Promise<StopReason | undefined> {
-    const { invocation, files } = this;
-    const isRunning = await invocation.deployment.isRunning(files.run.executionArn);
-    return isRunning && files.isHeldIn(await files.readState()) ? undefined : 'execution-ended';
+    const hasChanged = this.progress.phases.some(({ makesChanges }) => makesChanges);
+    return (await this.findEnd()) ?? (hasChanged ? this.report() : undefined);
   }
 
   /** Looks at the present, since a run can last for days. It allows no change that it could not put on record. */
   public async mayChange(): Promise<StopReason | undefined> {
-    const reason = (await this.mayRead()) ?? (await this.findDeployment());
-    if (!reason) await reportProgress(this.invocation, this.files);
-    return reason;
+    return (await this.findEnd()) ?? (await this.findDeployment()) ?? this.report();
   }
 
   public async limits(): Promise<StepLimits> {
@@ -87,6 +85,16 @@ class Worker implements Host<RetentionProgress> {
     if (!config.sharesQuotas || this.record.target.store !== 'online') return {};
     const noticedAt = this.progress.job.startedAt + STEP_MS + STEP_SLACK_MS;
     return { quotaShare: await quotaShare(() => this.files.countBusyGroups(), noticedAt, clock) };
+  }
+
+  private async report(): Promise<undefined> {
+    await reportProgress(this.invocation, this.files);
+  }
+
+  private async findEnd(): Promise<StopReason | undefined> {
+    const { invocation, files } = this;
+    const isRunning = await invocation.deployment.isRunning(files.run.executionArn);
+    return isRunning && files.isHeldIn(await files.readState()) ? undefined : 'execution-ended';
   }
 
   private async findDeployment(): Promise<StopReason | undefined> {
