@@ -13,7 +13,12 @@ const AREAS = {
     files: [`${ENFORCER}/{begin,deployed-limits,deployment,enforce,history,quota-share,target-files,worker}`],
     tests: ['hosts/*'],
   },
-  summaries: { files: [`${RETENTION}/*/summary`, 'reports/target-report'], tests: ['operations/*-summary'] },
+  'online-summary': {
+    files: [`${RETENTION}/online/summary`, 'reports/target-report'],
+    tests: ['operations/online-summary'],
+  },
+  'offline-summary': { files: [`${RETENTION}/offline/summary`], tests: ['operations/offline-*'] },
+  'table-summary': { files: [`${RETENTION}/table/summary`], tests: ['operations/table-{inspect,steps,summary}'] },
   flow: { files: ['cli/flow/*'], tests: ['flow/{checkpoint,flow,options}'] },
   online: {
     files: [`${RETENTION}/online/{ages,delete-record,deletion,phases,scan,work}`, 'stores/online/online-records'],

@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-areas=${*:-engine advance lock finish enforcer summaries flow online offline table reconcile}
+all=(engine advance lock finish enforcer flow {online,offline,table}{,-summary} reconcile)
+areas=${*:-${all[*]}}
 for area in $areas; do
   AREA=$area node_modules/.bin/stryker run
 done

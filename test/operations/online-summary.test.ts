@@ -1,0 +1,203 @@
+import { startDeletion } from '../../lib/operations/retention/online/deletion';
+import { startScan } from '../../lib/operations/retention/online/scan';
+import { summarize } from '../../lib/operations/retention/online/summary';
+import { targetReport } from '../../lib/reports/target-report';
+
+const DAY = 86_400;
+const LIMIT = 30 * DAY;
+const NOW = Date.parse('2027-02-01T00:00:00Z');
+const schedule = (isEnforcing: boolean) => ({
+  schedule: { isEnforcing, intervalSeconds: DAY, fullScanIntervalSeconds: 7 * DAY },
+});
+const ENFORCED = { ...schedule(true), enforcedSeconds: LIMIT };
+const failures = (...names: string[]) => names.map((errorName) => ({ id: 'secret', errorName, message: 'secret' }));
+
+interface Run {
+  job?: object;
+  inspection?: object;
+  repair?: object;
+  /** Null for a run with no scan. */
+  counts?: object | null;
+  scan?: object;
+  deletions?: object[];
+}
+
+function progressOf({ job, inspection, repair, counts, scan, deletions }: Run): any {
+  const start = startScan({ limitSeconds: LIMIT, startedAt: NOW });
+  const phases = [
+    repair && { name: 'repair', parts: [repair] },
+    counts !== null && {
+      name: 'scan',
+      parts: [{ ...start, isDone: true, counts: { ...start.counts, ...counts }, ...scan }],
+    },
+    deletions && { name: 'delete', parts: deletions.map((part) => ({ ...startDeletion(NOW), ...part })) },
+  ];
+  return {
+    job: { startedAt: NOW, limitSeconds: LIMIT, scans: counts !== null, ...job },
+    inspection: { liveSeconds: LIMIT, liveTtl: '30 days', ...inspection },
+    phases: phases.filter(Boolean),
+  };
+}
+
+const summaryOf = (run: Run) => summarize(progressOf(run));
+const findingsOf = (run: Run) => summaryOf(run).findings.map(({ rule, level, details }) => [rule, level, details]);
+
+describe('the settings', () => {
+  const drift = { liveSeconds: DAY, limitSeconds: LIMIT };
+  const drifted = { job: ENFORCED, inspection: { liveSeconds: DAY } };
+
+  test.each<[Run, string?, object?]>([
+    [{ inspection: { unavailable: 'group-missing', status: 'x' } }, 'group-missing', {}],
+    [{ inspection: { unavailable: 'group-not-ready', status: 'Creating' } }, 'group-not-ready', { status: 'Creating' }],
+    [{ inspection: { isInMemory: true } }, 'ttl-on-in-memory', {}],
+    [{}],
+    [{ inspection: { liveSeconds: DAY } }],
+    [{ inspection: { liveSeconds: LIMIT + 1 } }, 'ttl-over-limit', { ...drift, liveSeconds: LIMIT + 1 }],
+    [{ inspection: { liveSeconds: null } }, 'ttl-over-limit', { ...drift, liveSeconds: null }],
+    [{ job: ENFORCED }],
+    [drifted, 'ttl-drift', drift],
+    [{ ...drifted, repair: { isDone: false } }, 'ttl-drift', drift],
+    [{ ...drifted, repair: { isDone: true } }, 'ttl-drift-repaired', drift],
+    [
+      { ...drifted, repair: { isDone: true, failure: { kind: 'k' } } },
+      'ttl-repair-failed',
+      { ...drift, problem: { kind: 'k' } },
+    ],
+  ])('of %j give %s', (...[run, rule, details]) => {
+    expect(findingsOf({ ...run, counts: null })).toEqual(rule ? [[rule, expect.any(String), details]] : []);
+  });
+});
+
+describe('a run that found every kind of record', () => {
+  const counts = {
+    scanned: 99,
+    old: 20,
+    overdue: 15,
+    awaitingExpiry: 5,
+    outliving: 4,
+    future: 3,
+    softDeleted: 9,
+    unreadable: 3,
+  };
+  const scan = { invalidTimes: 3, failures: failures('B', 'A', 'B') };
+  const deletions = [
+    { deleted: 4, spared: 1, failed: 1, softDeleted: { accepted: 2, refused: 1 }, failures: failures('D') },
+    {
+      deleted: 1,
+      deletedAhead: 3,
+      spared: 2,
+      failed: 1,
+      softDeleted: { accepted: 5, refused: 0 },
+      failures: failures('C'),
+    },
+  ];
+
+  test.each([
+    [ENFORCED, true, 'note'],
+    [schedule(false), false, 'problem'],
+    [{}, false, 'problem'],
+  ])('has a finding for each, with no identifier (%#)', (job, isEnforcing, level) => {
+    expect(findingsOf({ job, counts, scan, deletions })).toEqual([
+      ['records-overdue', 'problem', { count: 10, limitSeconds: LIMIT, isEnforcing }],
+      ['deletions-failed', 'problem', { count: 2, errors: ['C', 'D'] }],
+      ['records-in-future', 'problem', { count: 3 }],
+      ['records-unreadable', 'not-checked', { count: 3, errors: ['A', 'B'] }],
+      ['records-outliving', level, { count: 4, limitSeconds: LIMIT, isEnforcing }],
+      ['records-awaiting-expiry', 'note', { count: 5 }],
+      ['records-soft-deleted', 'note', { count: 9, accepted: 7 }],
+    ]);
+  });
+
+  test('adds up its workers', () => {
+    const { figures } = summaryOf({ counts, scan, deletions });
+    expect(figures).toMatchObject({ unit: 'record', backlog: 10, deleted: 7, repaired: 0 });
+    expect(figures?.counts).toEqual({ ...counts, old: undefined, spared: 3, failed: 2 });
+    expect(summaryOf({ counts, scan }).figures?.backlog).toBe(15);
+  });
+});
+
+test.each<[string, Run, boolean[]]>([
+  ['no scan', { counts: null }, [false, false, false, false]],
+  ['a scan that did not end', { scan: { isDone: false } }, [false, false, false, false]],
+  ['a complete scan', {}, [true, false, false, true]],
+  ['invalid event times', { counts: { unreadable: 1 }, scan: { invalidTimes: 1 } }, [true, false, false, true]],
+  ['refused reads', { counts: { unreadable: 1 } }, [true, true, false, false]],
+  ['refused reads and deletions', { counts: { unreadable: 1 }, deletions: [{}] }, [true, true, false, true]],
+  ['records that outlive the limit', { counts: { outliving: 1 } }, [true, false, true, true]],
+  ['overdue records', { counts: { overdue: 1 } }, [true, false, true, true]],
+])('with %s: scanned, incomplete, needs another scan, has figures', (_, run, expected) => {
+  const { isScanned, isCountIncomplete, needsRescan, figures } = summaryOf(run);
+  expect([isScanned, isCountIncomplete, needsRescan, figures !== undefined]).toEqual(expected);
+});
+
+describe('the worst case', () => {
+  test.each<[string, Run, number | null | undefined]>([
+    ['no group', { inspection: { unavailable: 'group-missing' } }, undefined],
+    ['an enforcer', { job: ENFORCED, counts: { overdue: 1 } }, 45],
+    ['an enforcer that waits', { job: schedule(true) }, 45],
+    ['only the TTL', { job: schedule(false) }, 37],
+    ['a shorter TTL', { inspection: { liveSeconds: DAY }, counts: null }, 37],
+    ['a longer TTL', { inspection: { liveSeconds: 40 * DAY } }, 47],
+    ['no TTL', { inspection: { liveSeconds: null } }, null],
+    ...['overdue', 'outliving', 'unreadable'].map((name): any => [
+      `a record that is ${name}`,
+      { counts: { [name]: 1 } },
+      null,
+    ]),
+  ])('with %s', (_, run, days) => {
+    const { worstCase } = summaryOf(run);
+    expect(worstCase?.seconds).toBe(days && days * DAY);
+    expect(worstCase?.text).toMatchSnapshot();
+  });
+
+  test.each<[string, Run, number, string?]>([
+    ['young data', {}, 10, '2027-02-28T00:00:00Z'],
+    ['data that should be gone', {}, 90, '2027-02-01T00:00:00Z'],
+    ['a backlog', { job: ENFORCED, counts: { old: 1, overdue: 1 } }, 10],
+    ['refused reads', { job: ENFORCED, counts: { unreadable: 1 }, deletions: [{}] }, 10],
+    ['no bound', { inspection: { liveSeconds: null } }, 10],
+  ])('says when the oldest record is gone only if that is known: %s', (...[, run, ageDays, oldestGoneBy]) => {
+    const oldestEventTime = NOW - ageDays * DAY * 1_000;
+    const { figures } = summaryOf({ ...run, scan: { oldestEventTime } });
+    expect([Date.parse(figures!.oldestEventTime!), figures!.oldestGoneBy]).toEqual([oldestEventTime, oldestGoneBy]);
+  });
+
+  test('gives an empty group no times', () => {
+    expect(summaryOf({}).figures).toMatchObject({ oldestEventTime: undefined, oldestGoneBy: undefined });
+  });
+});
+
+describe("a target's report", () => {
+  const heading: any = { store: 'online', name: 'g' };
+  const stop: any = { rule: 'run-stopped', level: 'not-checked' };
+
+  test('of a run that read no settings has only the findings of the run', () => {
+    expect(targetReport(heading, [stop])).toEqual({ ...heading, result: 'not-checked', findings: [stop] });
+  });
+
+  test("has the run's findings before the store's, and the worst result of both", () => {
+    const progress = progressOf({ counts: { future: 1 } });
+    const summary = summarize(progress);
+    expect(targetReport(heading, [stop], progress, summary)).toEqual({
+      ...heading,
+      result: 'finding',
+      liveTtl: '30 days',
+      scannedAt: '2027-02-01T00:00:00Z',
+      figures: summary.figures,
+      worstCase: summary.worstCase,
+      findings: [stop, ...summary.findings],
+    });
+  });
+
+  test.each<[string, Run, boolean]>([
+    ['a scan that did not end', { job: ENFORCED, scan: { isDone: false } }, false],
+    ['an incomplete count', { job: ENFORCED, counts: { unreadable: 1 } }, false],
+    ['an audit of only the settings', { counts: null }, false],
+    ['a missing group', { counts: null, inspection: { unavailable: 'group-missing' } }, false],
+    ['an enforcer that needed no scan', { job: ENFORCED, counts: null }, true],
+    ['part of a scan that already shows no bound', { counts: { overdue: 1 }, scan: { isDone: false } }, true],
+  ])('after %s has a worst case only if that is true of all the data', (_, run, isKnown) => {
+    const progress = progressOf(run);
+    expect(targetReport(heading, [], progress, summarize(progress)).worstCase !== undefined).toBe(isKnown);
+  });
+});
