@@ -44,7 +44,7 @@ test('a report stays as it is when the work files of its run have expired', asyn
 test('of two runs that find the same ended one, the slower does not report files that have gone', async () => {
   const { enforcer, first } = await halfDone();
   enforcer.s3.beforeCall = async (_, { Key }) => {
-    if (!Key?.endsWith('part-0.json')) return;
+    if (!Key?.endsWith('part-1.json')) return;
     enforcer.s3.beforeCall = undefined;
     const run = { ...enforcer.current, executionArn: 'faster' };
     enforcer.running.add(run.executionArn);

@@ -150,6 +150,14 @@ describe('the report of a run in progress', () => {
     expect(enforcer.report().figures.deleted).toBe(2);
   });
 
+  test('needs the file of every part, so a damaged one stops the changes of the others', async () => {
+    const enforcer = Object.assign(await settled(), { partCount: 2, stepCount: 3 });
+    await enforcer.start(1);
+    enforcer.onStep = () => enforcer.bucket.put(enforcer.keys('work/')[0].replace('part-0', 'part-1'), '');
+    await enforcer.send('work');
+    expect(enforcer.steps).toHaveLength(1);
+  });
+
   test('has to be stored before a change', async () => {
     const enforcer = await settled();
     await enforcer.start(1);
