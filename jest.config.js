@@ -13,6 +13,8 @@ module.exports = {
   },
   setupFiles: ['<rootDir>/test/support/setup.ts'],
   setupFilesAfterEnv: ['aws-cdk-lib/testhelpers/jest-autoclean'],
+  // A global is slow to look up in Jest's sandbox, so each module gets these as arguments.
+  sandboxInjectedGlobals: 'Array Boolean Error JSON Map Math Number Object Promise RegExp Set String Symbol'.split(' '),
   testTimeout: 300_000,
   maxWorkers: 2,
 };

@@ -1,5 +1,5 @@
 import { classifyError } from '../../lib/engine/errors';
-import type { ReconcileProblem } from '../../lib/operations/reconcile';
+import type { ReconcileProblem } from '../../lib/operations/reconcile/state';
 
 const MAX_NAMES_SHOWN = 10;
 const DEPLOY_AGAIN = 'then deploy again.';

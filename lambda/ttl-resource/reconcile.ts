@@ -1,7 +1,11 @@
 import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import type { TtlResourceProperties } from '../../lib/core/ttl-resource';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import { reconcileFeatureMetadata, reconcileTags, reconcileTtlStep, startReconcile, type DeclaredGroup, type ReconcileState } from '../../lib/operations/reconcile';
+import type { DeclaredGroup } from '../../lib/operations/reconcile/decide';
+import { reconcileFeatureMetadata } from '../../lib/operations/reconcile/feature-metadata';
+import { startReconcile, type ReconcileState } from '../../lib/operations/reconcile/state';
+import { reconcileTags } from '../../lib/operations/reconcile/tags';
+import { reconcileTtlStep } from '../../lib/operations/reconcile/ttl-step';
 import { sleep, type TimePlan } from '../custom-resource/time';
 import { problemFailure, reasonFor } from './failures';
 import { declaredFeatures, declaredTtl, malformedProperties } from './properties';

@@ -1,6 +1,5 @@
 import { aws_logs as logs, type aws_ec2 as ec2, type aws_kms as kms } from 'aws-cdk-lib';
-import { Construct } from 'constructs';
-import { show } from '../core/problems';
+import { isObject, show } from '../core/problems';
 import { isToken } from './tokens';
 
 /** The network, encryption and logging of the Lambda functions that this library creates. */
@@ -76,6 +75,6 @@ export function lambdaOptionProblems(options: LambdaOptions): string[] {
 
 /** Problems with an optional prop that takes a construct with the given member. */
 export function constructProblems(prop: string, value: unknown, member: string, importMethod: string): string[] {
-  if (value === undefined || (Construct.isConstruct(value) && member in value)) return [];
+  if (value === undefined || (isObject(value) && 'node' in value && member in value)) return [];
   return [`${prop} is ${show(value)}, which is the wrong type. Pass the construct, or import it with ${importMethod}.`];
 }

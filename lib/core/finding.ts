@@ -37,18 +37,19 @@ export type Count<More = object> = { readonly count: number } & More;
 
 export type DetailsOf<Definition> = Definition extends Rule<infer Details> ? Details : never;
 
-/** A rule with no details has its meaning as its text, and `message` is then only the fix. */
-export function rule<Details = Record<string, never>>(
-  level: FindingLevel | Rule['levels'],
-  meaning: string,
-  message?: string | Rule<Details>['message'],
-): Rule<Details> {
-  return {
-    levels: typeof level === 'string' ? [level] : level,
+/** Defines rules that have these levels. A rule with no details has its meaning as its text, and `message` as its fix. */
+export function ruleOf(...levels: Rule['levels']) {
+  return <Details = Record<string, never>>(
+    meaning: string,
+    message?: string | Rule<Details>['message'],
+  ): Rule<Details> => ({
+    levels,
     meaning,
     message: typeof message === 'function' ? message : () => ({ text: meaning, fix: message }),
-  };
+  });
 }
+
+export const [problem, notChecked, note] = [ruleOf('problem'), ruleOf('not-checked'), ruleOf('note')];
 
 /** Gives the function that makes the findings of a set of rules. */
 export function findingsOf<Rules extends Readonly<Record<string, Rule>>>(rules: Rules) {

@@ -83,6 +83,8 @@ export interface TargetHistory {
   readonly runs: number;
   readonly deleted: number;
   readonly repaired: number;
+  /** Set if a run ended before it could count its last changes. */
+  readonly mayBeMore?: true;
   /** The worst result of each UTC day on which a run started, by date. */
   readonly days: Readonly<Record<string, TargetResult>>;
   /** The whole UTC days of the period on which no run started, from the day after the enforcer was created. */

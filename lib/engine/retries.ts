@@ -15,6 +15,8 @@ export interface RetryPolicy {
   /** The time after which no call is tried again. */
   readonly retryUntil?: number;
   readonly maxAttempts?: number;
+  /** Called for each attempt that got no clear answer, and so may have taken effect. */
+  readonly onUnanswered?: () => void;
   /** Runs after the pause that follows an attempt. It throws to stop the call. */
   readonly beforeRetry?: (attempts: number, error?: SafeError) => Promise<void>;
 }
@@ -96,6 +98,7 @@ async function send(client: SdkClient, command: never, options: undefined, polic
     } catch (cause) {
       const error = await errorOf(cause as AwsError, client, command);
       if (error.call?.status !== undefined) answered.add(client);
+      if (error.kind === 'unavailable') policy.onUnanswered?.();
       // The SDK has corrected its clock, or will load new credentials.
       const isCorrected = retries.attempts === 1 && isTransientError(cause as Parameters<typeof isTransientError>[0]);
       const isReachable = answered.has(client) || retries.attempts < MAX_ATTEMPTS_WITH_NO_ANSWER;

@@ -1,4 +1,4 @@
-import { findingsOf, rule, type Finding } from '../core/finding';
+import { findingsOf, notChecked, note, problem, type Finding } from '../core/finding';
 import type { StoreKind } from '../core/report';
 import { count, duration } from '../core/words';
 import { DamagedFileError, failureOf, type ErrorKind, type Failure } from './errors';
@@ -25,15 +25,14 @@ export const FIXES: Readonly<Record<ErrorKind, string>> = {
 };
 
 export const RUN_RULES = {
-  'check-failed': rule<Failure>('not-checked', 'A call to AWS failed.', ({ kind, error, message, action, fix }) => ({
+  'check-failed': notChecked<Failure>('A call to AWS failed.', ({ kind, error, message, action, fix }) => ({
     text:
       message && !action
         ? `The check did not finish. ${message}`
         : `The check did not finish, because ${action ?? 'it'} failed with ${error}${message ? `: ${message}` : '.'}`,
     fix: fix ?? FIXES[kind],
   })),
-  'deletions-start': rule<Warning>(
-    'problem',
+  'deletions-start': problem<Warning>(
     'A new or shorter limit is in its waiting period.',
     ({ limitSeconds, at, store, backlog, unit }) => ({
       text:
@@ -51,8 +50,7 @@ export const RUN_RULES = {
           : 'If the limit is right, do nothing. If it is wrong, deploy the right one, or REPORT_ONLY, before that time.',
     }),
   ),
-  'wait-not-started': rule<{ limitSeconds: number }>(
-    'not-checked',
+  'wait-not-started': notChecked<{ limitSeconds: number }>(
     'No run has counted all that a new or shorter limit would delete.',
     ({ limitSeconds }) => ({
       text:
@@ -61,47 +59,41 @@ export const RUN_RULES = {
       fix: "Fix what the other findings say about this run's scan.",
     }),
   ),
-  'stack-busy': rule<{ status: string }>('note', 'The stack was being deployed.', ({ status }) => ({
+  'stack-busy': note<{ status: string }>('The stack was being deployed.', ({ status }) => ({
     text: `The stack was ${status}, so this run changed nothing.`,
   })),
-  'stack-stuck': rule<{ status: string }>('problem', 'The stack is in a failed state.', ({ status }) => ({
+  'stack-stuck': problem<{ status: string }>('The stack is in a failed state.', ({ status }) => ({
     text: `The stack is ${status}. The enforcer repairs and deletes nothing while it is.`,
     fix: 'Finish or roll back the deployment.',
   })),
-  'target-busy': rule<{ runId: string }>('not-checked', 'An earlier run was still at work.', ({ runId }) => ({
+  'target-busy': notChecked<{ runId: string }>('An earlier run was still at work.', ({ runId }) => ({
     text: `The run ${runId} was still working on this target, so this run skipped it.`,
     fix: 'If this happens often, raise the rate or run the enforcer less often.',
   })),
-  'run-stopped': rule<{ reason: StopReason }>(
-    'not-checked',
+  'run-stopped': notChecked<{ reason: StopReason }>(
     'The execution was stopped, or the stack, mode, limit, target or version changed during it.',
     ({ reason }) => ({ text: new StoppedError(reason).message, fix: NEXT_RUN }),
   ),
-  'offline-store-not-enforced': rule(
-    'note',
+  'offline-store-not-enforced': note(
     'The group also has an offline store, for which this enforcer has no limit. AWS never deletes that history.',
     'Set offlineStore.ttl on the group, or pass offlineTtl to addFeatureGroup().',
   ),
-  'run-failed': rule(
-    'not-checked',
+  'run-failed': notChecked(
     "The run ended early, because the target's execution failed.",
     `Open the execution in Step Functions to see the error. ${NEXT_RUN}`,
   ),
-  'run-unfinished': rule(
-    'not-checked',
+  'run-unfinished': notChecked(
     'The run had not ended when this report was written. Its figures say what it had changed until then.',
     `If its execution is no longer running, start a run. ${NEXT_RUN}`,
   ),
-  'count-incomplete': rule(
-    'not-checked',
+  'count-incomplete': notChecked(
     'The run may have changed more than this report says, because it ended before it could count its last changes.',
   ),
-  'file-damaged': rule<{ uri: string }>('not-checked', 'A file of the enforcer is damaged.', ({ uri }) => ({
-    text: `The enforcer's file ${uri} is damaged, and was not used.`,
+  'file-damaged': notChecked<{ uri: string }>('A file of the enforcer is damaged.', ({ uri }) => ({
+    text: `The enforcer's file ${uri} is damaged or missing, and was not used.`,
     fix: 'Find out what wrote to it. If the next run reports it again, delete it. A limit may then have to wait again.',
   })),
-  'run-too-long': rule(
-    'not-checked',
+  'run-too-long': notChecked(
     'The run ended early, because it reached the limit on its duration or on its number of steps.',
     'Raise the rate, or the capacity of the group or table.',
   ),

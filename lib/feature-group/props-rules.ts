@@ -1,4 +1,5 @@
 import { RemovalPolicy, type aws_kms as kms, type Stack } from 'aws-cdk-lib';
+import { constructProblems } from '../cdk/lambda-options';
 import { isToken, surelyDiffer } from '../cdk/tokens';
 import { glueNameProblems } from '../core/glue-names';
 import { misspeltPropProblems } from '../core/misspelt-props';
@@ -149,10 +150,4 @@ function keyProblems(prop: string, key: kms.IKey | undefined, region: string): s
   return spec === 'SYMMETRIC_DEFAULT' || isToken(spec)
     ? []
     : [`${prop} is an ${spec} key, but Feature Store takes only symmetric encryption keys. Leave out its keySpec.`];
-}
-
-function constructProblems(prop: string, value: unknown, attribute: string, importer: string): string[] {
-  return value === undefined || (isObject(value) && 'node' in value && attribute in value)
-    ? []
-    : [`${prop} is ${show(value)}, but must be a construct. Import an existing one with ${importer}.`];
 }

@@ -1,4 +1,4 @@
-import { findingsOf, rule } from '../core/finding';
+import { findingsOf, notChecked, note } from '../core/finding';
 import { show } from '../core/problems';
 import { duration } from '../core/words';
 import type { Failure } from '../engine/errors';
@@ -13,8 +13,7 @@ const CHECK_SCHEDULE =
   '"feature-ttl audit" checks the data now.';
 
 export const REPORT_RULES = {
-  'read-failed': rule<Failure & { subject: string }>(
-    'not-checked',
+  'read-failed': notChecked<Failure & { subject: string }>(
     'A role, a listing or a state machine could not be read.',
     ({ subject, ...failure }) => ({
       text: `${subject} could not be read. AWS's SDK reported ${failure.error}${failure.message ? `: ${failure.message}` : '.'}`,
@@ -24,64 +23,57 @@ export const REPORT_RULES = {
           : FIXES[failure.kind],
     }),
   ),
-  'filter-unmatched': rule<{ filter: string }>('not-checked', 'A filter matches nothing.', ({ filter }) => ({
+  'filter-unmatched': notChecked<{ filter: string }>('A filter matches nothing.', ({ filter }) => ({
     text: `Nothing that could be listed matches ${show(filter)}.`,
     fix: 'Check its spelling, the accounts and the regions.',
   })),
-  'no-enforcer': rule(
-    'not-checked',
+  'no-enforcer': notChecked(
     'No enforcer with a target was found, so there is nothing to report on.',
     'Check the accounts and regions. For an enforcer that was removed, pass --bucket. "feature-ttl audit" needs no enforcer.',
   ),
-  'no-enforcer-in-region': rule(
-    'note',
+  'no-enforcer-in-region': note(
     'This account and region has no enforcer, so nothing in it is covered.',
     'Check it with "feature-ttl audit".',
   ),
-  'enforcer-too-new': rule<{ enforcer: string }>('not-checked', 'A newer version deployed it.', ({ enforcer }) => ({
+  'enforcer-too-new': notChecked<{ enforcer: string }>('A newer version deployed it.', ({ enforcer }) => ({
     text: `This version can't read the list of targets of the enforcer ${enforcer}.`,
     fix: UPGRADE,
   })),
-  'state-machine-encrypted': rule<{ name: string }>('note', 'Another state machine is encrypted.', ({ name }) => ({
+  'state-machine-encrypted': note<{ name: string }>('Another state machine is encrypted.', ({ name }) => ({
     text: `The state machine ${name} is encrypted, and was not read. It is not named like an enforcer's.`,
     fix: 'If it is an enforcer, allow kms:Decrypt on its key.',
   })),
-  'no-reports': rule<{ location: string }>('not-checked', 'A `--bucket` has no report.', ({ location }) => ({
+  'no-reports': notChecked<{ location: string }>('A `--bucket` has no report.', ({ location }) => ({
     text: `${location} has no report from this period.`,
     fix: "Check the bucket's name, or pass a longer --since.",
   })),
-  'no-report': rule(
-    'not-checked',
+  'no-report': notChecked(
     'The enforcer has no readable report on this target from this period.',
     `If the target is new, wait for the next run. ${CHECK_SCHEDULE}`,
   ),
-  'report-stale': rule<{ lastRunAt: string; intervalSeconds: number }>(
-    'not-checked',
+  'report-stale': notChecked<{ lastRunAt: string; intervalSeconds: number }>(
     'The last run ended more than one and a half intervals ago, and more than an interval and an hour.',
     ({ lastRunAt, intervalSeconds }) => ({
       text: `The last run started at ${lastRunAt}, but runs should be at most ${duration(intervalSeconds)} apart.`,
       fix: CHECK_SCHEDULE,
     }),
   ),
-  'report-outdated': rule(
-    'not-checked',
+  'report-outdated': notChecked(
     "The target's limit or the enforcer's mode has changed since the last run.",
     'Wait for the next run, or start one.',
   ),
-  'report-unreadable': rule<Unread & { reason: string }>(
-    'not-checked',
+  'report-unreadable': notChecked<Unread & { reason: string }>(
     "A report is damaged or can't be read.",
     ({ count, uri, reason }) => ({
       text: `Stored reports that could not be read: ${count}. One is ${uri} (${reason}).`,
       fix: 'Check that you may read the object and use its key. If it is damaged, restore an earlier version of it.',
     }),
   ),
-  'report-too-new': rule<Unread>('not-checked', 'A report has a newer format.', ({ count, uri }) => ({
+  'report-too-new': notChecked<Unread>('A report has a newer format.', ({ count, uri }) => ({
     text: `Stored reports in a newer format: ${count}. One is ${uri}.`,
     fix: UPGRADE,
   })),
-  'target-not-enforced': rule<{ enforcer: string; isDeployed: boolean }>(
-    'not-checked',
+  'target-not-enforced': notChecked<{ enforcer: string; isDeployed: boolean }>(
     'The target has reports in the period, but no enforcer has it now.',
     ({ enforcer, isDeployed }) => ({
       text:
@@ -92,8 +84,7 @@ export const REPORT_RULES = {
       fix: 'If it still exists, add it to an enforcer, or check it with "feature-ttl audit".',
     }),
   ),
-  'runs-missed': rule<{ longestGapSeconds: number; intervalSeconds: number }>(
-    'note',
+  'runs-missed': note<{ longestGapSeconds: number; intervalSeconds: number }>(
     'Two runs were too far apart.',
     ({ longestGapSeconds, intervalSeconds }) => ({
       text:
@@ -101,7 +92,7 @@ export const REPORT_RULES = {
         'apart. In that time, data may have stayed longer than the worst case.',
     }),
   ),
-  'earlier-findings': rule<FailedRuns>('note', 'Earlier runs did not pass.', ({ runs, rules }) => ({
+  'earlier-findings': note<FailedRuns>('Earlier runs did not pass.', ({ runs, rules }) => ({
     text: `Earlier runs in this period that did not pass: ${runs} (${rules.join(', ')}).`,
   })),
 };

@@ -1,6 +1,6 @@
 import { GetObjectCommand, paginateListObjectsV2, type S3Client } from '@aws-sdk/client-s3';
 import { reportPrefix, REPORTS_PREFIX, targetKey } from '../core/enforcer-config';
-import { reportTime } from '../core/report';
+import { dateOf } from '../core/time';
 import { listAll } from '../engine/concurrency';
 import { NewerFormatError, parseReport, type StoredReport } from './parse-report';
 
@@ -41,7 +41,7 @@ export class ReportBucket {
   /** An enforcer's reports from the UTC day of `since` on. */
   public async list(enforcer: string, since: number): Promise<ReportObject[]> {
     const Prefix = reportPrefix(enforcer);
-    const StartAfter = Prefix + reportTime(since).slice(0, 10);
+    const StartAfter = Prefix + dateOf(since);
     const pages = paginateListObjectsV2({ client: this.s3 }, { Bucket: this.name, Prefix, StartAfter });
     const keys = await listAll(pages, ({ Contents }) => Contents?.map(({ Key = '' }) => Key));
     return keys.filter((key) => !key.endsWith('/')).map((key) => ({ key, target: TARGET_IN_KEY.exec(key)?.[1] }));

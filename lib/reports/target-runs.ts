@@ -1,7 +1,7 @@
 import type { Finding } from '../core/finding';
 import { sum } from '../core/lists';
-import { reportTime, type TargetHistory, type TargetResult } from '../core/report';
-import { DAY_MS, HOUR_MS } from '../core/time';
+import type { TargetHistory, TargetResult } from '../core/report';
+import { dateOf, DAY_MS, HOUR_MS } from '../core/time';
 import type { StoredReport } from './parse-report';
 import { reportFinding } from './rules';
 import type { UnreadReport } from './stored-reports';
@@ -12,18 +12,19 @@ export interface Period {
   readonly until: number;
 }
 
-/** As much of each run as the totals need. */
+/** As much of each run as the history needs. */
 interface RunSummary {
   readonly startedAt: number;
   readonly intervalSeconds: number;
   readonly result: TargetResult;
   readonly rules: readonly string[];
-  readonly deleted: number;
-  readonly repaired: number;
 }
+
+type Changes = Pick<TargetHistory, 'deleted' | 'repaired'>;
 
 /** A run updates its report each minute once it has made changes, and a worker that has crashed is replaced in 15. */
 const UNFINISHED_MS = 20 * 60_000;
+const UNCOUNTED_RULES = ['count-incomplete', 'run-unfinished'];
 const WORST_FIRST: readonly TargetResult[] = ['finding', 'not-checked', 'pass'];
 
 /** How long there may be no new report. A run writes it when it ends, so this is more than the interval. */
@@ -47,9 +48,13 @@ export class TargetRuns {
   public lastScan?: StoredReport;
   public readonly unread: UnreadReport[] = [];
   private readonly runs = new Map<string, RunSummary>();
+  private readonly changes = new Map<string, Changes>();
 
   public add(report: StoredReport, now: number): void {
     const [{ figures, findings, result, scannedAt = '' }] = report.targets;
+    // A run that lost its work files has a second report, and two buckets may have copies of one.
+    const id = `${report.enforcer.runId} ${report.startedAt}`;
+    if (figures) this.changes.set(id, { deleted: figures.deleted, repaired: figures.repaired });
     // A run that is still at work has no result yet.
     if (findings[0]?.rule === 'run-unfinished' && now - Date.parse(report.finishedAt) < UNFINISHED_MS) return;
     const startedAt = Date.parse(report.startedAt);
@@ -58,22 +63,19 @@ export class TargetRuns {
     if (isNewer(this.last)) this.last = report;
     // After a scan that ended early, the figures are incomplete, and `scannedAt` is that of an earlier run.
     if (figures && Date.parse(scannedAt) >= startedAt && isNewer(this.lastScan)) this.lastScan = report;
-    // A run that lost its work files has a second report, and two buckets may have copies of one.
-    const id = `${report.enforcer.runId} ${report.startedAt}`;
     const same = this.runs.get(id);
     this.runs.set(id, {
       startedAt,
       intervalSeconds: report.enforcer.intervalSeconds,
       result: worstOf(result, same?.result),
       rules: [...(same?.rules ?? []), ...findings.filter(({ level }) => level !== 'note').map(({ rule }) => rule)],
-      deleted: Math.max(figures?.deleted ?? 0, same?.deleted ?? 0),
-      repaired: Math.max(figures?.repaired ?? 0, same?.repaired ?? 0),
     });
   }
 
   /** Counts the runs of an enforcer that had this target before. They say nothing about its present state. */
   public addEarlier(earlier: TargetRuns): void {
     for (const [id, run] of earlier.runs) this.runs.set(`earlier ${id}`, run);
+    for (const [id, changes] of earlier.changes) this.changes.set(`earlier ${id}`, changes);
     for (const one of earlier.unread) this.unread.push(one);
   }
 
@@ -88,8 +90,9 @@ export class TargetRuns {
     return {
       lastRunAt: this.last?.startedAt,
       runs: runs.length,
-      deleted: sum(runs, ({ deleted }) => deleted),
-      repaired: sum(runs, ({ repaired }) => repaired),
+      deleted: sum([...this.changes.values()], ({ deleted }) => deleted),
+      repaired: sum([...this.changes.values()], ({ repaired }) => repaired),
+      mayBeMore: runs.some(({ rules }) => rules.some((rule) => UNCOUNTED_RULES.includes(rule))) || undefined,
       days,
       daysWithoutRun,
     };
@@ -117,8 +120,4 @@ export class TargetRuns {
 
 function worstOf(result: TargetResult, other: TargetResult | undefined): TargetResult {
   return WORST_FIRST.find((one) => one === result || one === other) ?? result;
-}
-
-function dateOf(epochMs: number): string {
-  return reportTime(epochMs).slice(0, 10);
 }

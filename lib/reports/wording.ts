@@ -1,6 +1,6 @@
 import type { CombinedReport, StoreKind, TargetReport, TargetResult } from '../core/report';
 import { DAY_SECONDS } from '../core/time';
-import { count, duration, listSome } from '../core/words';
+import { count, duration, formatNumber, listSome } from '../core/words';
 
 export const STORE_NAMES: Readonly<Record<StoreKind, string>> = {
   online: 'online store',
@@ -27,6 +27,12 @@ export function wholeDays(seconds: number): string {
 export function worstCaseText({ worstCase }: TargetReport): string | undefined {
   if (!worstCase) return undefined;
   return worstCase.seconds === null ? 'no bound' : wholeDays(worstCase.seconds);
+}
+
+/** The total of a period, which is too low if a run could not count all of its changes. */
+export function changesText({ store, history }: TargetReport, kind: 'deleted' | 'repaired'): string | undefined {
+  const mayBeMore = history?.mayBeMore && (kind === 'repaired') === (store === 'table');
+  return history && `${mayBeMore ? 'at least ' : ''}${formatNumber(history[kind])}`;
 }
 
 export function timeText(isoTime: string): string {

@@ -266,7 +266,8 @@ test('a run that has two reports counts once, with the deletions of the first', 
   const ended = { ...report.targets[0], figures: undefined, result: 'not-checked', findings };
   reader.put(key.replace('/online/', '_ended$&'), JSON.stringify({ ...report, targets: [ended] }));
   const [{ history, findings: notes }] = (await reader.report()).targets;
-  expect(history).toMatchObject({ runs: 3, deleted: 3 });
+  expect(history).toMatchObject({ runs: 3, deleted: 3, mayBeMore: true });
+  expect((await runCommand(reader.scene.clock, [reader], ['report'])).stdout).toMatch(/ at least 3 +0 /);
   expect(notes.at(-1)).toMatchObject({ rule: 'earlier-findings', details: { runs: 2 } });
 });
 
@@ -282,11 +283,12 @@ test.each([
   clock.advance(60_000);
   const startedAt = new Date(clock.now()).toISOString();
   const findings = [{ rule: 'run-unfinished', level: 'not-checked', text: 'Unfinished.' }];
-  const targets = [{ ...report.targets[0], result: 'not-checked', findings }];
+  const figures = { ...report.targets[0].figures, deleted: 4 };
+  const targets = [{ ...report.targets[0], figures, result: 'not-checked', findings }];
   reader.put(
     key.replace('/online/', '-later$&'),
     JSON.stringify({ ...report, startedAt, finishedAt: startedAt, targets }),
   );
   clock.advance(minutes * 60_000);
-  expect((await reader.report()).targets).toMatchObject([{ result, history: { runs } }]);
+  expect((await reader.report()).targets).toMatchObject([{ result, history: { runs, deleted: 7 } }]);
 });

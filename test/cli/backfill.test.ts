@@ -316,6 +316,33 @@ describe('resuming', () => {
     expect(await runJson(args)).toMatchObject({ code: 2, resumed: true, scanned: 80 });
   });
 
+  test.each([
+    ['a count', [...COUNT, '--checkpoint', 'count.jsonl']],
+    ['the scan after a repair', WRITE],
+  ])('%s that is resumed does not pass for an item that arrived behind it', async (_, args) => {
+    table.items.clear();
+    table.fill(400, () => ({ at: N(NOW - DAY), ttl: N(NOW + DAY) }));
+    if (args === WRITE) table.fill(8, () => ({ at: N(NOW - 40 * DAY) }));
+    let scans = 0;
+    table.before = (call, { ConsistentRead }) =>
+      call === 'Scan' && ConsistentRead === (args === WRITE) && ++scans === 9 && process.emit('SIGINT');
+    const first = await runJson(args);
+    expect(first).toMatchObject({ complete: false, repaired: args === WRITE ? 8 : 0 });
+    table.put({ a0: { at: N(NOW - 40 * DAY) } });
+
+    expect(await runJson(args)).toMatchObject({ code: 2, resumed: true, remaining: 1 });
+  });
+
+  test('a resumed repair checks the writers again, also with --yes', async () => {
+    const args = WRITE.filter((one) => one !== '--writers-set-expiry');
+    await interrupt('UpdateItem', args);
+    const writes = table.callsOf('UpdateItem').length;
+    table.put({ zz: { at: N(NOW) } });
+
+    expect(await run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining('a writer does not set it') });
+    expect(table.callsOf('UpdateItem')).toHaveLength(writes);
+  });
+
   test('a resumed repair asks again', async () => {
     await interrupt('UpdateItem');
     const writes = table.callsOf('UpdateItem').length;

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { EnforcementMode } from '../../lib';
 import { awsError } from '../support/in-process';
 import { oldData } from './data';
-import { denial } from './faults';
+import { denial, type Fault } from './faults';
 import type { CommandHost } from './hosts';
 import { wrongCount } from './invariants';
 import type { IcebergStore } from './offline-stores';
@@ -49,6 +49,42 @@ for (const name of ['online', 'Glue', 'table'] as const) {
 
     account.intercept = undefined;
     expect(await host.run()).toMatchObject({ isPass: true, changed: OLD_COUNT });
+  });
+}
+
+for (const hostName of ['command', 'enforcer'] as const) {
+  for (const name of ['online', 'Glue', 'table'] as const) {
+    test.each(['a stop', 'a denial'])(`${hostName}, ${name}: an answer is lost just before %s`, async (end) => {
+      const surroundings = await setUp(hostName, name);
+      const { host, store } = surroundings;
+      const strike: Fault['strike'] = (call) =>
+        call.answerWith(async (carryOut) => {
+          await carryOut();
+          if (end === 'a stop') host.stop();
+          throw Object.assign(new Error(), { name: 'TimeoutError', $metadata: {} });
+        });
+      const later: Fault['later'] = (call) => end === 'a denial' && Promise.reject(denial(call));
+      new Watch(surroundings, { strike, later }, 'changing');
+      const { changed, rules } = await host.run();
+      const saysSo =
+        rules.includes('count-incomplete') || /More records may be gone/.test((host as CommandHost).printed);
+      expect(Math.sign((await store.gone()) - changed)).toBe(Number(saysSo));
+    });
+  }
+}
+
+for (const name of STORE_NAMES) {
+  test(`enforcer, ${name}: someone empties the work folder while it is changing`, async () => {
+    const surroundings = await setUp('enforcer', name);
+    const { account, host } = surroundings;
+    const strike = () => {
+      for (const bucket of account.s3.buckets.values()) {
+        for (const key of bucket.keys()) if (key.startsWith('work/')) bucket.delete(key);
+      }
+    };
+    new Watch(surroundings, { strike }, 'changing');
+    const { isPass, rules } = await host.run();
+    expect([isPass, rules]).toEqual([false, expect.arrayContaining(['run-unfinished', 'count-incomplete'])]);
   });
 }
 

@@ -75,7 +75,7 @@ test.each<[object, string]>([
   [{ description: 'x'.repeat(129) }, 'has 129 characters, but at most 128'],
   [{ storageType: 'Standard_V2' }, 'storageType is "Standard_V2". Use one of'],
   [{ removalPolicy: RemovalPolicy.SNAPSHOT }, 'removalPolicy is "snapshot"'],
-  [{ encryptionKey: 'arn:aws:kms:key' }, 'Import an existing one with Key.fromKeyArn().'],
+  [{ encryptionKey: 'arn:aws:kms:key' }, 'or import it with Key.fromKeyArn().'],
   [{ throughput: 'OnDemand' }, 'Use Throughput.onDemand() or Throughput.provisioned().'],
   [{ throughput: provisioned(0) }, 'throughput.readCapacity is 0'],
   [{ throughput: provisioned(40_001) }, 'from 1 to 40000'],

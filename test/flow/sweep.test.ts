@@ -95,7 +95,7 @@ test.each([
   expect(readdirSync(cwd)).toEqual([]);
 });
 
-test('that last scan can be resumed too', async () => {
+test('that last scan starts again when it is resumed', async () => {
   await setUp([45, ...Array(250).fill(1)]);
   account.denied.add('DeleteRecord');
   await sweep();
@@ -104,7 +104,7 @@ test('that last scan can be resumed too', async () => {
   expect(await sweep()).toMatchObject({ code: 1, deleted: 1 });
   [fault, calls] = [undefined, []];
   expect(await sweep()).toMatchObject({ code: 0, deleted: 1 });
-  expect([callsOf('ListRecords').length, callsOf('DeleteRecord')]).toEqual([2, []]);
+  expect([callsOf('ListRecords').length, callsOf('DeleteRecord')]).toEqual([3, []]);
 });
 
 test('an outage that lasts stops the sweep where it can resume', async () => {

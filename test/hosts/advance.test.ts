@@ -128,7 +128,21 @@ test.each(['run.json', 'part-0.json'])('a damaged %s ends the run, and its last 
     3,
     interim.replace('/online', '_ended$&'),
   ]);
-  expect(enforcer.keys('work/')).toEqual([]);
+  expect([enforcer.keys('work/'), enforcer.cancelled]).toEqual([[], 1]);
+});
+
+test.each([
+  ['were deleted', 0, ['file-damaged not-checked', 'count-incomplete not-checked']],
+  ['have expired', 9, ['run-unfinished not-checked']],
+])('a run whose work files %s does not start again, and its last report stays', async (_, days, findings) => {
+  const enforcer = Object.assign(await settled(), { stepCount: 9, waitMs: 60_000 });
+  await enforcer.start(1);
+  await enforcer.send('work');
+  const key = enforcer.keys('reports/').at(-1)!;
+  for (const file of enforcer.keys('work/')) enforcer.bucket.delete(file);
+  enforcer.clock.advance(days * DAY);
+  expect([await enforcer.finish(), enforcer.steps.length]).toEqual([findings, 3]);
+  expect([enforcer.read(key).targets[0].figures.deleted, enforcer.read(STATE).holder]).toEqual([3, undefined]);
 });
 
 describe('a target whose execution failed', () => {

@@ -124,14 +124,14 @@ describe('the report of a run in progress', () => {
     },
   );
 
-  test('says why a worker has stopped', async () => {
-    const enforcer = Object.assign(await settled(), { stepCount: 3 });
-    enforcer.onStep = () => (enforcer.stacks = []);
+  test.each([true, false])('says why a worker has stopped, also in a scan: %s', async (makesChanges) => {
+    const enforcer = Object.assign(await settled(), { stepCount: 3, makesChanges });
+    enforcer.onStep = () => (enforcer.execution = Object);
     await enforcer.start(1);
     await enforcer.send('work');
     expect([enforcer.report().figures.deleted, enforcer.findings()]).toEqual([
-      1,
-      ['run-stopped not-checked stack-not-ready'],
+      Number(makesChanges),
+      ['run-stopped not-checked execution-ended'],
     ]);
   });
 
@@ -173,7 +173,10 @@ test('a worker that finds its claim taken over stores nothing more', async () =>
   const enforcer = Object.assign(await settled(), { stepCount: 3 });
   await enforcer.start(1);
   enforcer.onStep = () => enforcer.bucket.put(enforcer.keys('work/')[0], '{"state":{"isDone":false,"count":0}}');
-  await expect(enforcer.send('work')).rejects.toMatchObject({ name: 'ClaimLost', message: expect.stringContaining('taken over') });
+  await expect(enforcer.send('work')).rejects.toMatchObject({
+    name: 'ClaimLost',
+    message: expect.stringContaining('taken over'),
+  });
   expect(enforcer.steps).toHaveLength(1);
 });
 

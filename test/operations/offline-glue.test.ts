@@ -1,8 +1,9 @@
 import fc from 'fast-check';
+import { withParts } from '../../lib/engine/work';
 import { GLUE_LAYOUT } from '../../lib/stores/offline/layout';
 import { awsError } from '../support/in-process';
 import { DAY, fileName, glueKey, glueScene, jobAt, REPORT_ONLY, ROOT, STORES, URI } from './offline-scene';
-import { lastOf } from '../support/steps';
+import { lastOf, runWork } from '../support/steps';
 
 // It is 10:30 on 15 March, so the limit of 30 days falls at 10:30 on 13 February.
 const OLD = ['2025-12-31T23', '2027-01-31T23', '2027-02-12T23', '2027-02-13T00', '2027-02-13T09'].map((hour) =>
@@ -243,11 +244,11 @@ describe('the future', () => {
 describe('what does not fit the layout', () => {
   test.each([
     ['secret.csv', ''],
-    ['backup/data/year=2020/month=01/day=01/hour=00/secret', 'backup/'],
+    ['backup/data/year=2020/month=01/day=01/hour=00/secret', ''],
     ['data/secret', 'data/'],
-    ['data/exports/secret/rows', 'data/exports/'],
-    ['data/user=secret/rows', 'data/user=*/'],
-    ['data/year=2020/copy/data/year=2020/month=01/day=01/hour=00/secret', 'data/year=2020/copy/'],
+    ['data/secret@shop/rows', 'data/'],
+    ['data/user=secret/rows', 'data/'],
+    ['data/year=2020/copy/data/year=2020/month=01/day=01/hour=00/secret', 'data/year=2020/'],
     ...[
       'data/year=2020/',
       'data/year=2020/month=01/',
@@ -268,7 +269,7 @@ describe('what does not fit the layout', () => {
     expect(findings).toEqual([
       { rule: 'offline-unknown-layout', level: 'not-checked', details: { count: 1, uri: URI, folders: [folder] } },
     ]);
-    expect(messages[0].fix).toContain(`${URI}${folder}.`);
+    expect(messages[0].fix).toContain(`${URI}${folder} with`);
     expect(JSON.stringify([messages, figures])).not.toContain('secret');
   });
 
@@ -373,6 +374,41 @@ describe('refusals', () => {
       .slice(1)
       .map(({ Delete }) => Delete.Objects);
     expect(retries).toEqual(Array(Math.min(times, 6)).fill([{ Key: keys[1], VersionId: 'null' }]));
+  });
+
+  test('what S3 has deleted is counted before another key is tried again', async () => {
+    const keys = ['a', 'b', 'c'].map((file) => glueKey('2020-01-01T00', file));
+    const { store, s3, clock } = sceneWith(keys);
+    const { progress } = await runWork(store, jobAt(clock.now()), clock, { stopAt: 'delete' });
+    s3.refusalOf = (key) => (key === keys[1] ? 'SlowDown' : undefined);
+    const context = { clock, deadline: Infinity, beforeRetry: () => Promise.reject(new Error('Stopped.')) };
+    const [part] = progress.phases.at(-1).parts;
+    await expect(lastOf(store.step(part, progress, context), part)).rejects.toMatchObject({ state: { deleted: 2 } });
+  });
+
+  test.each([
+    [awsError('AccessDenied', 403), false],
+    [awsError('InternalError', 500), true],
+  ])('a deletion that ends with %s may have taken effect: %s', async (error, isIncomplete) => {
+    const { store, s3, clock } = sceneWith(OLD);
+    const { progress } = await runWork(store, jobAt(clock.now()), clock, { stopAt: 'delete' });
+    s3.beforeCall = (operation) => operation === 'DeleteObjects' && Promise.reject(error);
+    const [part] = progress.phases.at(-1).parts;
+    const { state } = await lastOf(store.step(part, progress, { clock, deadline: Infinity }), part).catch(Object);
+    const { findings } = store.summarize(withParts(progress, [state]));
+    expect(findings.some(({ rule }) => rule === 'count-incomplete')).toBe(isIncomplete);
+  });
+
+  test.each([
+    [undefined, OLD, true],
+    [31, OLD, true],
+    [30, OLD, false],
+    [31, [], false],
+  ])('an online TTL of %s days is noted if live records lose their history (%#)', async (Value, keys, isNoted) => {
+    const { run, group } = sceneWith(keys);
+    group.OnlineStoreConfig = { EnableOnlineStore: true, TtlDuration: Value && { Unit: 'Days', Value } };
+    const note = { rule: 'offline-shorter-than-online', details: { onlineTtlSeconds: Value ? Value * DAY : null } };
+    expect((await run()).findings).toMatchObject(isNoted ? [note] : []);
   });
 
   test('a backfill that lands during the run is seen by the last listing', async () => {

@@ -108,6 +108,10 @@ describe('a run that found every kind of record', () => {
     ]);
   });
 
+  test('says so if one of its workers may have deleted more', () => {
+    expect(findingsOf({ deletions: [{}, { hasLostAnswer: true }] })).toEqual([['count-incomplete', 'not-checked', {}]]);
+  });
+
   test('adds up its workers', () => {
     const { figures } = summaryOf({ counts, scan, deletions });
     expect(figures).toMatchObject({ unit: 'record', backlog: 10, deleted: 7, repaired: 0 });

@@ -1,5 +1,6 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
-import { reconcileFeatureMetadata, reconcileTags } from '../../lib/operations/reconcile';
+import { reconcileFeatureMetadata } from '../../lib/operations/reconcile/feature-metadata';
+import { reconcileTags } from '../../lib/operations/reconcile/tags';
 import { answeredBy, awsError } from '../support/in-process';
 
 const pairs = (map: object) => Object.entries(map).map(([Key, Value]) => ({ Key, Value }));

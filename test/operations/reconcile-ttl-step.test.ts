@@ -1,6 +1,7 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { Ttl } from '../../lib/core/ttl';
-import { reconcileTtlStep, startReconcile, type ReconcileState } from '../../lib/operations/reconcile';
+import { startReconcile, type ReconcileState } from '../../lib/operations/reconcile/state';
+import { reconcileTtlStep } from '../../lib/operations/reconcile/ttl-step';
 import { backoffMs } from '../../lib/operations/reconcile/waiting';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError } from '../support/in-process';

@@ -87,10 +87,13 @@ export class StepFunctions {
     const definition = JSON.parse(DefinitionString);
     const arn = `${stateMachineArn.replace(':stateMachine:', ':execution:')}:execution-${this.executions.length}`;
     const children: Execution[] = [];
+    let isStopped = false;
     const tasks = tasksIn(definition);
     const handlers = tasks.map(([name, { Resource }]) => [
       name,
-      (parameters: any) => this.runTask(Resource, parameters, RoleArn, children),
+      // The interpreter would go on in a Map, but an execution that was stopped starts no more tasks.
+      (parameters: any) =>
+        isStopped ? Promise.reject(new Error('Stopped.')) : this.runTask(Resource, parameters, RoleArn, children),
     ]);
     // Validation takes longer than a run, so one test does it for all.
     const interpreter = new StateMachine(definition, { validationOptions: { noValidate: true } });
@@ -118,6 +121,7 @@ export class StepFunctions {
         (error) => end('FAILED', error),
       ),
       stop: () => {
+        isStopped = true;
         end('ABORTED');
         abort();
         children.forEach((child) => child.stop());

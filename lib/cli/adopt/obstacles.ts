@@ -1,4 +1,4 @@
-import { findingsOf, rule, type Finding } from '../../core/finding';
+import { findingsOf, problem, type Finding } from '../../core/finding';
 import { hasOnlineStore } from '../../core/group-state';
 import { schemaProblems } from '../../core/schema-rules';
 import { StorageType } from '../../core/store-rules';
@@ -8,33 +8,30 @@ import { refusedValues } from './refused-values';
 
 /** The reasons why a `FeatureGroupWithTtl` can't declare a group. */
 export const ADOPT_RULES = {
-  'not-created': rule<{ status?: string }>('problem', "The group's status is not `Created`.", ({ status }) => ({
+  'not-created': problem<{ status?: string }>("The group's status is not `Created`.", ({ status }) => ({
     text: `Its status is ${status}, and only a Created group can be adopted.`,
   })),
-  'schema-refused': rule<Refusal>('problem', "The construct refuses the group's schema.", ({ problem }) => ({
+  'schema-refused': problem<Refusal>("The construct refuses the group's schema.", ({ problem }) => ({
     text: `The construct would refuse its schema: ${problem}`,
   })),
-  'value-refused': rule<Refusal>(
-    'problem',
+  'value-refused': problem<Refusal>(
     'The construct refuses another value, such as a capacity of 0 or over 40,000, or a prefix outside Latin-1.',
     ({ problem }) => ({ text: `The construct would refuse one of its values: ${problem}` }),
   ),
-  'no-online-store': rule('problem', 'The group has no online store.', () => ({
+  'no-online-store': problem('The group has no online store.', () => ({
     text: 'It has no online store, and a TTL applies only there.',
   })),
-  'collection-features': rule<{ features: readonly string[] }>(
-    'problem',
+  'collection-features': problem<{ features: readonly string[] }>(
     'The group has collection features.',
     ({ features }) => ({
       text: `CloudFormation can't declare collection features: ${listSome(features)}.`,
     }),
   ),
-  'storage-type-unsupported': rule<{ storageType: string }>(
-    'problem',
+  'storage-type-unsupported': problem<{ storageType: string }>(
     "The group has a storage type that CloudFormation can't declare, such as `Standard_V2`.",
     ({ storageType }) => ({ text: `CloudFormation can't declare the storage type ${storageType}.` }),
   ),
-  'text-looks-like-reference': rule('problem', 'A create-only value has text such as `{{resolve:`.', () => ({
+  'text-looks-like-reference': problem('A create-only value has text such as `{{resolve:`.', () => ({
     text: 'One of its create-only values holds text that CloudFormation or the CDK would take for a reference.',
   })),
 };

@@ -43,7 +43,7 @@ export function restore(
   checkpoint: BackfillCheckpoint,
   table: UsableTable,
   fresh: TableProgress,
-  willAsk: boolean,
+  needsCount: boolean,
 ): BackfillRun | undefined {
   const saved = checkpoint.readHeader();
   if (!saved) return undefined;
@@ -63,24 +63,21 @@ export function restore(
   if (!phases) throw checkpoint.error('was edited or is damaged');
   const progress = { ...fresh, job: { ...fresh.job, startedAt: saved.startedAt }, phases };
   const { items, repairedWithoutSelection } = saved;
-  if (items !== undefined) return { progress: takeUp(progress, willAsk), isResumed: true, repairedWithoutSelection };
+  if (items !== undefined) return { progress: takeUp(progress, needsCount), isResumed: true, repairedWithoutSelection };
   // That version judged items by other rules, so only its number of writes still holds.
   const repaired = sum(segmentsOf(progress, 'repair'), ({ writes }) => writes.repaired);
   return { progress: { ...progress, phases: [] }, isResumed: true, repairedWithoutSelection: repaired };
 }
 
-/** Items may have arrived since the saved count. It must not be the ground for a question, for the guards or for a pass. */
-function takeUp(progress: TableProgress, willAsk: boolean): TableProgress {
+/** Items may have arrived since the saved count, so it is no ground for a question, for a guard or for a pass. */
+function takeUp(progress: TableProgress, needsCount: boolean): TableProgress {
   const { job, phases } = progress;
-  if (job.enforcedSeconds === undefined) return progress;
   const { isCounted, writes, unsettled } = totalsOf(progress);
-  const isVerifying = segmentsOf(progress, 'verify').length > 0;
-  if (!isVerifying && (willAsk || (isCounted && writes.repaired + unsettled === 0))) {
+  const willWrite = job.enforcedSeconds !== undefined && segmentsOf(progress, 'verify').length === 0;
+  if (willWrite && (needsCount || (isCounted && writes.repaired + unsettled === 0))) {
     return { ...progress, phases: countAgain(progress) };
   }
-  // The last scan has to cover every segment.
-  const kept = phases.filter(({ name, parts }) => name !== 'verify' || parts.length === phases[0]?.parts.length);
-  return { ...progress, job: { ...job, isResumed: true }, phases: kept };
+  return { ...progress, job: { ...job, isResumed: true }, phases: phases.filter(({ name }) => name !== 'verify') };
 }
 
 /** Writes the whole file again, so that it stays small however long the run is. */

@@ -75,7 +75,8 @@ async function runBackfill(opened: OpenTable, options: BackfillOptions, file?: B
   const limits = { limitSeconds, enforcedSeconds: write ? limitSeconds : undefined };
   const job = { startedAt: wholeSecond(SYSTEM_CLOCK.now()), ...limits, scans: true, rate, workers: SEGMENTS };
   const fresh = { progress: { job, inspection, phases: [] }, isResumed: false };
-  const restored = file && restore(file, table, fresh.progress, !yes);
+  const checksWriters = options.from !== undefined && !options.writersSetExpiry;
+  const restored = file && restore(file, table, fresh.progress, !yes || checksWriters);
   const waiting = write ? await findWaitingLimit(aws, 'table', table.name, table.arn) : undefined;
   const run = {
     ...fresh,

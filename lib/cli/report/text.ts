@@ -10,6 +10,7 @@ import {
   type Located,
 } from '../../reports/verdict';
 import {
+  changesText,
   dateRanges,
   dateText,
   placeOf,
@@ -44,8 +45,8 @@ export const COLUMNS: Readonly<Record<CombinedReport['source'], readonly Column[
     LIMIT,
     { title: 'Last run', cell: ({ history }) => history?.lastRunAt && timeText(history.lastRunAt) },
     BACKLOG,
-    { title: 'Deleted', isNumber: true, cell: ({ history }) => number(history?.deleted) },
-    { title: 'Repaired', isNumber: true, cell: ({ history }) => number(history?.repaired) },
+    { title: 'Deleted', isNumber: true, cell: (target) => changesText(target, 'deleted') },
+    { title: 'Repaired', isNumber: true, cell: (target) => changesText(target, 'repaired') },
     { title: 'Days with no run', isNumber: true, cell: ({ history }) => number(history?.daysWithoutRun.length) },
   ],
 };

@@ -1,4 +1,4 @@
-import { findingsOf, rule, type Finding } from '../../core/finding';
+import { findingsOf, notChecked, problem, type Finding } from '../../core/finding';
 import { StorageType } from '../../core/store-rules';
 import type { Ttl } from '../../core/ttl';
 import { count } from '../../core/words';
@@ -29,15 +29,15 @@ const AUDIT_TEXT: Readonly<Record<Audit, string>> = {
 };
 
 export const STATUS_RULES = {
-  'no-ttl': rule<{ max: Ttl }>('problem', 'An online store has no default TTL.', ({ max }) => ({
+  'no-ttl': problem<{ max: Ttl }>('An online store has no default TTL.', ({ max }) => ({
     text: 'The online store has no default TTL.',
     fix: `Set a TTL of at most ${max.toString()}.`,
   })),
-  'too-long': rule<{ ttl: Ttl; max: Ttl }>('problem', 'A default TTL is longer than `--max`.', ({ ttl, max }) => ({
+  'too-long': problem<{ ttl: Ttl; max: Ttl }>('A default TTL is longer than `--max`.', ({ ttl, max }) => ({
     text: `The default TTL is ${ttl.toString()}.`,
     fix: `Shorten it to at most ${max.toString()}.`,
   })),
-  'group-unreadable': rule<{ cause: string }>('not-checked', 'A group could not be described.', ({ cause }) => ({
+  'group-unreadable': notChecked<{ cause: string }>('A group could not be described.', ({ cause }) => ({
     text: cause,
   })),
 };

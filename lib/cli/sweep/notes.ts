@@ -57,6 +57,7 @@ export function notesOf(result: SweepResult): string[] {
     );
   }
   if (softDeleted > 0) notes.push(softDeletedNote(result));
+  if (result.deletion?.hasLostAnswer) notes.push('More records may be gone, because some deletions got no answer.');
   if (isResumed) {
     notes.push(
       `This run resumed the sweep that began at ${reportTime(scan.startedAt)}. Sweep again for records that became old later.`,

@@ -21,7 +21,7 @@ export interface SweepState {
   readonly scan: ScanState;
   /** Absent until the first deletion. */
   readonly deletion?: DeletionState;
-  /** The scan with which a resumed sweep ends. */
+  /** The scan with which a resumed sweep ends. It always starts again, because records may have arrived behind it. */
   readonly check?: ScanState;
 }
 
@@ -67,12 +67,10 @@ export function openSweep(
 
   checkHeader(checkpoint, saved, header);
   if (saved.formatVersion !== FORMAT_VERSION) migrateFormat1(checkpoint, header);
-  const { scan, deletion, check } = { ...checkpoint.resume() };
-  const phases = [
-    scan && phaseOf('scan', [scan]),
-    deletion && phaseOf('delete', [deletion]),
-    check && phaseOf('check', [check]),
-  ].filter((phase) => phase !== undefined);
+  const { scan, deletion } = { ...checkpoint.resume() };
+  const phases = [scan && phaseOf('scan', [scan]), deletion && phaseOf('delete', [deletion])].filter(
+    (phase) => phase !== undefined,
+  );
   return { start: { ...fresh, job: { ...fresh.job, startedAt: header.startedAt, isResumed: true }, phases }, journal };
 }
 

@@ -38,7 +38,7 @@ export async function advance(invocation: Invocation, files: TargetFiles, events
 export async function abandon(invocation: Invocation, files: TargetFiles): Promise<void> {
   const state = await files.readState();
   if (isPast(files, state)) return files.removeWork();
-  const work = await files.readWork();
+  const work = await files.readWork(state);
   if (files.isHeldIn(state) && !work.parts.some((part) => isClaimed(part, invocation.clock.now()))) {
     await finish(invocation, files, state, work, FAILED);
   } else await reportEnd(invocation, files, work, FAILED);
@@ -74,11 +74,13 @@ async function moveOn(
   events: number,
 ): Promise<Next> {
   const { config, clock } = invocation;
-  const work = await files.readWork();
+  const work = await files.readWork(state);
   const { value: record, parts, unusable } = work;
   const target = findTarget(config, files.target);
-  if (!record && !unusable && target) {
-    await files.replaceRecord(work, await begin(invocation, files, target, state.value as TargetState));
+  const held = state.value as TargetState;
+  if (!held.hasWork && !unusable && (record || target)) {
+    if (record) await files.replaceState(state, { ...held, hasWork: true });
+    else if (target) await files.replaceRecord(work, await begin(invocation, files, target, held));
     return undefined;
   }
 

@@ -3,9 +3,11 @@ import type { Finding } from '../../core/finding';
 import { reportTime, type StoreFigures, type TargetReport } from '../../core/report';
 import { endedBy, runFinding } from '../../engine/rules';
 import { cancel } from '../../engine/runner';
+import { StoppedError } from '../../engine/stop';
 import { withParts, type Summary } from '../../engine/work';
 import type { RetentionProgress } from '../../operations/retention/job';
 import { isCounted, targetReport } from '../../reports/target-report';
+import { findTarget } from './begin';
 import { endOfWait, isSameLimit, limitOf, type History } from './history';
 import type { Stored } from './json-bucket';
 import { headingOf, publishMetrics, reportSkipped, writeReport } from './publish';
@@ -40,15 +42,17 @@ export async function reportEnd(
   stop: Finding | undefined,
 ): Promise<History | undefined> {
   const { value: record, parts, unusable } = work;
+  const target = record?.target ?? findTarget(invocation.config, files.target);
+  // A worker that stopped its part has cancelled it.
+  for (const { value } of parts.filter(({ value }) => !value.stop && !value.state.isDone)) {
+    if (target) await cancel(invocation.workFor(target, invocation.config, files.journal), value.state);
+  }
   if (!record) {
     // The run may have reported its changes so far, and that report has to stay.
     if (unusable) await reportSkipped(invocation, files, [endedBy(unusable), COUNT_INCOMPLETE], '_ended');
     else if (stop) await reportSkipped(invocation, files, [stop]);
     return undefined;
   }
-  const retention = invocation.workFor(record.target, invocation.config, files.journal);
-  // A worker that stopped its part has cancelled it.
-  for (const { value } of parts) if (!value.stop && !value.state.isDone) await cancel(retention, value.state);
   const { report, summary, history } = judge(invocation, files, work, stop);
   await writeReport(invocation, files.run, record.isEnforcing, report);
   publishMetrics(invocation, files.run, report, isCounted(summary));
@@ -59,8 +63,8 @@ export async function reportEnd(
 export async function reportProgress(invocation: Invocation, files: TargetFiles, unlessSame?: string): Promise<string> {
   const work = await files.readWork();
   const etags = work.parts.map(({ etag }) => etag).join();
-  if (work.unusable) throw work.unusable;
-  if (!work.value || etags === unlessSame) return etags;
+  if (!work.value) throw work.unusable ?? new StoppedError('execution-ended');
+  if (etags === unlessSame) return etags;
   const stop = work.parts.find(({ value }) => value.stop)?.value.stop ?? UNFINISHED;
   await writeReport(invocation, files.run, work.value.isEnforcing, judge(invocation, files, work, stop, true).report);
   return etags;

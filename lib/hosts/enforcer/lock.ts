@@ -21,7 +21,7 @@ export async function releaseIfEnded(
 ): Promise<boolean> {
   if (await invocation.deployment.isRunning(holder.executionArn)) return false;
   const files = new TargetFiles(invocation, target, holder);
-  const work = await files.readWork();
+  const work = await files.readWork(state);
   if (work.parts.some((part) => isClaimed(part, invocation.clock.now()))) return false;
   // Another run may have done all this meanwhile, and removed the files that were just read.
   if ((await files.readState()).etag !== state.etag) return true;

@@ -11,7 +11,7 @@ import { HISTORY, type History } from './history';
 import { JsonBucket, type Stored } from './json-bucket';
 import { runId, type Invocation } from './run';
 
-/** Raise it when a work file changes its shape or meaning. `claimedUntil` and the names of the files never change. */
+/** Raise it when a work file changes its shape or meaning. `claimedUntil`, what `cancel` reads and the names of the files never change. */
 const WORK_FORMAT_VERSION = 1;
 /** Small enough that a modest backlog is shared among the workers, and that 2 KB identifiers fit in memory. */
 export const CHUNK_SIZE = 2_000;
@@ -27,6 +27,8 @@ export const TARGET_STATE = v.object({
       startedAt: v.pipe(v.string(), v.isoTimestamp()),
     }),
   ),
+  /** Whether the holder has written its work files. If they are gone, it must not start again. */
+  hasWork: v.optional(v.boolean()),
   /** The last run that finished with the target. */
   lastRunId: v.optional(v.string()),
   /** This file's URI, if the holder found it damaged. */
@@ -121,12 +123,14 @@ export class TargetFiles {
   }
 
   /** A deployment can replace the code during a run of days, and no version interprets the files of another. */
-  public async readWork(): Promise<StoredWork> {
+  public async readWork(state: Stored<TargetState> = {}): Promise<StoredWork> {
     // S3 expires the files one by one, and a missing part would look like one that has done nothing.
     if (this.invocation.clock.now() >= Date.parse(this.run.startedAt) + WORK_FILE_DAYS * DAY_MS) return { parts: [] };
-    const { value, etag, damage } = await this.bucket.read(`${this.folder}run.json`, RUN_FILE);
-    if (damage || (value && value.version !== this.version)) {
-      return { parts: await this.readClaims(), unusable: damage ?? new StoppedError('version-changed') };
+    const key = `${this.folder}run.json`;
+    const { value, etag } = await this.bucket.read(key, RUN_FILE);
+    if (value ? value.version !== this.version : etag !== undefined || (this.isHeldIn(state) && state.value?.hasWork)) {
+      const unusable = value ? new StoppedError('version-changed') : this.bucket.damageTo(key);
+      return { parts: await this.readClaims(), unusable };
     }
     const record = value as RunRecord | undefined;
     const phases = record?.progress?.phases ?? [];

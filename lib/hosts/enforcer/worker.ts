@@ -57,7 +57,7 @@ class Worker implements Host<RetentionProgress> {
     const runner = new Runner(retention, progress, this, { clock, deadline, retryUntil: deadline });
     const stop = await runner.runPart(this.index).then(() => undefined, endedBy);
     if (this.saveError) throw this.saveError;
-    if (progress.phases.at(-1)?.makesChanges) {
+    if (stop || progress.phases.at(-1)?.makesChanges) {
       if (stop) await this.update({ stop });
       // If this fails, so does the report at the end of the run, which raises the alarm.
       await this.reportLastStep().catch(() => undefined);

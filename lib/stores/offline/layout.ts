@@ -87,11 +87,9 @@ export function firstYoungDay(cutoff: number): number {
   return Math.floor((cutoff - WEST_MARGIN_MS) / DAY_MS) * DAY_MS;
 }
 
-/** The folder at which `path` leaves the layout. The rest is left out, and so is a partition's value: either can be personal. */
+/** The last folder of `path` that is in the layout. Any other name can be personal. */
 export function strayFolder(path: string): string {
-  const [, known = '', unknown = ''] =
-    /^((?:data\/)?(?:(?:year|month|day|hour)=\d{1,5}\/)*)([^/]*\/)?/.exec(path) ?? [];
-  return known + unknown.replace(/=.*/s, '=*/');
+  return String(/^(?:data\/)?(?:(?:year|month|day|hour)=\d{1,5}\/)*/.exec(path));
 }
 
 /** Of the deepest year, month, day or hour folder in `path`. */
@@ -113,9 +111,4 @@ function timeOf(utc: string): number | undefined {
 export function addMonths(start: number, months: number): number {
   const date = new Date(start);
   return date.setUTCMonth(date.getUTCMonth() + months);
-}
-
-/** `YYYY-MM-DD` in UTC. */
-export function dateOf(epochMs: number): string {
-  return new Date(epochMs).toISOString().slice(0, 10);
 }

@@ -1,4 +1,4 @@
-import { findingsOf, rule, type Count, type Finding } from '../../core/finding';
+import { findingsOf, notChecked, note, problem, type Count, type Finding } from '../../core/finding';
 
 const YOURSELF = 'Delete its old rows with a job of your own.';
 
@@ -48,21 +48,18 @@ export type NotFoundReason = keyof typeof NOT_FOUND;
 export type Setting = keyof typeof READ_ACTIONS;
 
 export const OFFLINE_SETTING_RULES = {
-  'offline-store-not-found': rule<{ reason: NotFoundReason }>(
-    'not-checked',
+  'offline-store-not-found': notChecked<{ reason: NotFoundReason }>(
     "The group or its offline store doesn't exist, or its folder is not known.",
     ({ reason }) => NOT_FOUND[reason],
   ),
-  'offline-table-unsupported': rule<{ table: string; reason: UnsupportedReason }>(
-    'problem',
+  'offline-table-unsupported': problem<{ table: string; reason: UnsupportedReason }>(
     "The table is under Lake Formation, is missing or unreadable, or has files outside the group's folder.",
     ({ table, reason }) => ({
       text: `The table ${table} ${UNSUPPORTED[reason].text}. Deleting from it is not supported.`,
       fix: UNSUPPORTED[reason].fix,
     }),
   ),
-  'offline-setting-not-read': rule<{ setting: Setting; error: string }>(
-    'not-checked',
+  'offline-setting-not-read': notChecked<{ setting: Setting; error: string }>(
     'A setting of the bucket or the table could not be read.',
     ({ setting, error }) => ({
       text: `The ${setting} could not be read (${error}).${setting === 'table metadata' ? ' Without it, no statement is sent to Athena.' : ''}`,
@@ -72,27 +69,27 @@ export const OFFLINE_SETTING_RULES = {
           : `Allow ${READ_ACTIONS[setting]}.`,
     }),
   ),
-  'offline-replicated': rule<{ destinations: string[] }>('problem', 'History is replicated.', ({ destinations }) => ({
+  'offline-replicated': problem<{ destinations: string[] }>('History is replicated.', ({ destinations }) => ({
     text: `The bucket replicates this history to ${destinations.join(' and ')}. Deletions don't reach a replica.`,
     fix: "Leave the group's folder out of the replication rule, and delete the copy.",
   })),
-  'offline-earlier-history': rule<{ folders: string[] }>('problem', 'A deleted group left history.', ({ folders }) => ({
+  'offline-earlier-history': problem<{ folders: string[] }>('A deleted group left history.', ({ folders }) => ({
     text: `A deleted group with the same name left its history in ${folders.join(' and ')}. No TTL reaches it.`,
     fix: 'Delete that folder, with all versions of its objects, or move it.',
   })),
-  'offline-versions-kept': rule<{ root: string }>('problem', 'Deleted files stay as versions.', ({ root }) => ({
+  'offline-versions-kept': problem<{ root: string }>('Deleted files stay as versions.', ({ root }) => ({
     text: 'The bucket has versioning, so each file that VACUUM deletes stays as a noncurrent version.',
     fix: `Add a lifecycle rule that expires only noncurrent versions, for the whole bucket or for ${root}`,
   })),
-  'offline-lifecycle-rule': rule<{ ids: string[] }>('problem', "A rule expires Iceberg's live files.", ({ ids }) => ({
+  'offline-lifecycle-rule': problem<{ ids: string[] }>("A rule expires Iceberg's live files.", ({ ids }) => ({
     text: `A lifecycle rule expires current objects of this Iceberg table, which corrupts it: ${ids.join(', ')}.`,
     fix: "Leave the table's folder out of the rule.",
   })),
-  'offline-snapshot-references': rule<Count>('problem', 'The table has a tag or a branch.', ({ count }) => ({
+  'offline-snapshot-references': problem<Count>('The table has a tag or a branch.', ({ count }) => ({
     text: `The table has ${count === 1 ? '1 tag or branch' : `${count} tags or branches`} besides main. Each keeps the files of its snapshot.`,
     fix: 'Remove them.',
   })),
-  'offline-minimum-snapshots': rule<Count>('note', 'Several snapshots are always kept.', ({ count }) => ({
+  'offline-minimum-snapshots': note<Count>('Several snapshots are always kept.', ({ count }) => ({
     text: `The table keeps at least ${count} snapshots. Their files stay until later writes replace them, so there is no worst case.`,
   })),
 };

@@ -1,4 +1,4 @@
-import { rule, type FindingLevel, type Rule } from '../../../core/finding';
+import { ruleOf, type Rule } from '../../../core/finding';
 
 /** What a deployment would do, most severe first. */
 export const VERDICTS = [
@@ -29,14 +29,10 @@ type DefineRule = <Details = object>(meaning: string, message: Rule<Details>['me
 /** Defines rules that exit with 2 unless they are allowed. */
 export function failing(verdict: Exclude<Verdict, PassingVerdict>): DefineRule {
   const level = verdict === 'unknown' ? 'not-checked' : 'problem';
-  return (meaning, message) => ({ ...rule(level, meaning, message), verdict });
+  return (meaning, message) => ({ ...ruleOf(level)(meaning, message), verdict });
 }
 
 /** Defines rules whose verdict passes, and which so have to say whether a pipeline needs to name them. */
-export function passing(
-  verdict: PassingVerdict,
-  effect: Effect,
-  level: FindingLevel | Rule['levels'] = 'note',
-): DefineRule {
-  return (meaning, message) => ({ ...rule(level, meaning, message), verdict, effect });
+export function passing(verdict: PassingVerdict, effect: Effect, levels: Rule['levels'] = ['note']): DefineRule {
+  return (meaning, message) => ({ ...ruleOf(...levels)(meaning, message), verdict, effect });
 }

@@ -23,7 +23,7 @@ const ROLLBACK_LIMIT = `${ONE_AN_HOUR}, so a rollback in that hour would fail. D
 const deletesSooner = passing('in-place', 'deletes-sooner');
 /** A finding of these rules is a `problem`, and so exits with 2, if it can lose data at once. */
 const mayDeleteAtOnce = passing('in-place', 'deletes-sooner', ['note', 'problem']);
-const likelyMistake = passing('in-place', 'deletes-sooner', 'problem');
+const likelyMistake = passing('in-place', 'deletes-sooner', ['problem']);
 const keepsLonger = passing('in-place', 'keeps-longer');
 
 /** The changes to how long data stays. */

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/lists';
 import { table } from '../../terminal';
 import { VERDICTS, type Verdict } from '../catalogue/plan-rule';
 import type { Row } from './rows';
@@ -48,28 +49,23 @@ function ttlCell({ liveTtl, declaredTtl, verdict }: Row): string {
 
 /** Rows with the same reasons share one section, and advice is printed only the first time that it applies. */
 function reasonLines(rows: readonly Row[]): string[] {
-  const sections = new Map<string, { paths: string[]; reasons: Row['reasons'] }>();
-  for (const row of rows) {
-    const shown = row.reasons.filter(({ rule, fails }) => fails || rule !== 'resource-created');
-    const reasons = shown.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
-    if (reasons.length === 0) continue;
-    const key = JSON.stringify(reasons);
-    const section = sections.get(key) ?? { paths: [], reasons };
-    section.paths.push(row.path);
-    sections.set(key, section);
-  }
-
+  const explained = rows.flatMap(({ path, reasons }) => {
+    const shown = reasons.filter(({ rule, fails }) => fails || rule !== 'resource-created');
+    shown.sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+    return shown.length > 0 ? [{ path, reasons: shown }] : [];
+  });
   const advisedAt = new Map<string, string | undefined>();
   const lines: string[] = [];
-  for (const { paths, reasons } of sections.values()) {
-    lines.push('', ...paths);
-    for (const { verdict, rule, text, advice, allowed } of reasons) {
+  for (const section of groupBy(explained, ({ reasons }) => JSON.stringify(reasons)).values()) {
+    lines.push('', ...section.map(({ path }) => path));
+    for (const { verdict, rule, text, advice, allowed } of section[0].reasons) {
       lines.push(`  ${inWords(verdict)} [${rule}]${allowed ? ' (allowed)' : ''}: ${text}`);
       if (advice === undefined) continue;
       if (!advisedAt.has(advice)) {
-        advisedAt.set(advice, paths[0]);
+        advisedAt.set(advice, section[0].path);
         lines.push(`    ${advice}`);
-      } else if (advisedAt.get(advice) !== paths[0]) lines.push(`    See the advice for ${advisedAt.get(advice)}.`);
+      } else if (advisedAt.get(advice) !== section[0].path)
+        lines.push(`    See the advice for ${advisedAt.get(advice)}.`);
     }
   }
   return lines;

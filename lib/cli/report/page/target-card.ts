@@ -1,7 +1,15 @@
 import type { CombinedReport, TargetReport, TargetResult } from '../../../core/report';
 import { DAY_SECONDS } from '../../../core/time';
-import { count, duration, formatNumber } from '../../../core/words';
-import { dateRanges, dateText, RESULT_NAMES, STORE_NAMES, timeText, worstCaseText } from '../../../reports/wording';
+import { count, duration } from '../../../core/words';
+import {
+  changesText,
+  dateRanges,
+  dateText,
+  RESULT_NAMES,
+  STORE_NAMES,
+  timeText,
+  worstCaseText,
+} from '../../../reports/wording';
 import { ageChart, runChart } from './charts';
 import { markup, type Content, type Markup } from './markup';
 
@@ -53,13 +61,14 @@ function oldestText({ figures, scannedAt, store }: TargetReport): string | undef
   return dateText(oldest) + (days > 0 ? `, ${count(days, 'day')} old at the scan` : '');
 }
 
-function historyFacts({ history, store }: TargetReport): [string, Content][] {
+function historyFacts(target: TargetReport): [string, Content][] {
+  const { history, store } = target;
   if (!history) return [];
-  const { enforcer, mode, lastRunAt, runs, deleted, repaired, daysWithoutRun } = history;
-  const change = store === 'table' ? `${formatNumber(repaired)} repaired` : `${formatNumber(deleted)} deleted`;
+  const { enforcer, mode, lastRunAt, runs, daysWithoutRun } = history;
+  const kind = store === 'table' ? 'repaired' : 'deleted';
   return [
     ['Last run', lastRunAt ? timeText(lastRunAt) : 'None in this period'],
-    ['In this period', `${count(runs, 'run')}, ${change}`],
+    ['In this period', `${count(runs, 'run')}, ${changesText(target, kind)} ${kind}`],
     ['Days with no run', dateRanges(daysWithoutRun) || 'None'],
     ['Enforcer', mode ? `${enforcer} (${mode})` : enforcer],
   ];

@@ -1,8 +1,8 @@
 import { addAge } from '../../../core/age-bands';
-import { DAY_SECONDS } from '../../../core/time';
+import { dateOf, DAY_SECONDS } from '../../../core/time';
 import { mustStop, type StepContext } from '../../../engine/step';
 import type { Part } from '../../../engine/work';
-import { dateOf, MAX_SPAN_MS, strayFolder, type Span } from '../../../stores/offline/layout';
+import { MAX_SPAN_MS, strayFolder, type Span } from '../../../stores/offline/layout';
 import type { ManifestCheck } from '../../../stores/offline/manifests';
 import {
   holdsData,

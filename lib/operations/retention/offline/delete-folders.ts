@@ -1,5 +1,5 @@
 import { DeleteObjectsCommand, type _Error as S3Refusal } from '@aws-sdk/client-s3';
-import { Retries } from '../../../engine/retries';
+import { Retries, withRetries } from '../../../engine/retries';
 import { mustStop, type StepContext } from '../../../engine/step';
 import type { Part } from '../../../engine/work';
 import type { Version } from '../../../stores/offline/versions';
@@ -12,6 +12,8 @@ export interface DeleteFoldersState extends Part {
   readonly deleted: number;
   /** Of `deleted`: the objects that were written during the run. */
   readonly deletedNew: number;
+  /** Whether a deletion got no clear answer, so that more objects may be gone. */
+  readonly hasLostAnswer?: boolean;
   /** Versions that S3 Object Lock protects. */
   readonly locked: number;
   /** The other refusals, by S3's error code. */
@@ -41,6 +43,25 @@ export async function* deleteFoldersStep(
   context: StepContext,
 ): AsyncGenerator<DeleteFoldersState> {
   let state = start;
+  /** Counts what S3 accepts, and gives what it refuses. `DeleteObjects` succeeds even if it deletes nothing. */
+  async function* send(batch: readonly Version[]): AsyncGenerator<DeleteFoldersState, S3Refusal[]> {
+    let { hasLostAnswer } = state;
+    const s3 = withRetries(walk.s3, { ...context, onUnanswered: () => (hasLostAnswer = true) });
+    const Delete = { Objects: batch.map(({ key, id }) => ({ Key: key, VersionId: id })), Quiet: true };
+    let refusals: S3Refusal[];
+    try {
+      ({ Errors: refusals = [] } = await s3.send(new DeleteObjectsCommand({ Bucket: walk.location.bucket, Delete })));
+    } catch (error) {
+      yield { ...state, hasLostAnswer };
+      throw error;
+    }
+    const isRefused = isAmong(refusals);
+    const gone = batch.filter((version) => holdsData(version) && !isRefused(version));
+    const deletedNew = state.deletedNew + gone.filter(({ writtenAt }) => writtenAt >= startedAt).length;
+    yield (state = { ...state, deleted: state.deleted + gone.length, deletedNew });
+    return refusals;
+  }
+
   for (let [folder, ...rest] = state.pending; folder && !mustStop(context); [folder, ...rest] = state.pending) {
     const page = await walkPage(walk, folder, rest);
     const old = page.dated.filter(({ end }) => end <= walk.cutoff);
@@ -52,11 +73,14 @@ export async function* deleteFoldersStep(
       const staying = new Set(refusals.map(({ Key }) => Key));
       const versions = old.filter(({ isCurrent, key }) => isCurrent === areCurrent && !staying.has(key));
       while (versions.length > 0) {
-        const batch = versions.splice(0, MAX_KEYS_PER_CALL);
-        refusals.push(...(await deleteVersions(walk, batch, context)));
-        const gone = without(batch, refusals).filter(holdsData);
-        const deletedNew = state.deletedNew + gone.filter(({ writtenAt }) => writtenAt >= startedAt).length;
-        yield (state = { ...state, deleted: state.deleted + gone.length, deletedNew });
+        const retries = new Retries({ ...context, maxAttempts: MAX_ATTEMPTS });
+        for (let batch = versions.splice(0, MAX_KEYS_PER_CALL); batch.length > 0;) {
+          const answer: S3Refusal[] = yield* send(batch);
+          const temporary = answer.filter(({ Code = '' }) => TEMPORARY_CODES.includes(Code));
+          const again = temporary.length > 0 && (await retries.mayTryAgain()) ? temporary : [];
+          refusals.push(...answer.filter((refusal) => !again.includes(refusal)));
+          batch = batch.filter(isAmong(again));
+        }
       }
     }
     const { pending } = page;
@@ -69,28 +93,7 @@ function withRefusal(state: DeleteFoldersState, { Code = 'Unknown', Message = ''
   return { ...state, refused: { ...state.refused, [Code]: (state.refused[Code] ?? 0) + 1 } };
 }
 
-/** Gives what S3 refused. `DeleteObjects` succeeds even if it deletes nothing. */
-async function deleteVersions(walk: Walk, versions: readonly Version[], context: StepContext): Promise<S3Refusal[]> {
-  let refusals = await send(walk, versions);
-  for (const retries = new Retries({ ...context, maxAttempts: MAX_ATTEMPTS }); ;) {
-    const lasting = refusals.filter(({ Code = '' }) => !TEMPORARY_CODES.includes(Code));
-    if (lasting.length === refusals.length || !(await retries.mayTryAgain())) return refusals;
-    const again = without(versions, lasting).filter(isAmong(refusals));
-    refusals = [...lasting, ...(await send(walk, again))];
-  }
-}
-
-async function send({ s3, location }: Walk, versions: readonly Version[]): Promise<S3Refusal[]> {
-  const Delete = { Objects: versions.map(({ key, id }) => ({ Key: key, VersionId: id })), Quiet: true };
-  return (await s3.send(new DeleteObjectsCommand({ Bucket: location.bucket, Delete }))).Errors ?? [];
-}
-
 function isAmong(refusals: readonly S3Refusal[]): (version: Version) => boolean {
   const names = new Set(refusals.map(({ Key, VersionId = 'null' }) => `${VersionId}/${Key}`));
   return ({ key, id }) => names.has(`${id}/${key}`);
-}
-
-function without(versions: readonly Version[], refusals: readonly S3Refusal[]): Version[] {
-  const isRefused = isAmong(refusals);
-  return versions.filter((version) => !isRefused(version));
 }

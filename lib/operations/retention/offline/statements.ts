@@ -1,5 +1,6 @@
+import { dateOf } from '../../../core/time';
 import { DELETE_THRESHOLD_PROPERTY, type IcebergTable } from '../../../stores/offline/iceberg-table';
-import { addMonths, dateOf, firstYoungDay } from '../../../stores/offline/layout';
+import { addMonths, firstYoungDay } from '../../../stores/offline/layout';
 import type { Statement } from '../../../stores/offline/run-statements';
 import type { ObjectTally } from './count';
 

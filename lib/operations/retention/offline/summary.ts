@@ -59,7 +59,9 @@ export function summarize({ job, inspection, phases }: OfflineProgress): Summary
       ...manifestFindings(run),
       ...misdatedFindings(run),
       ...failuresOf(run),
-      ...(run.change?.kind === 'statements' && !last ? [runFinding('count-incomplete', {})] : []),
+      ...(!last && (run.change?.kind === 'statements' || run.change?.hasLostAnswer)
+        ? [runFinding('count-incomplete', {})]
+        : []),
       ...settled,
       ...onlineFindings(run, inspection),
       ...gapsOf(run),

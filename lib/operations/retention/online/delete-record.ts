@@ -21,6 +21,8 @@ export type DeleteResult = 'deleted' | 'spared' | 'accepted' | 'refused' | Probl
 
 /** Deletes single records without ever deleting a write at or after the cutoff. It throws for an outage. */
 export class RecordDeleter {
+  /** The records with a deletion that got no clear answer, and that have no result yet. */
+  public readonly unanswered = new Set<string>();
   private readonly reads: RateLimiter;
 
   public constructor(
@@ -43,10 +45,13 @@ export class RecordDeleter {
       if (error?.call?.status !== 500 || attempts % MAX_SERVER_ERRORS !== 0) return;
       if (other && (await this.isAnswered(other))) throw (ownError = error);
     };
-    return this.deleteIfOld(record, { ...context, beforeRetry }).catch((error: Error) => {
+    const onUnanswered = (): unknown => record[1] !== null && this.unanswered.add(record[0]);
+    const result = await this.deleteIfOld(record, { ...context, beforeRetry, onUnanswered }).catch((error: Error) => {
       if (error === ownError) return problemOf(error);
       throw error;
     });
+    this.unanswered.delete(record[0]);
+    return result;
   }
 
   /** Reads deleted records back, and gives the true result for each that isn't gone. */

@@ -24,6 +24,8 @@ export interface DeletionState extends PacedState, JournalPlace {
   readonly deleted: number;
   /** Set by a step that failed. Those and the records beyond this place that it had deleted, which a later step meets again. */
   readonly deletedAhead?: number;
+  /** Set by a step that failed, if more records than that may be gone. */
+  readonly hasLostAnswer?: boolean;
   /** Records that were written again after the scan, and are no longer old. */
   readonly spared: number;
   /** Records and soft-deleted identifiers that may still be there. */
@@ -124,12 +126,15 @@ async function* deleteEntries(
     }
   } catch (error) {
     await pipeline.stop();
+    const doubtful = [...deleter.unanswered];
+    const kept = await deleter.verify([...uncounted, ...doubtful]).catch(() => undefined);
     // If they can't be read back either, AWS's word is all that there is.
-    const kept = await deleter.verify([...uncounted]).catch(() => new Map());
-    yield { ...state, deletedAhead: Math.max(deletedCount(state), state.deleted + uncounted.size - kept.size) };
+    const gone = kept ? uncounted.size + doubtful.length - kept.size : uncounted.size;
+    const hasLostAnswer = state.hasLostAnswer || (!kept && doubtful.length > 0);
+    yield { ...state, deletedAhead: Math.max(deletedCount(state), state.deleted + gone), hasLostAnswer };
     throw error;
   }
-  yield isDone ? { ...state, isDone, deletedAhead: undefined } : state;
+  yield isDone ? { ...state, isDone, deletedAhead: undefined, hasLostAnswer: undefined } : state;
 }
 
 async function* readJournal(readChunk: DeletionOptions['readChunk'], start: DeletionState): AsyncGenerator<Entry> {

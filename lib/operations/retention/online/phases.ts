@@ -1,7 +1,7 @@
 import { MAX_BATCH_READS, MAX_DELETIONS } from '../../../core/quotas';
 import { MAX_LIST_PAGE } from '../../../core/record-rules';
 import type { Phase } from '../../../engine/work';
-import { startReconcile, type ReconcileState } from '../../reconcile';
+import { startReconcile, type ReconcileState } from '../../reconcile/state';
 import type { RetentionProgress } from '../job';
 import { startDeletion, type DeletionState } from './deletion';
 import type { OnlineInspection } from './inspection';

@@ -1,6 +1,6 @@
-import { findingsOf, rule, type Count } from '../../../core/finding';
+import { findingsOf, notChecked, note, problem, ruleOf, type Count } from '../../../core/finding';
 import { duration, formatNumber } from '../../../core/words';
-import type { ReconcileProblem } from '../../reconcile';
+import type { ReconcileProblem } from '../../reconcile/state';
 
 interface TtlDetails {
   /** Null for no TTL. */
@@ -12,38 +12,34 @@ type Outliving = Count<{ readonly limitSeconds: number; readonly isEnforcing: bo
 type Failed = Count<{ readonly errors: readonly string[] }>;
 
 export const ONLINE_RULES = {
-  'group-missing': rule(
-    'not-checked',
+  'group-missing': notChecked(
     'The feature group does not exist in this account and region.',
     'Check its name, including its case. If it was deleted, remove it from the app.',
   ),
-  'no-online-store': rule(
-    'not-checked',
+  'no-online-store': notChecked(
     'The feature group has no online store.',
     'Remove its online TTL, and give it a TTL for the offline store.',
   ),
-  'group-not-ready': rule<{ status?: string }>('not-checked', 'The group is not `Created`.', ({ status }) => ({
+  'group-not-ready': notChecked<{ status?: string }>('The group is not `Created`.', ({ status }) => ({
     text: `The feature group is ${status}, so its records can't be read.`,
     fix: 'Check again when it is Created.',
   })),
-  'ttl-over-limit': rule<TtlDetails>(
-    'problem',
+  'ttl-over-limit': problem<TtlDetails>(
     "The default TTL is none, or over an audit's maximum.",
     ({ liveSeconds, limitSeconds }) => ({
       text: `The default TTL is ${duration(liveSeconds)}, but the limit is ${duration(limitSeconds)}.`,
       fix: 'Declare a TTL within the limit, with FeatureGroupWithTtl or FeatureGroupTtl.',
     }),
   ),
-  'ttl-drift': rule<TtlDetails>('problem', 'The live TTL is not as declared.', ({ liveSeconds, limitSeconds }) => ({
+  'ttl-drift': problem<TtlDetails>('The live TTL is not as declared.', ({ liveSeconds, limitSeconds }) => ({
     text: `The default TTL is ${duration(liveSeconds)}, but the stack declares ${duration(limitSeconds)}.`,
     fix: 'Declare the live TTL, or let an enforcer in ENFORCE mode set it back after any waiting period.',
   })),
-  'ttl-drift-repaired': rule<TtlDetails>('problem', 'A changed TTL was set back.', ({ liveSeconds, limitSeconds }) => ({
+  'ttl-drift-repaired': problem<TtlDetails>('A changed TTL was set back.', ({ liveSeconds, limitSeconds }) => ({
     text: `Someone changed the default TTL to ${duration(liveSeconds)}. The enforcer set it back to ${duration(limitSeconds)}.`,
     fix: 'Look for UpdateFeatureGroup in CloudTrail to see who changed it. To keep a new TTL, declare it.',
   })),
-  'ttl-repair-failed': rule<TtlDetails & { problem: ReconcileProblem }>(
-    'problem',
+  'ttl-repair-failed': problem<TtlDetails & { problem: ReconcileProblem }>(
     'A changed TTL could not be set back.',
     ({ liveSeconds, limitSeconds, problem }) => ({
       text:
@@ -52,9 +48,8 @@ export const ONLINE_RULES = {
       fix: "Check the group's LastUpdateStatus. The next run tries again.",
     }),
   ),
-  'ttl-on-in-memory': rule('note', "AWS doesn't document whether the InMemory tier honours a TTL."),
-  'records-overdue': rule<Outliving>(
-    'problem',
+  'ttl-on-in-memory': note("AWS doesn't document whether the InMemory tier honours a TTL."),
+  'records-overdue': problem<Outliving>(
     'Records are older than the limit, and are not expired or expired over 7 days ago.',
     ({ count, limitSeconds, isEnforcing }) => ({
       text: `Records older than ${duration(limitSeconds)} that are still stored: ${formatNumber(count)}.`,
@@ -63,11 +58,10 @@ export const ONLINE_RULES = {
         : 'If the limit is right, an enforcer in ENFORCE mode deletes them after its waiting period.',
     }),
   ),
-  'records-awaiting-expiry': rule<Count>('note', 'AWS still returns expired records.', ({ count }) => ({
+  'records-awaiting-expiry': note<Count>('AWS still returns expired records.', ({ count }) => ({
     text: `Records that had expired, and were waiting for AWS to delete them: ${formatNumber(count)}.`,
   })),
-  'records-outliving': rule<Outliving>(
-    ['problem', 'note'],
+  'records-outliving': ruleOf('problem', 'note')<Outliving>(
     'Younger records are set to outlive the limit. In `ENFORCE` mode, this is a note.',
     ({ count, limitSeconds, isEnforcing }) => ({
       text:
@@ -78,20 +72,20 @@ export const ONLINE_RULES = {
         : 'Give those records a shorter TTL in their writer. An enforcer in ENFORCE mode deletes each when it is old enough.',
     }),
   ),
-  'records-in-future': rule<Count>('problem', 'Event times are in the future.', ({ count }) => ({
+  'records-in-future': problem<Count>('Event times are in the future.', ({ count }) => ({
     text: `Records with an event time in the future, which no limit reaches until then: ${formatNumber(count)}.`,
     fix: "Check the writers' clocks and time zones, and delete those records with a later event time than their own.",
   })),
-  'records-soft-deleted': rule<Count<{ accepted: number }>>('note', 'Identifiers are left.', ({ count, accepted }) => ({
+  'records-soft-deleted': note<Count<{ accepted: number }>>('Identifiers are left.', ({ count, accepted }) => ({
     text:
       `Soft-deleted identifiers, whose values are gone and whose age can't be read: ${formatNumber(count)}.` +
       (accepted > 0 ? ` AWS accepted a hard delete, dated at the limit, for ${formatNumber(accepted)}.` : ''),
   })),
-  'records-unreadable': rule<Failed>('not-checked', 'The age of records could not be read.', ({ count, errors }) => ({
+  'records-unreadable': notChecked<Failed>('The age of records could not be read.', ({ count, errors }) => ({
     text: `Records whose age could not be read: ${formatNumber(count)} (${errors.join(', ')}).`,
     fix: 'If access was refused, check the policy of the KMS key. "feature-ttl sweep" changes nothing, and lists their identifiers.',
   })),
-  'deletions-failed': rule<Failed>('problem', 'AWS refused deletions, or kept the records.', ({ count, errors }) => ({
+  'deletions-failed': problem<Failed>('AWS refused deletions, or kept the records.', ({ count, errors }) => ({
     text: `Deletions that failed: ${formatNumber(count)} (${errors.join(', ')}).`,
     fix: 'The next run tries again. If the error stays, look it up in the documentation of DeleteRecord.',
   })),

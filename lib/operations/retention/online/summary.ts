@@ -2,6 +2,7 @@ import type { Finding } from '../../../core/finding';
 import { sum } from '../../../core/lists';
 import { reportTime, type StoreFigures, type WorstCase } from '../../../core/report';
 import { duration } from '../../../core/words';
+import { runFinding } from '../../../engine/rules';
 import type { Summary } from '../../../engine/work';
 import type { FailedRecord } from '../../../stores/online/failed-records';
 import { agesOf, EXPIRY_LAG_SECONDS } from './ages';
@@ -13,6 +14,7 @@ import type { ScanState } from './scan';
 export function summarize(progress: OnlineProgress): Summary {
   const [scan] = partsOf(progress, 'scan');
   const findings = [...settingsFindings(progress), ...(scan ? recordFindings(progress, scan) : [])];
+  if (partsOf(progress, 'delete').some((part) => part.hasLostAnswer)) findings.push(runFinding('count-incomplete', {}));
   const worstCase = progress.inspection.unavailable ? undefined : worstCaseOf(progress, scan);
   // A backlog without the records that were refused says little, but deletions always have to be on record.
   const hasFigures = scan?.isDone && (!hasRefusedReads(scan) || partsOf(progress, 'delete').length > 0);

@@ -2,7 +2,7 @@ import type { Part, Phase } from '../../../engine/work';
 import type { TableInspection, UsableTable } from '../../../stores/table/inspect';
 import type { StoredKey } from '../../../stores/table/requests';
 import type { RetentionJob, RetentionProgress } from '../job';
-import { EMPTY_TALLY, type ItemTally } from './tally';
+import { backlogOf, EMPTY_TALLY, type ItemTally } from './tally';
 import { writeBarrierOf } from './write-rules';
 
 /** A run counts the items, repairs the segments that need it, and then counts those segments again. */
@@ -68,7 +68,8 @@ export function nextPhase({ job, inspection: { table }, phases }: TableProgress)
   const toRepair =
     last.name === 'count' && !writeBarrierOf(table) ? last.parts.filter((one) => one.tally.writable) : [];
   if (toRepair.length > 0) return phaseOf('repair', toRepair);
-  if (job.isResumed) return phaseOf('verify', phases[0]?.parts ?? []);
+  const mayPass = last.parts.every(({ tally }) => backlogOf(tally) === 0);
+  if (job.isResumed && mayPass) return phaseOf('verify', phases[0]?.parts ?? []);
   return last.name === 'repair' ? phaseOf('verify', last.parts) : undefined;
 }
 

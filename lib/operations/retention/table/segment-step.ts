@@ -1,6 +1,5 @@
 import { ScanCommand, UpdateItemCommand, type DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { mapConcurrently } from '../../../engine/concurrency';
-import { classifyError, type SafeError } from '../../../engine/errors';
 import { RateLimiter } from '../../../engine/rate-limiter';
 import { withRetries } from '../../../engine/retries';
 import { mustStop, type StepContext } from '../../../engine/step';
@@ -175,20 +174,17 @@ export class SegmentStep {
     if (expiry === undefined) return [];
     const { context } = this;
     let mayHaveLanded = false;
-    const beforeRetry = async (attempts: number, error?: SafeError): Promise<void> => {
-      mayHaveLanded ||= error?.kind === 'unavailable';
-      await context.beforeRetry?.(attempts, error);
-    };
+    const client = withRetries(this.client, { ...context, onUnanswered: () => (mayHaveLanded = true) });
     context.allowance?.take(1);
     try {
       const command = new UpdateItemCommand({ ...updateInput(this.table, item, expiry), TableName: this.nameOrArn });
-      const { ConsumedCapacity } = await withRetries(this.client, { ...context, beforeRetry }).send(command);
+      const { ConsumedCapacity } = await client.send(command);
       // One unit was booked before the call.
       this.limiter.charge(((ConsumedCapacity?.CapacityUnits ?? 1) - 1) / this.writeRate);
       return ['repaired'];
     } catch (error) {
       const outcome = OUTCOME_BY_ERROR[(error as Error).name];
-      if (mayHaveLanded || classifyError(error) === 'unavailable') {
+      if (mayHaveLanded) {
         // Its condition fails if an attempt that got no answer did write it.
         if (outcome === 'changed') return ['repaired'];
         if (!outcome)
