@@ -1,6 +1,3 @@
-// Set by scripts/check-installs.sh, to run the tests on the CDK that another project has installed.
-const { CDK_PROJECT } = process.env;
-
 module.exports = {
   roots: ['<rootDir>/test', '<rootDir>/examples'],
   testMatch: ['**/*.test.ts'],
@@ -9,12 +6,13 @@ module.exports = {
   moduleNameMapper: {
     '^cdk-feature-store-ttl$': '<rootDir>/lib',
     '^cdk-feature-store-ttl/(runtime|testing)$': '<rootDir>/lib/$1',
-    ...(CDK_PROJECT && { '^((?:aws-cdk-lib|constructs)(?:/.*)?)$': `${CDK_PROJECT}/node_modules/$1` }),
   },
   setupFiles: ['<rootDir>/test/support/setup.ts'],
-  setupFilesAfterEnv: ['aws-cdk-lib/testhelpers/jest-autoclean'],
+  testEnvironment: '<rootDir>/test/support/environment.js',
+  setupFilesAfterEnv: ['<rootDir>/test/support/setup-shared-modules.ts'],
   // A global is slow to look up in Jest's sandbox, so each module gets these as arguments.
   sandboxInjectedGlobals: 'Array Boolean Error JSON Map Math Number Object Promise RegExp Set String Symbol'.split(' '),
   testTimeout: 300_000,
-  maxWorkers: 2,
+  // Some tests wait for real timers, so one more than the two cores of a small machine.
+  maxWorkers: 3,
 };

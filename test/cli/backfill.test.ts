@@ -323,9 +323,14 @@ describe('resuming', () => {
     table.items.clear();
     table.fill(400, () => ({ at: N(NOW - DAY), ttl: N(NOW + DAY) }));
     if (args === WRITE) table.fill(8, () => ({ at: N(NOW - 40 * DAY) }));
-    let scans = 0;
-    table.before = (call, { ConsistentRead }) =>
-      call === 'Scan' && ConsistentRead === (args === WRITE) && ++scans === 9 && process.emit('SIGINT');
+    table.before = async (call, { ConsistentRead, Segment }) => {
+      if (call !== 'Scan' || Segment !== 7 || ConsistentRead !== (args === WRITE)) return;
+      // The other segments get ahead.
+      await SYSTEM_CLOCK.sleep(100);
+      table.before = () => undefined;
+      process.emit('SIGINT');
+      throw awsError('InternalServerError', 500);
+    };
     const first = await runJson(args);
     expect(first).toMatchObject({ complete: false, repaired: args === WRITE ? 8 : 0 });
     table.put({ a0: { at: N(NOW - 40 * DAY) } });

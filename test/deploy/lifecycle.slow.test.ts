@@ -1,8 +1,9 @@
 import type { Readings } from '../rehearsal/readings';
 import { expectLifecycle, HANDLER, NATIVE } from './example-lifecycle';
 
-// With lifecycle.test.ts and `npm start`, each assumption is tested at least once. sequences.test.ts combines them.
+// With `npm start`, each assumption is tested at least once. sequences.test.ts combines them.
 test.each<[Partial<Readings>, string[][]]>([
+  [{ changedTtl: 'ignored', arnCase: 'lowered' }, [[], [HANDLER], [HANDLER], [HANDLER], []]],
   [
     { changedTtl: 'applied', removedTtl: 'cleared', driftedTtl: 'reset' },
     [[], [NATIVE], [NATIVE, NATIVE], [NATIVE], []],

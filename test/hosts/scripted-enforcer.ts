@@ -35,7 +35,7 @@ export class Enforcer {
   /** Whether each phase after the first makes changes. */
   laterPhases: boolean[] = [];
   /** Replaces members of the store's summary. */
-  summary = (_progress: any): object => ({});
+  summary = (): object => ({});
   /** Earlier runs that have not ended. */
   readonly running = new Set<string>();
   readonly metrics: object[] = [];
@@ -60,7 +60,7 @@ export class Enforcer {
       const parts = progress.phases.flatMap((phase: any) => (phase.makesChanges ? phase.parts : []));
       const deleted = parts.reduce((sum: number, { count }: any) => sum + count, 0);
       const figures = { unit: 'record', backlog: 7, deleted, repaired: 0 };
-      return { findings: [], needsRescan: false, isScanned: progress.job.scans, figures, ...this.summary(progress) };
+      return { findings: [], needsRescan: false, isScanned: progress.job.scans, figures, ...this.summary() };
     },
   };
 
