@@ -2,9 +2,15 @@
 // checkpoint. Each argument is one pass over the table.
 import { DynamoDBClient, paginateScan, UpdateItemCommand, type AttributeValue } from '@aws-sdk/client-dynamodb';
 import { SEGMENTS } from '../lib/cli/backfill/backfill';
+import { SIGNATURE_ATTRIBUTES } from '../lib/core/item-signatures';
 import { WRITE_CONCURRENCY } from '../lib/operations/retention/table/segment-step';
 
 type Item = Record<'id' | 'at', AttributeValue>;
+
+const SIGNATURES = Object.fromEntries(SIGNATURE_ATTRIBUTES.map((name, index) => [`#s${index}`, name]));
+const IS_UNSIGNED = Object.keys(SIGNATURES)
+  .map((name) => `attribute_not_exists(${name})`)
+  .join(' AND ');
 
 const client = new DynamoDBClient({ cacheMiddleware: true });
 
@@ -15,8 +21,8 @@ async function writeAll(queue: Item[]): Promise<void> {
         TableName: 'carts',
         Key: { id: item.id },
         UpdateExpression: 'SET #ttl = :expiry',
-        ConditionExpression: 'attribute_exists(#key) AND attribute_not_exists(#ttl) AND #from = :from',
-        ExpressionAttributeNames: { '#key': 'id', '#ttl': 'ttl', '#from': 'at' },
+        ConditionExpression: `attribute_exists(#key) AND attribute_not_exists(#ttl) AND #from = :from AND ${IS_UNSIGNED}`,
+        ExpressionAttributeNames: { '#key': 'id', '#ttl': 'ttl', '#from': 'at', ...SIGNATURES },
         ExpressionAttributeValues: { ':expiry': { N: String(Number(item.at.N) + 30 * 86_400) }, ':from': item.at },
         ReturnConsumedCapacity: 'TOTAL',
       }),

@@ -74,7 +74,8 @@ class GeneratedBucket {
   private keyOf(number: number): string {
     const hoursBefore = number < this.old ? Math.floor((this.old - number) / FILES_PER_HOUR) : -20 * 24;
     const [year, month, day, hour] = new Date((this.lastOldHour - hoursBefore) * HOUR_MS).toISOString().split(/[-T:]/);
-    return `${ROOT}data/year=${year}/month=${month}/day=${day}/hour=${hour}/${String(number).padStart(33, '0')}.parquet`;
+    const name = `${year}${month}${day}T${hour}5959Z_${String(number).padStart(16, '0')}.parquet`;
+    return `${ROOT}data/year=${year}/month=${month}/day=${day}/hour=${hour}/${name}`;
   }
 }
 

@@ -15,8 +15,8 @@ export async function withInterruption<Result>(
     interruption.abort();
     void clock.sleep(LAST_CALLS_MS, finished.signal).then(() => abandon.abort());
   };
-  // Each call in progress listens to these.
-  setMaxListeners(0, interruption.signal, abandon.signal);
+  // Each call that waits for a retry listens to it.
+  setMaxListeners(0, interruption.signal);
   for (const name of STOP_SIGNALS) process.on(name, interrupt);
   try {
     return await work({ clock, deadline: Infinity, signal: interruption.signal, abandon: abandon.signal });

@@ -16,7 +16,7 @@ export interface RetryPolicy {
   readonly retryUntil?: number;
   readonly maxAttempts?: number;
   /** Called for each attempt that got no clear answer, and so may have taken effect. */
-  readonly onUnanswered?: () => void;
+  readonly onUnanswered?: (command: object) => void;
   /** Runs after the pause that follows an attempt. It throws to stop the call. */
   readonly beforeRetry?: (attempts: number, error?: SafeError) => Promise<void>;
 }
@@ -45,6 +45,7 @@ const IAM_ACTIONS: Readonly<Record<string, string>> = {
 };
 
 const ORIGIN = Symbol('origin');
+const CALLS = Symbol('calls');
 const answered = new WeakSet<SdkClient>();
 
 /** The attempts at one call. A caller uses it directly only for failures that come inside a successful reply. */
@@ -98,7 +99,7 @@ async function send(client: SdkClient, command: never, options: undefined, polic
     } catch (cause) {
       const error = await errorOf(cause as AwsError, client, command);
       if (error.call?.status !== undefined) answered.add(client);
-      if (error.kind === 'unavailable') policy.onUnanswered?.();
+      if (error.kind === 'unavailable') policy.onUnanswered?.(command);
       // The SDK has corrected its clock, or will load new credentials.
       const isCorrected = retries.attempts === 1 && isTransientError(cause as Parameters<typeof isTransientError>[0]);
       const isReachable = answered.has(client) || retries.attempts < MAX_ATTEMPTS_WITH_NO_ANSWER;
@@ -112,11 +113,17 @@ function unlessAbandoned(call: () => Promise<unknown>, abandon: AbortSignal | un
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(new SafeError('Abandoned', 'A call got no response.', { kind: 'unavailable' }));
     if (abandon.aborted) return giveUp();
-    abandon.addEventListener('abort', giveUp);
+    const calls = callsUnder(abandon).add(giveUp);
     void call()
       .then(resolve, reject)
-      .finally(() => abandon.removeEventListener('abort', giveUp));
+      .finally(() => calls.delete(giveUp));
   });
+}
+
+/** The calls share one listener, because adding one for each is slow. */
+function callsUnder(abandon: AbortSignal & { [CALLS]?: Set<() => void> }): Set<() => void> {
+  if (!abandon[CALLS]) abandon.addEventListener('abort', () => abandon[CALLS]?.forEach((giveUp) => giveUp()));
+  return (abandon[CALLS] ??= new Set());
 }
 
 /** The name of the operation is in the command's schema. The name of its class is lost in a minified bundle. */

@@ -7,7 +7,7 @@ import { withParts, type PartOf, type Phase, type Progress, type Work } from './
 export interface Host<Of extends Progress = Progress> {
   /** How long a step works before the host is asked again. */
   readonly stepMs: number;
-  /** How often a step's state is stored before the step ends. By default, only when the state asks for it. */
+  /** How often any one state is stored before its step ends. By default, only when the state asks for it. */
   readonly saveMs?: number;
   /** Stores the state of one part of the last phase. */
   save(index: number, part: PartOf<Of>): Promise<void> | void;
@@ -35,6 +35,7 @@ const FRESH_MS = 5_000;
 /** Runs one operation on one store. This is the only loop over steps. */
 export class Runner<Of extends Progress = Progress> {
   private check?: Check;
+  private savedAt?: number;
 
   public constructor(
     private readonly work: Work<Of>,
@@ -95,16 +96,17 @@ export class Runner<Of extends Progress = Progress> {
       // An outage can outlast the permission with which a call began.
       beforeRetry: () => this.checkFor(undefined, host.stepMs),
     };
-    let [saved, savedAt] = [this.part(index), clock.now()];
+    let saved = this.part(index);
+    this.savedAt ??= clock.now();
     const save = async (): Promise<void> => {
       if (saved === this.part(index)) return;
-      [saved, savedAt] = [this.part(index), clock.now()];
+      [saved, this.savedAt] = [this.part(index), clock.now()];
       await host.save(index, saved);
     };
     try {
       for await (const part of this.work.step(saved, this.progress, context)) {
         this.progress = withParts(this.progress, this.phase.parts.with(index, part));
-        if (part.savesFirst || clock.now() - savedAt >= (host.saveMs ?? Infinity)) await save();
+        if (part.savesFirst || clock.now() - this.savedAt >= (host.saveMs ?? Infinity)) await save();
       }
     } finally {
       await save();

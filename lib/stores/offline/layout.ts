@@ -103,8 +103,8 @@ function glueSpan(path: string): Span | undefined {
 
 /** Undefined for a time that doesn't exist. `Date.parse` alone reads 30 February as a day in March. */
 function timeOf(utc: string): number | undefined {
-  const time = `${utc}.000Z`;
-  return new Date(time).toJSON() === time ? Date.parse(time) : undefined;
+  const time = /^\d{4}-\d\d-\d\dT[\d:]{8}$/.test(utc) ? Date.parse(`${utc}Z`) : NaN;
+  return new Date(time).getUTCDate() === Number(utc.slice(8, 10)) ? time : undefined;
 }
 
 /** `start` is the first day of a month. */

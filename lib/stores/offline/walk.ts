@@ -47,7 +47,7 @@ export async function walkPage(walk: Walk, folder: PendingFolder, rest: readonly
   for (const version of page.versions) {
     const path = version.key.slice(root.length);
     const span = layout.object(path);
-    if (typeof span === 'object') dated.push({ ...version, ...span });
+    if (typeof span === 'object') dated.push(Object.assign(version, span));
     else if (span !== 'other' && holdsData(version)) strays.push({ path, isUndated: span === 'undated' });
   }
 

@@ -35,7 +35,9 @@ export function readItemTime(value: AttributeValue | undefined): ItemTime | unde
 
 function readDigits(text: string): ItemTime[] {
   if (DATE_AND_HOUR.test(text)) return [];
-  return [3, 0, -3, -6].map((power) => exactly(Number(`${text}e${power}`)));
+  // Below this, only seconds can give a time that is late enough.
+  const powers = Number(text) < END_MS / 1_000 ? [3] : [0, -3, -6];
+  return powers.map((power) => exactly(Number(`${text}e${power}`)));
 }
 
 function readIso(text: string): ItemTime {

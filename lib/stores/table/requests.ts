@@ -36,7 +36,8 @@ export function restoreKey(key: StoredKey): Item {
 export function scanInput(table: UsableTable): Omit<ScanCommandInput, 'TableName'> {
   const selecting = matchesOf(table.items).map(({ attribute }) => attribute);
   // DynamoDB refuses a projection that names an attribute twice.
-  const placeholders = placeholdersFor([...new Set([...table.keyNames, ...judgedBy(table), ...selecting])]);
+  const names = [...new Set([...table.keyNames, ...judgedBy(table), ...selecting])];
+  const placeholders = Object.fromEntries(names.map((name, index) => [`#a${index}`, name]));
   return {
     Select: 'SPECIFIC_ATTRIBUTES',
     ProjectionExpression: Object.keys(placeholders).join(', '),
@@ -49,31 +50,28 @@ export function scanInput(table: UsableTable): Omit<ScanCommandInput, 'TableName
  * An update that sets only the TTL attribute. Its condition is that the item exists, and that the attributes by which it
  * was selected and judged are as they were read.
  */
-export function updateInput(table: UsableTable, item: Item, expiry: number): Omit<UpdateItemCommandInput, 'TableName'> {
+export function updateInput(table: UsableTable, item: Item, expiry: number, TableName: string): UpdateItemCommandInput {
   const { keyNames, ttlAttribute } = table;
   const match = matchesOf(table.items).find((one) => hasMatch(item, one));
-  const names = [...new Set([...judgedBy(table), ...(match ? [match.attribute] : [])])];
-  const values = names.map((name) => attributeOf(item, name));
+  const names: Record<string, string> = { '#key': String(keyNames[0]), '#ttl': ttlAttribute };
+  const values: Record<string, AttributeValue> = { ':expiry': { N: String(expiry) } };
+  const conditions = [...new Set(judgedBy(table).concat(match?.attribute ?? []))].map((name, index) => {
+    const value = attributeOf(item, name);
+    names[`#a${index}`] = name;
+    if (value) values[`:a${index}`] = value;
+    return value ? `#a${index} = :a${index}` : `attribute_not_exists(#a${index})`;
+  });
   return {
+    TableName,
     Key: Object.fromEntries(keyNames.map((name) => [name, item[name] as AttributeValue])),
     UpdateExpression: 'SET #ttl = :expiry',
-    ConditionExpression: [
-      'attribute_exists(#key)',
-      ...values.map((value, index) => (value ? `#a${index} = :a${index}` : `attribute_not_exists(#a${index})`)),
-    ].join(' AND '),
-    ExpressionAttributeNames: { '#key': String(keyNames[0]), '#ttl': ttlAttribute, ...placeholdersFor(names) },
-    ExpressionAttributeValues: {
-      ':expiry': { N: String(expiry) },
-      ...Object.fromEntries(values.flatMap((value, index) => (value ? [[`:a${index}`, value]] : []))),
-    },
+    ConditionExpression: `attribute_exists(#key) AND ${conditions.join(' AND ')}`,
+    ExpressionAttributeNames: names,
+    ExpressionAttributeValues: values,
     ReturnConsumedCapacity: 'TOTAL',
   };
 }
 
 function judgedBy({ ttlAttribute, fromAttribute }: UsableTable): string[] {
   return [ttlAttribute, ...(fromAttribute === undefined ? [] : [fromAttribute]), ...SIGNATURE_ATTRIBUTES];
-}
-
-function placeholdersFor(names: readonly string[]): Record<string, string> {
-  return Object.fromEntries(names.map((name, index) => [`#a${index}`, name]));
 }

@@ -72,34 +72,34 @@ export function judgeItem(item: Item, rules: ItemRules, limitSeconds: number, no
   const stored = attributeOf(item, rules.ttlAttribute);
   const status = statusOfValue(documentValueOf(stored), new Date(nowMs));
   const from = readItemTime(attributeOf(item, rules.fromAttribute));
-  const known = { from, expiry: status.state === 'never-expires' ? undefined : Number(stored?.N) };
-  if (status.state === 'expired') return { state: 'expired', ...known };
+  const expiry = status.state === 'never-expires' ? undefined : Number(stored?.N);
+  if (status.state === 'expired') return { state: 'expired', from, expiry };
   if (rules.fromAttribute !== undefined && from === undefined) return { state: 'noFromTime' };
 
   // A time in the future may be in another unit or format, so no expiry is computed from it.
   const isFutureDated = from !== undefined && from.earliestMs > nowMs + CLOCK_TOLERANCE_SECONDS * 1_000;
   const limitMs = (from === undefined || isFutureDated ? nowMs : from.latestMs) + limitSeconds * 1_000;
-  if (Number(known.expiry) <= toSeconds(limitMs) + CLOCK_TOLERANCE_SECONDS) return { state: 'inTime', ...known };
-  if (isFutureDated) return { state: 'futureDated', ...known };
+  if (Number(expiry) <= toSeconds(limitMs) + CLOCK_TOLERANCE_SECONDS) return { state: 'inTime', from, expiry };
+  if (isFutureDated) return { state: 'futureDated', from, expiry };
 
   const state = status.state === 'never-expires' ? STATE_BY_REASON[status.reason] : 'expiresLate';
   const own = ownExpiryOf(state, stored, rules);
-  if (own === undefined) return { state, ...known };
+  if (own === undefined) return { state, from, expiry };
 
   const isPastLimit = limitMs <= nowMs;
-  if (isSigned(item) && !isPastLimit) return { state: 'signed', ...known };
+  if (isSigned(item) && !isPastLimit) return { state: 'signed', from, expiry };
   const newExpiryMs = newExpiryMsOf(own, limitMs, nowMs);
   const isLimit = own.earliestMs > limitMs;
   if (from !== undefined && !isPastLimit) {
     // DynamoDB has been keeping an item with such an old expiry, and it was written recently, so it may be in use.
     const isInUse = toSeconds(own.earliestMs) < expiredRange(new Date(nowMs)).oldest;
     const isDeferred = isLimit || isInUse || newExpiryMs === undefined;
-    if (rules.waitsForLimit && isDeferred) return { state: 'outliving', ...known };
-    if (isInUse) return { state, ...known };
+    if (rules.waitsForLimit && isDeferred) return { state: 'outliving', from, expiry };
+    if (isInUse) return { state, from, expiry };
   }
-  if (newExpiryMs === undefined) return { state, ...known };
+  if (newExpiryMs === undefined) return { state, from, expiry };
   const isCut = state !== 'noExpiry' && own.latestMs > Math.max(limitMs, nowMs);
-  return { state, ...known, newExpiry: actedOn(toSeconds(newExpiryMs), nowMs), isCut };
+  return { state, from, expiry, newExpiry: actedOn(toSeconds(newExpiryMs), nowMs), isCut };
 }
 
 /** When the application means the item to end. Undefined if the value must stay, as 0 for "never" or "revoked" must. */

@@ -7,7 +7,7 @@ import type { UsableTable } from '../../../stores/table/inspect';
 import type { Item } from '../../../stores/table/item-attributes';
 import { fingerprintOf, restoreKey, scanInput, storeKey, updateInput } from '../../../stores/table/requests';
 import { judgeItem, type ItemRules } from './item-rules';
-import { addWrites, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
+import { addWrites, NO_WRITES, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
 import { addTallies, tallyItems } from './tally';
 import { itemRulesOf, writeBarrierOf } from './write-rules';
 
@@ -26,6 +26,8 @@ const OUTCOME_BY_ERROR: Readonly<Partial<Record<string, keyof Writes>>> = {
 /** One step of one segment, in the last phase of `progress`. */
 export class SegmentStep {
   private segment: Segment;
+  private readonly client: DynamoDBClient;
+  private readonly unanswered = new WeakSet<object>();
   /** It counts seconds, so that reads and writes share it although their rates differ. */
   private readonly limiter: RateLimiter;
   private readonly table: UsableTable;
@@ -36,13 +38,14 @@ export class SegmentStep {
   private readonly writeRate: number;
 
   public constructor(
-    private readonly client: DynamoDBClient,
+    client: DynamoDBClient,
     /** As the table was inspected. Its name alone would mean a table of the caller's own account. */
     private readonly nameOrArn: string,
     start: Segment,
     private readonly progress: TableProgress,
     private readonly context: StepContext,
   ) {
+    this.client = withRetries(client, { ...context, onUnanswered: (command) => this.unanswered.add(command) });
     const phase = progress.phases.at(-1);
     this.phase = phase?.name;
     this.table = progress.inspection.table as UsableTable;
@@ -145,7 +148,7 @@ export class SegmentStep {
     yield { ...this.state(), unsettled, savesFirst: true };
 
     const errors: unknown[] = [];
-    const outcomes: (keyof Writes)[] = [];
+    const writes = { ...NO_WRITES };
     let handled = items.length;
     const mayWrite = async (): Promise<boolean> => (await this.waitForCapacity(1 / this.writeRate)) && !errors.length;
     async function* paced(): AsyncGenerator<Item> {
@@ -156,42 +159,39 @@ export class SegmentStep {
     }
     await mapConcurrently(paced(), WRITE_CONCURRENCY, (item) =>
       this.write(item).then(
-        (outcome) => outcomes.push(...outcome),
+        (outcome) => outcome && writes[outcome]++,
         (error) => errors.push(error),
       ),
     );
     // After an error the page is read again. The items that were not repaired are counted then.
-    const counted = outcomes.filter((outcome) => errors.length === 0 || outcome === 'repaired');
-    const writes = counted.reduce((sum, outcome) => addWrites(sum, { [outcome]: 1 }), this.segment.writes);
-    this.segment = { ...this.segment, writes };
+    const counted = errors.length === 0 ? writes : { repaired: writes.repaired };
+    this.segment = { ...this.segment, writes: addWrites(this.segment.writes, counted) };
     if (errors.length > 0) throw errors[0];
     return handled;
   }
 
   /** The item is judged again, because the wait for capacity may have been long. It may need no write by now. */
-  private async write(item: Item): Promise<(keyof Writes)[]> {
+  private async write(item: Item): Promise<keyof Writes | undefined> {
     const expiry = this.newExpiryOf(item);
-    if (expiry === undefined) return [];
+    if (expiry === undefined) return undefined;
     const { context } = this;
-    let mayHaveLanded = false;
-    const client = withRetries(this.client, { ...context, onUnanswered: () => (mayHaveLanded = true) });
+    const command = new UpdateItemCommand(updateInput(this.table, item, expiry, this.nameOrArn));
     context.allowance?.take(1);
     try {
-      const command = new UpdateItemCommand({ ...updateInput(this.table, item, expiry), TableName: this.nameOrArn });
-      const { ConsumedCapacity } = await client.send(command);
+      const { ConsumedCapacity } = await this.client.send(command);
       // One unit was booked before the call.
       this.limiter.charge(((ConsumedCapacity?.CapacityUnits ?? 1) - 1) / this.writeRate);
-      return ['repaired'];
+      return 'repaired';
     } catch (error) {
       const outcome = OUTCOME_BY_ERROR[(error as Error).name];
-      if (mayHaveLanded) {
+      if (this.unanswered.has(command)) {
         // Its condition fails if an attempt that got no answer did write it.
-        if (outcome === 'changed') return ['repaired'];
+        if (outcome === 'changed') return 'repaired';
         if (!outcome)
           this.segment = { ...this.segment, unsettled: [...(this.segment.unsettled ?? []), this.fingerprintOf(item)] };
       } else context.allowance?.giveBack(1);
       if (!outcome) throw error;
-      return [outcome];
+      return outcome;
     }
   }
 

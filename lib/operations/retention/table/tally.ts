@@ -52,6 +52,7 @@ export function tallyItems(items: readonly Item[], rules: ItemRules, job: Retent
     items.some((item) => hasMatch(item, match)) ? [position] : [],
   );
   const tally = { ...EMPTY_TALLY, states: { ...EMPTY_TALLY.states }, ages: [...EMPTY_TALLY.ages], usedMatches };
+  const isInForce = enforcedSeconds === limitSeconds;
   const edges = ageEdges(limitSeconds);
   for (const item of items) {
     const { state, from, expiry, newExpiry, isCut } = judgeItem(item, rules, limitSeconds, nowMs);
@@ -62,7 +63,7 @@ export function tallyItems(items: readonly Item[], rules: ItemRules, job: Retent
       if (isAtOnce) tally.expireAtOnce++;
       if (isCut) tally.cut++;
       if (isCut && isAtOnce) tally.cutAtOnce++;
-      if (enforcedSeconds && judgeItem(item, rules, enforcedSeconds, nowMs).newExpiry) tally.writable++;
+      if (isInForce || (enforcedSeconds && judgeItem(item, rules, enforcedSeconds, nowMs).newExpiry)) tally.writable++;
     }
     if (from === undefined) continue;
     const fromMs = from.latestMs;

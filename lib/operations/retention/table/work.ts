@@ -15,8 +15,7 @@ export function tableRetention(client: DynamoDBClient, target: TableSpec): Work<
   return {
     inspect: (policy) => inspectTable(withRetries(client, policy), target),
     nextPhase,
-    step: (segment, progress, context) =>
-      new SegmentStep(withRetries(client, context), target.name, segment, progress, context).run(),
+    step: (segment, progress, context) => new SegmentStep(client, target.name, segment, progress, context).run(),
     summarize,
   };
 }
