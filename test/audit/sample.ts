@@ -1,5 +1,6 @@
 import { combine } from '../../lib/cli/report/outcome';
 import type { CombinedReport } from '../../lib/core/report';
+import { allWithRetries } from '../../lib/engine/retries';
 import { checkTargets } from '../../lib/hosts/audit/audit';
 import { describeResources, listResources, targetsOf } from '../../lib/hosts/audit/find-targets';
 import { FakeClock } from '../support/fake-clock';
@@ -10,8 +11,9 @@ import { AuditedAccount, OWN } from './account';
 export async function auditOf(account: AuditedAccount, reason = 'Product data, with nothing personal in it') {
   const { clock, region } = account;
   const startedAt = clock.now();
+  const environment = { ...account.environment, clients: allWithRetries(account.environment.clients, { clock }) };
   const context = { clock, deadline: Infinity };
-  const { listed, findings } = await listResources([account.environment]);
+  const { listed, findings } = await listResources([environment]);
   const targets = (await describeResources(listed)).resources.flatMap(targetsOf);
   const exempt = targets.filter(({ name }) => name.startsWith('public'));
   const exemptions = new Map(exempt.map((target) => [target, { path: `Shop/${target.name}`, reason }]));

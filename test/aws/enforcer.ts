@@ -3,6 +3,7 @@ import { ScheduleExpression } from 'aws-cdk-lib/aws-scheduler';
 import { S3 } from '@aws-sdk/client-s3';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { SFN } from '@aws-sdk/client-sfn';
+import { any } from 'valibot';
 import { Backoff } from '../../lambda/custom-resource/time';
 import { EnforcementMode, FeatureGroupWithTtl, FeatureType, Ttl, TtlEnforcer } from '../../lib';
 import type { Report, TargetReport } from '../../lib/core/report';
@@ -101,7 +102,7 @@ async function reportOf(trial: Trial, bucketName: string, executionArn: string):
   const bucket = new JsonBucket(new S3({ region: trial.env.region }), bucketName);
   for await (const keys of bucket.list('reports/')) {
     for (const key of keys) {
-      const { value } = await bucket.read<Report>(key);
+      const { value } = await bucket.read<Report>(key, any());
       if (value?.caller === executionArn) return value.targets[0];
     }
   }

@@ -46,7 +46,7 @@ export function build(stack: Stack, trial: Pick<Trial, 'nameOf'>, keyArn: string
   const name = trial.nameOf('offline');
   const removalPolicy = RemovalPolicy.DESTROY;
   const encryptionKey = keyArn ? kms.Key.fromKeyArn(stack, 'Key', keyArn) : undefined;
-  const workGroup = new OfflineWorkGroup(stack, 'WorkGroup');
+  const workGroup = new OfflineWorkGroup(stack, 'WorkGroup', false);
   (workGroup.node.defaultChild as athena.CfnWorkGroup).name = name;
   const role = new iam.Role(stack, 'Role', { roleName: name, assumedBy: new iam.AccountRootPrincipal() });
   const permissions = [...workGroup.permissions];
