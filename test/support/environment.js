@@ -11,8 +11,8 @@ Object.defineProperty(Date, Symbol.hasInstance, { value: isDate, configurable: t
 
 /** Lets setup-shared-modules.ts load packages outside Jest's sandbox, where they stay loaded for the next file. */
 module.exports = class extends TestEnvironment {
-  async setup() {
-    await super.setup();
+  constructor(...args) {
+    super(...args);
     this.global.requireOutside = CDK_PROJECT ? createRequire(`${CDK_PROJECT}/`) : require;
     // The CDK's copy of graceful-fs replaces these two with a pair that caches the folder.
     Object.assign(this.global.process, { cwd: () => process.cwd(), chdir: (folder) => process.chdir(folder) });
