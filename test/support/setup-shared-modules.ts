@@ -5,4 +5,5 @@ const paths = Object.keys(requireOutside('aws-cdk-lib/package.json').exports);
 for (const name of ['constructs', ...paths.map((path) => path.replace('.', 'aws-cdk-lib'))]) {
   jest.doMock(name, () => requireOutside(name), { virtual: true });
 }
-afterAll(() => requireOutside('aws-cdk-lib/cx-api').CloudAssembly.cleanupTemporaryDirectories());
+// The lowest CDK that we support has no such method.
+afterAll(() => requireOutside('aws-cdk-lib/cx-api').CloudAssembly.cleanupTemporaryDirectories?.());
