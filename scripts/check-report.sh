@@ -13,4 +13,4 @@ if ! command -v "$CHROMIUM" >/dev/null; then
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >/dev/null
 fi
 
-AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED=true node_modules/.bin/tsx test/audit/check-in-browser.ts
+node_modules/.bin/tsx test/audit/check-in-browser.ts
