@@ -1,22 +1,23 @@
 import { WRITE_CONCURRENCY } from '../../lib/operations/retention/table/segment-step';
 import type { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
-import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S, throughJson } from '../support/fake-table';
-import { lastOf } from '../support/steps';
+import {
+  backfill,
+  DAY,
+  daysAgo,
+  FakeTable,
+  inDays,
+  LIMIT,
+  N,
+  NOW,
+  S,
+  stepOf,
+  throughJson,
+} from '../support/fake-table';
 
 const FROM = { fromAttribute: 'at' };
 const ONE_WORKER = { workers: 1 };
 const secondsOf = (table: FakeTable) => table.clock.now() / 1_000 - NOW;
-
-/** A function that runs one step of the only segment of a phase. */
-async function stepOf(table: FakeTable, phase: string, job = {}) {
-  const { progress } = await backfill(table, {}, { ...ONE_WORKER, ...job }, { stopAt: phase });
-  const [first] = progress.phases.at(-1)!.parts;
-  await table.clock.sleep(first.notBefore - table.clock.now());
-  table.calls.length = 0;
-  return (ms = 60_000, part = first, signal?: AbortSignal) =>
-    lastOf(table.store().step(part, progress, { clock: table.clock, deadline: table.clock.now() + ms, signal }), part);
-}
 
 describe('phases', () => {
   test('a clean table is scanned once, in parallel segments, with cheap reads', async () => {
@@ -244,6 +245,15 @@ describe('pacing', () => {
     expect(await step(60_000, throughJson(part))).toMatchObject({ isDone: true, scanned: 9, writes: { repaired: 8 } });
   });
 
+  test('a step does not wait for capacity that comes only at its deadline', async () => {
+    const table = new FakeTable().fill(9);
+    const step = await stepOf(table, 'repair', { rate: 1 });
+    const start = secondsOf(table);
+
+    expect(await step(3_000)).toMatchObject({ writes: { repaired: 3 } });
+    expect(secondsOf(table) - start).toBe(2);
+  });
+
   test('a step that is stopped before its first write keeps its place', async () => {
     const table = new FakeTable().fill(15);
     const step = await stepOf(table, 'repair', { rate: 1 });
@@ -259,7 +269,10 @@ describe('pacing', () => {
     const stop = new AbortController();
     void table.clock.sleep(1_500).then(() => stop.abort());
 
-    expect(await step(60_000, undefined, stop.signal)).toMatchObject({ scanned: 2, writes: { repaired: 2 } });
+    expect(await step(60_000, undefined, { signal: stop.signal })).toMatchObject({
+      scanned: 2,
+      writes: { repaired: 2 },
+    });
   });
 
   test('writes overlap, up to a bound', async () => {

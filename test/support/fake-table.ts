@@ -2,10 +2,10 @@ import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import type { TableSpec } from '../../lib/stores/table/inspect';
 import { tableRetention } from '../../lib/operations/retention/table/work';
 import type { RetentionJob as Job } from '../../lib/operations/retention/job';
-import type { StepClock } from '../../lib/engine/step';
+import type { StepClock, StepContext } from '../../lib/engine/step';
 import { FakeClock } from './fake-clock';
 import { answeredBy, awsError } from './in-process';
-import { runWork, type RunOptions } from './steps';
+import { lastOf, runWork, type RunOptions } from './steps';
 
 export const DAY = 86_400;
 export const NOW = Date.parse('2027-01-01T00:00:00Z') / 1_000;
@@ -117,4 +117,15 @@ export function backfill(
   options?: RunOptions,
 ) {
   return runWork(table.store(target), jobOf(job), table.clock, options);
+}
+
+/** A function that runs one step of the only segment of a phase. `onState` gets each state that a host could store. */
+export async function stepOf(table: FakeTable, phase: string, job = {}, onState?: (state: any) => unknown) {
+  const { clock } = table;
+  const { progress } = await backfill(table, {}, { workers: 1, ...job }, { stopAt: phase });
+  const [first] = progress.phases.at(-1)!.parts;
+  await clock.sleep(first.notBefore - clock.now());
+  table.calls.length = 0;
+  return (ms = 60_000, part = first, context: Partial<StepContext> = {}) =>
+    lastOf(table.store().step(part, progress, { clock, deadline: clock.now() + ms, ...context }), part, onState);
 }
