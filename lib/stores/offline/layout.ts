@@ -42,7 +42,7 @@ export const GLUE_LAYOUT: Layout = {
     if (!span || !(length === HOUR_MS || (length === DAY_MS && path.replace(GLUE_FOLDER, '') === name))) return 'stray';
 
     const [, year, month, day, hour, minute, second, ending] = TIME_IN_NAME.exec(name) ?? [];
-    const named = timeOf(`${year}-${month}-${day}T${hour}:${minute}:${second}`);
+    const named = timeOf(year, month, day, hour, minute, second);
     const margin = named !== undefined && ending ? 0 : WEST_MARGIN_MS;
     // The name has no fraction of a second.
     return { start: span.start, end: Math.max(span.end + margin, (named ?? -Infinity) + 1_000) };
@@ -78,7 +78,8 @@ export function partitionField(eventTimeFeature: string): string {
 
 /** A partition is the first ten characters of a text, which can go on with any offset. OPTIMIZE renames the files. */
 export function icebergDay(date: string): Span | undefined {
-  const start = timeOf(`${date}T00:00:00`);
+  const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(date) ?? [];
+  const start = timeOf(year, month, day);
   return start === undefined ? undefined : { start, end: start + MAX_SPAN_MS };
 }
 
@@ -95,16 +96,18 @@ export function strayFolder(path: string): string {
 /** Of the deepest year, month, day or hour folder in `path`. */
 function glueSpan(path: string): Span | undefined {
   const [, year, month, day, hour] = GLUE_FOLDER.exec(path) ?? [];
-  const start = timeOf(`${year}-${month ?? '01'}-${day ?? '01'}T${hour ?? '00'}:00:00`);
+  const start = timeOf(year, month, day, hour);
   if (start === undefined) return undefined;
   if (day) return { start, end: start + (hour ? HOUR_MS : DAY_MS) };
   return { start, end: addMonths(start, month ? 1 : 12) };
 }
 
-/** Undefined for a time that doesn't exist. `Date.parse` alone reads 30 February as a day in March. */
-function timeOf(utc: string): number | undefined {
-  const time = /^\d{4}-\d\d-\d\dT[\d:]{8}$/.test(utc) ? Date.parse(`${utc}Z`) : NaN;
-  return new Date(time).getUTCDate() === Number(utc.slice(8, 10)) ? time : undefined;
+/** Undefined for a time that doesn't exist. `Date` alone reads 30 February as a day in March. */
+function timeOf(year?: string, month = '1', day = '1', hour = '0', minute = '0', second = '0'): number | undefined {
+  const date = new Date(0);
+  const midnight = date.setUTCFullYear(Number(year), +month - 1, +day);
+  const exists = date.getUTCMonth() === +month - 1 && +hour < 24 && +minute < 60 && +second < 60;
+  return exists ? midnight + +hour * HOUR_MS + (+minute * 60 + +second) * 1_000 : undefined;
 }
 
 /** `start` is the first day of a month. */

@@ -144,19 +144,21 @@ function withObjects(
 ): ObjectTally {
   const tally = { ...before, bands: [...before.bands] };
   const months = new Set(before.deletableMonths);
+  const deletableStarts = new Set<number>();
+  const edges = ageEdges(0);
   for (const version of versions) {
     const { start, end, writtenAt, isCurrent } = version;
     const isDeletable = end <= (cutoffs.deletable ?? -Infinity);
     if (isDeletable) tally.deletable++;
     if (!holdsData(version)) continue;
 
-    if (isDeletable && isCurrent && months.size < MAX_MONTHS) months.add(dateOf(start).slice(0, 7));
+    if (isDeletable && isCurrent) deletableStarts.add(start);
     const { oldest } = tally;
     if (!oldest || start < oldest.start || (start === oldest.start && writtenAt > oldest.writtenAt)) {
       tally.oldest = { start, writtenAt };
     }
     // No row has reached `end`, so the youngest is a moment older.
-    addAge(tally.bands, ageEdges(0), cutoffs.old - end + 1);
+    addAge(tally.bands, edges, cutoffs.old - end + 1);
     if (end > cutoffs.old) {
       tally.young++;
       const kind = start > horizon ? 'future' : end - start > MAX_SPAN_MS ? 'mixed' : undefined;
@@ -169,6 +171,7 @@ function withObjects(
     if (!isCurrent) tally.noncurrent++;
     if (writtenAt < cutoffs.startedAt) tally.oldBeforeRun++;
   }
+  for (const start of deletableStarts) if (months.size < MAX_MONTHS) months.add(dateOf(start).slice(0, 7));
   return { ...tally, deletableMonths: [...months].sort() };
 }
 

@@ -95,5 +95,5 @@ function withRefusal(state: DeleteFoldersState, { Code = 'Unknown', Message = ''
 
 function isAmong(refusals: readonly S3Refusal[]): (version: Version) => boolean {
   const names = new Set(refusals.map(({ Key, VersionId = 'null' }) => `${VersionId}/${Key}`));
-  return ({ key, id }) => names.has(`${id}/${key}`);
+  return ({ key, id }) => names.size > 0 && names.has(`${id}/${key}`);
 }
