@@ -139,7 +139,7 @@ export class TtlAttribute {
 
   private status(method: string, item: object): ItemStatus {
     this.refuse(method, itemProblems(item));
-    return statusOfValue(readMember(item, this.name), this.now());
+    return statusOfValue(readMember(item, this.name), this.now().getTime());
   }
 
   /** An update of a missing item creates it, so the write requires one of the item's key attributes. */
@@ -154,7 +154,7 @@ export class TtlAttribute {
 
   /** A comparison with a missing attribute or another type is false, so those items don't count as expired. */
   private expired(merger: ExpressionMerger<ExpressionInput>): string {
-    const { oldest, newest } = expiredRange(this.now());
+    const { oldest, newest } = expiredRange(this.now().getTime());
     const attribute = merger.name('ttlAttribute', this.name);
     return `${attribute} BETWEEN ${merger.value('ttlOldest', oldest)} AND ${merger.value('ttlNow', newest)}`;
   }

@@ -1,3 +1,4 @@
+import { rememberLast } from '../../core/remember-last';
 import { DAY_MS, HOUR_MS } from '../../core/time';
 
 /** Other writers than SageMaker can date a folder by local time. Time zones reach from UTC-12 to UTC+14. */
@@ -32,17 +33,21 @@ export interface Layout {
 const GLUE_FOLDER = /^data\/year=(\d{4})\/(?:month=(\d\d)\/(?:day=(\d\d)\/(?:hour=(\d\d)\/)?)?)?/;
 /** SageMaker names a file after the latest event time in it. A copy can keep that start and have another ending. */
 const TIME_IN_NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z(_[A-Za-z0-9]+\.parquet$)?/;
+/** Nearly every path: SageMaker's own file, in the folder of the hour that its name gives. */
+const USUAL_PATH = /^data\/year=(\d{4})\/month=(\d\d)\/day=(\d\d)\/hour=(\d\d)\/\1\2\3T\4([0-5]\d){2}Z_[A-Za-z0-9]+\.parquet$/;
+const spanOfFolder = rememberLast(glueSpan);
 
 /** `data/year=YYYY/month=MM/day=DD/hour=HH/FILE`, or after a compaction `data/year=YYYY/month=MM/day=DD/FILE` */
 export const GLUE_LAYOUT: Layout = {
   object(path) {
-    const span = glueSpan(path);
-    const name = path.slice(path.lastIndexOf('/') + 1);
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    const span = spanOfFolder(folder);
+    if (span && USUAL_PATH.test(path)) return span;
     const length = span && span.end - span.start;
-    if (!span || !(length === HOUR_MS || (length === DAY_MS && path.replace(GLUE_FOLDER, '') === name))) return 'stray';
+    if (!span || !(length === HOUR_MS || (length === DAY_MS && GLUE_FOLDER.exec(path)?.[0] === folder))) return 'stray';
 
-    const [, year, month, day, hour, minute, second, ending] = TIME_IN_NAME.exec(name) ?? [];
-    const named = timeOf(year, month, day, hour, minute, second);
+    const [, year, month, day, hour, minute, second, ending] = TIME_IN_NAME.exec(path.slice(folder.length)) ?? [];
+    const named = timeOf(`${year}-${month}-${day}T${hour}:${minute}:${second}`);
     const margin = named !== undefined && ending ? 0 : WEST_MARGIN_MS;
     // The name has no fraction of a second.
     return { start: span.start, end: Math.max(span.end + margin, (named ?? -Infinity) + 1_000) };
@@ -78,8 +83,7 @@ export function partitionField(eventTimeFeature: string): string {
 
 /** A partition is the first ten characters of a text, which can go on with any offset. OPTIMIZE renames the files. */
 export function icebergDay(date: string): Span | undefined {
-  const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(date) ?? [];
-  const start = timeOf(year, month, day);
+  const start = timeOf(`${date}T00:00:00`);
   return start === undefined ? undefined : { start, end: start + MAX_SPAN_MS };
 }
 
@@ -96,18 +100,16 @@ export function strayFolder(path: string): string {
 /** Of the deepest year, month, day or hour folder in `path`. */
 function glueSpan(path: string): Span | undefined {
   const [, year, month, day, hour] = GLUE_FOLDER.exec(path) ?? [];
-  const start = timeOf(year, month, day, hour);
+  const start = timeOf(`${year}-${month ?? '01'}-${day ?? '01'}T${hour ?? '00'}:00:00`);
   if (start === undefined) return undefined;
   if (day) return { start, end: start + (hour ? HOUR_MS : DAY_MS) };
   return { start, end: addMonths(start, month ? 1 : 12) };
 }
 
-/** Undefined for a time that doesn't exist. `Date` alone reads 30 February as a day in March. */
-function timeOf(year?: string, month = '1', day = '1', hour = '0', minute = '0', second = '0'): number | undefined {
-  const date = new Date(0);
-  const midnight = date.setUTCFullYear(Number(year), +month - 1, +day);
-  const exists = date.getUTCMonth() === +month - 1 && +hour < 24 && +minute < 60 && +second < 60;
-  return exists ? midnight + +hour * HOUR_MS + (+minute * 60 + +second) * 1_000 : undefined;
+/** Undefined for a time that doesn't exist. `Date.parse` alone reads 30 February as a day in March. */
+function timeOf(utc: string): number | undefined {
+  const time = /^\d{4}-\d\d-\d\dT[\d:]{8}$/.test(utc) ? Date.parse(`${utc}Z`) : NaN;
+  return new Date(time).getUTCDate() === Number(utc.slice(8, 10)) ? time : undefined;
 }
 
 /** `start` is the first day of a month. */

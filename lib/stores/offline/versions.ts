@@ -1,10 +1,9 @@
-import { ListObjectVersionsCommand, type S3Client } from '@aws-sdk/client-s3';
+import { ListObjectVersionsCommand, type ObjectVersion, type S3Client } from '@aws-sdk/client-s3';
 
 /** One version of an object, or a delete marker. */
 export interface Version {
   readonly key: string;
   readonly id: string;
-  readonly isMarker: boolean;
   readonly isCurrent: boolean;
   readonly size: number;
   readonly writtenAt: number;
@@ -39,11 +38,13 @@ export async function listPage(s3: S3Client, { bucket, prefix, byFolder, after }
   for (;;) {
     const page = await s3.send(new ListObjectVersionsCommand({ ...request, ...markers }));
     const { Versions = [], DeleteMarkers = [], CommonPrefixes = [] } = page;
-    versions.push(...Versions.map((one) => toVersion(one, false)), ...DeleteMarkers.map((one) => toVersion(one, true)));
+    versions.push(...Versions.map(toVersion), ...DeleteMarkers.map(toVersion));
     folders.push(...CommonPrefixes.flatMap(({ Prefix }) => Prefix ?? []));
     if (!page.IsTruncated) return { versions, folders };
 
-    const [last, next] = [...new Set([...versions.map(({ key }) => key), ...folders])].sort(lastInS3First);
+    const keys = [Versions, DeleteMarkers].map((list) => list.map(({ Key = '' }) => Key));
+    // Earlier replies had only one name.
+    const [last, next] = lastTwoOf(...keys, folders, versions[0] ? [versions[0].key] : []);
     if (next !== undefined) {
       return {
         versions: versions.filter(({ key }) => key !== last),
@@ -64,15 +65,12 @@ export async function* pagesOf(s3: S3Client, listing: Listing): AsyncGenerator<P
   } while (after !== undefined);
 }
 
-/** S3 orders keys by their UTF-8 bytes. */
-function lastInS3First(one: string, other: string): number {
-  return Buffer.compare(Buffer.from(other), Buffer.from(one));
+/** The last name of these lists, and the one before it. S3 orders each list by its UTF-8 bytes. */
+function lastTwoOf(...lists: readonly (readonly string[])[]): string[] {
+  const ends = lists.flatMap((names) => [names.at(-1) ?? [], names.findLast((name) => name !== names.at(-1)) ?? []]);
+  return [...new Set(ends.flat())].sort((one, other) => Buffer.compare(Buffer.from(other), Buffer.from(one)));
 }
 
-function toVersion(
-  entry: { Key?: string; VersionId?: string; IsLatest?: boolean; Size?: number; LastModified?: Date },
-  isMarker: boolean,
-): Version {
-  const { Key: key = '', VersionId: id = 'null', IsLatest, Size: size = 0, LastModified } = entry;
-  return { key, id, isMarker, isCurrent: IsLatest === true, size, writtenAt: Number(LastModified) };
+function toVersion({ Key = '', VersionId = 'null', IsLatest, Size = 0, LastModified }: ObjectVersion): Version {
+  return { key: Key, id: VersionId, isCurrent: IsLatest === true, size: Size, writtenAt: LastModified?.getTime() ?? NaN };
 }

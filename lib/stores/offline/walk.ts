@@ -45,9 +45,10 @@ export async function walkPage(walk: Walk, folder: PendingFolder, rest: readonly
   const dated: DatedVersion[] = [];
   const strays: WalkedPage['strays'][number][] = [];
   for (const version of page.versions) {
-    const path = version.key.slice(root.length);
+    const { key, id, isCurrent, size, writtenAt } = version;
+    const path = key.slice(root.length);
     const span = layout.object(path);
-    if (typeof span === 'object') dated.push(Object.assign(version, span));
+    if (typeof span === 'object') dated.push({ key, id, isCurrent, size, writtenAt, start: span.start, end: span.end });
     else if (span !== 'other' && holdsData(version)) strays.push({ path, isUndated: span === 'undated' });
   }
 

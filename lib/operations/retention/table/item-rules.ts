@@ -70,7 +70,7 @@ export function judgeItem(item: Item, rules: ItemRules, limitSeconds: number, no
   if (Array.isArray(rules.items) && !matches.some((match) => hasMatch(item, match))) return { state: 'notSelected' };
 
   const stored = attributeOf(item, rules.ttlAttribute);
-  const status = statusOfValue(documentValueOf(stored), new Date(nowMs));
+  const status = statusOfValue(documentValueOf(stored), nowMs);
   const from = readItemTime(attributeOf(item, rules.fromAttribute));
   const expiry = status.state === 'never-expires' ? undefined : Number(stored?.N);
   if (status.state === 'expired') return { state: 'expired', from, expiry };
@@ -92,7 +92,7 @@ export function judgeItem(item: Item, rules: ItemRules, limitSeconds: number, no
   const isLimit = own.earliestMs > limitMs;
   if (from !== undefined && !isPastLimit) {
     // DynamoDB has been keeping an item with such an old expiry, and it was written recently, so it may be in use.
-    const isInUse = toSeconds(own.earliestMs) < expiredRange(new Date(nowMs)).oldest;
+    const isInUse = toSeconds(own.earliestMs) < expiredRange(nowMs).oldest;
     const isDeferred = isLimit || isInUse || newExpiryMs === undefined;
     if (rules.waitsForLimit && isDeferred) return { state: 'outliving', from, expiry };
     if (isInUse) return { state, from, expiry };
@@ -121,7 +121,7 @@ function newExpiryMsOf(own: ItemTime, limitMs: number, nowMs: number): number | 
 
 /** DynamoDB ignores an expiry that is over five years past. Such a result becomes yesterday, which is past on any clock. */
 function actedOn(expiry: number, nowMs: number): number {
-  const isTooOld = expiry < expiredRange(new Date(nowMs)).oldest + FIVE_YEAR_MARGIN_SECONDS;
+  const isTooOld = expiry < expiredRange(nowMs).oldest + FIVE_YEAR_MARGIN_SECONDS;
   return isTooOld ? toSeconds(nowMs) - DAY_SECONDS : expiry;
 }
 
