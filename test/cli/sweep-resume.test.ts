@@ -117,6 +117,18 @@ test('the question of a resumed sweep gives the number that is left', async () =
   expect((await atTheQuestion((keyboard) => keyboard.end('no\n'))).stderr).toMatch(/the last 1 of 60 records/);
 });
 
+test('a resumed sweep that is refused or declined says that its checkpoint is gone', async () => {
+  const REMOVED = / The earlier run's checkpoint was removed\.\n$/;
+  const stopAt = (id: string) => stopByError('DeleteRecord', (input) => input.RecordIdentifierValueAsString === id);
+  await stopAt('old10');
+  expect((await world.json(...DELETE, '--max-delete=59')).stderr).toMatch(REMOVED);
+  expect(existsSync(file)).toBe(false);
+
+  await stopAt('old10');
+  expect((await world.run(['sweep', 'sessions', '--delete'], {}, 'no\n')).stdout).toMatch(REMOVED);
+  expect(existsSync(file)).toBe(false);
+});
+
 test('a long outage during the deletions writes no record off, and the next run deletes them', async () => {
   const { sleep } = SYSTEM_CLOCK;
   jest.spyOn(SYSTEM_CLOCK, 'sleep').mockImplementation((ms, signal) => sleep(ms === 20_000 ? ms : 0, signal));

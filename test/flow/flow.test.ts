@@ -172,6 +172,18 @@ describe('after an error', () => {
     expect(result.log.includes('remove')).toBe(isRemoved);
   });
 
+  test.each([
+    ['refused', { yes: true, ...maximum(2) }, 'error', true],
+    ['declined', {}, 'text', true],
+    ['failed', { yes: true, prepare: () => Promise.reject(new CheckpointError('Edited.')) }, 'error', false],
+  ])('a resumed run that was %s says whether its checkpoint was removed', async (_, options, member, isRemoved) => {
+    const phases = [{ name: 'count', parts: [{ done: 1 }] }];
+    const start = { job: { startedAt: 0 }, inspection: { identity: 'first' }, phases };
+    const result = await command().run({ ...options, start }, 'no\n');
+    expect(result[member].endsWith(". The earlier run's checkpoint was removed.")).toBe(isRemoved);
+    expect(result.log.includes('remove')).toBe(isRemoved);
+  });
+
   test('with nothing to show, the checkpoint goes, and there is only the error', async () => {
     const result = await command({ ...failingIn('count'), hasResult: false }).run();
     expect(result).toEqual({ thrown: new Error('Broken.'), stderr: '', changed: 0, log: ['remove'] });

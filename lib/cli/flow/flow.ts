@@ -90,12 +90,13 @@ export function runFlow<Of extends Progress>(flow: Flow<Of>): Promise<Outcome> {
       if (isOver || !flow.hasResult(runner.progress)) checkpoint?.file.remove();
       if (!flow.hasResult(runner.progress)) throw error;
       const outcome = flow.outcome(runner.progress, { complete: false, hasAsked });
+      const removal = isOver && flow.start.phases.length > 0 ? " The earlier run's checkpoint was removed." : '';
       if (error instanceof DeclinedError) {
-        const text = `That is not the ${flow.target.noun}'s name, so this run changed nothing.`;
+        const text = `That is not the ${flow.target.noun}'s name, so this run changed nothing.${removal}`;
         return { exit: Exit.FINDINGS, json: outcome.json, text };
       }
       const canGoOn = !isOver && !(error instanceof CheckpointError) && (checkpoint?.file.exists ?? allowance);
-      return { ...outcome, error: explain(error) + (canGoOn ? howToGoOn(checkpoint) : '') };
+      return { ...outcome, error: explain(error) + (canGoOn ? howToGoOn(checkpoint) : removal) };
     }
   });
 }
