@@ -15,4 +15,6 @@ module.exports = {
   testTimeout: 300_000,
   // Some tests wait for real timers, so one more than the two cores of a small machine.
   maxWorkers: 3,
+  // A worker grows to over 1 GB, and to free that can take longer than the default of 500 ms.
+  workerGracefulExitTimeout: 5_000,
 };
