@@ -108,9 +108,9 @@ report(async (): Promise<Figure[]> => {
     },
     { name: `${name} on loopback, with no rate limit`, value: large.seconds, unit: 's' },
     await overBareCalls(
-      `backfill --write of ${(SIZE / 10).toLocaleString('en-US')} items`,
-      () => measure(SIZE / 10, command),
-      () => measure(SIZE / 10, bare),
+      name,
+      () => measure(SIZE, command),
+      () => measure(SIZE, bare),
     ),
   ];
 });

@@ -12,7 +12,7 @@ import { offlineEnvironment } from '../test/support/offline';
 import type { Figure } from './figure';
 
 export const BIN = join(__dirname, '..', 'dist', 'cli', 'feature-ttl.js');
-const ROUNDS = 5;
+const ROUNDS = 3;
 
 export interface Measurement {
   readonly megabytes: number;

@@ -120,9 +120,9 @@ report(async (): Promise<Figure[]> => {
       atMost: 30,
     },
     await overBareCalls(
-      `sweep --offline --delete of ${few}`,
-      () => sweep(LARGE / 10, 1_000),
-      () => sweep(LARGE / 10, 1_000, bare),
+      `sweep --offline --delete of ${many}`,
+      () => sweep(LARGE, 1_000),
+      () => sweep(LARGE, 1_000, bare),
     ),
   ];
 });
