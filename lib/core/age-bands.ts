@@ -4,7 +4,7 @@ import type { AgeBand } from './report';
 
 /** Counts one more of this age. `counts` has a band before the first edge, and one after the last. */
 export function addAge(counts: number[], edges: readonly number[], ageMs: number): void {
-  const band = edges.filter((edge) => ageMs > edge * 1_000).length;
+  const band = edges.findLastIndex((edge) => ageMs > edge * 1_000) + 1;
   counts[band] = (counts[band] ?? 0) + 1;
 }
 

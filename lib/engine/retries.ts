@@ -113,17 +113,18 @@ function unlessAbandoned(call: () => Promise<unknown>, abandon: AbortSignal | un
   return new Promise((resolve, reject) => {
     const giveUp = (): void => reject(new SafeError('Abandoned', 'A call got no response.', { kind: 'unavailable' }));
     if (abandon.aborted) return giveUp();
-    const calls = callsUnder(abandon).add(giveUp);
+    const calls = callsUnder(abandon);
+    calls.push(giveUp);
     void call()
       .then(resolve, reject)
-      .finally(() => calls.delete(giveUp));
+      .finally(() => calls.splice(calls.indexOf(giveUp), 1));
   });
 }
 
-/** The calls share one listener, because adding one for each is slow. */
-function callsUnder(abandon: AbortSignal & { [CALLS]?: Set<() => void> }): Set<() => void> {
+/** The calls share one listener, because one for each is slow. So is a Set, which keeps finished calls in memory. */
+function callsUnder(abandon: AbortSignal & { [CALLS]?: (() => void)[] }): (() => void)[] {
   if (!abandon[CALLS]) abandon.addEventListener('abort', () => abandon[CALLS]?.forEach((giveUp) => giveUp()));
-  return (abandon[CALLS] ??= new Set());
+  return (abandon[CALLS] ??= []);
 }
 
 /** The name of the operation is in the command's schema. The name of its class is lost in a minified bundle. */

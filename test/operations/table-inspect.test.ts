@@ -24,7 +24,7 @@ test('a table with TTL on is described with the name of its TTL attribute', asyn
     liveTtl: 'on "ttl"',
     mustScan: false,
     table: {
-      ...{ name: 'carts', arn: TABLE_ARN, keyNames: ['id'], itemCount: 7, replicaRegions: ['eu-west-1'] },
+      ...{ name: 'carts', arn: TABLE_ARN, keyNames: ['id'], replicaRegions: ['eu-west-1'] },
       ...{ ttlAttribute: 'ttl', fromAttribute: 'at', convert: false, items: 'all', recoveryDays: 0 },
     },
   });

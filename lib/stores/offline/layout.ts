@@ -34,7 +34,8 @@ const GLUE_FOLDER = /^data\/year=(\d{4})\/(?:month=(\d\d)\/(?:day=(\d\d)\/(?:hou
 /** SageMaker names a file after the latest event time in it. A copy can keep that start and have another ending. */
 const TIME_IN_NAME = /^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z(_[A-Za-z0-9]+\.parquet$)?/;
 /** Nearly every path: SageMaker's own file, in the folder of the hour that its name gives. */
-const USUAL_PATH = /^data\/year=(\d{4})\/month=(\d\d)\/day=(\d\d)\/hour=(\d\d)\/\1\2\3T\4([0-5]\d){2}Z_[A-Za-z0-9]+\.parquet$/;
+const USUAL_PATH =
+  /^data\/year=(\d{4})\/month=(\d\d)\/day=(\d\d)\/hour=(\d\d)\/\1\2\3T\4([0-5]\d){2}Z_[A-Za-z0-9]+\.parquet$/;
 const spanOfFolder = rememberLast(glueSpan);
 
 /** `data/year=YYYY/month=MM/day=DD/hour=HH/FILE`, or after a compaction `data/year=YYYY/month=MM/day=DD/FILE` */

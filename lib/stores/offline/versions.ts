@@ -43,15 +43,10 @@ export async function listPage(s3: S3Client, { bucket, prefix, byFolder, after }
     if (!page.IsTruncated) return { versions, folders };
 
     const keys = [Versions, DeleteMarkers].map((list) => list.map(({ Key = '' }) => Key));
-    // Earlier replies had only one name.
+    // The last name may have more versions, so the next page has it. Earlier replies had only one name.
     const [last, next] = lastTwoOf(...keys, folders, versions[0] ? [versions[0].key] : []);
-    if (next !== undefined) {
-      return {
-        versions: versions.filter(({ key }) => key !== last),
-        folders: folders.filter((one) => one !== last),
-        next,
-      };
-    }
+    const whole = versions.filter(({ key }) => key !== last);
+    if (next !== undefined) return { versions: whole, folders: folders.filter((one) => one !== last), next };
     markers = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
   }
 }
@@ -72,5 +67,6 @@ function lastTwoOf(...lists: readonly (readonly string[])[]): string[] {
 }
 
 function toVersion({ Key = '', VersionId = 'null', IsLatest, Size = 0, LastModified }: ObjectVersion): Version {
-  return { key: Key, id: VersionId, isCurrent: IsLatest === true, size: Size, writtenAt: LastModified?.getTime() ?? NaN };
+  const writtenAt = LastModified?.getTime() ?? NaN;
+  return { key: Key, id: VersionId, isCurrent: IsLatest === true, size: Size, writtenAt };
 }

@@ -35,12 +35,7 @@ export interface WalkedPage {
 export async function walkPage(walk: Walk, folder: PendingFolder, rest: readonly PendingFolder[]): Promise<WalkedPage> {
   const { s3, layout } = walk;
   const { bucket, root } = walk.location;
-  const page = await listPage(s3, {
-    bucket,
-    prefix: root + folder.path,
-    byFolder: folder.byFolder,
-    after: folder.after,
-  });
+  const page = await listPage(s3, { ...folder, bucket, prefix: root + folder.path });
 
   const dated: DatedVersion[] = [];
   const strays: WalkedPage['strays'][number][] = [];

@@ -33,8 +33,6 @@ export interface UsableTable extends TableSpec {
   /** Capacity units a second. Absent for an on-demand table with no maximum. */
   readonly readCapacity?: number;
   readonly writeCapacity?: number;
-  /** DynamoDB's estimate, which can be six hours old. */
-  readonly itemCount: number;
   /** The other regions of a global table. */
   readonly replicaRegions: readonly string[];
   /** The days for which point-in-time recovery keeps data: 0 if it is off, and absent if that couldn't be read. */
@@ -129,7 +127,6 @@ function factsOf(table: TableDescription, attribute: string): Omit<UsableTable, 
         one.OnDemandThroughput?.MaxWriteRequestUnits,
       ]),
     ),
-    itemCount: table.ItemCount ?? 0,
     replicaRegions: (table.Replicas ?? [])
       .map(({ RegionName }) => String(RegionName))
       .filter((region) => region !== arn.split(':')[3]),

@@ -35,9 +35,10 @@ export function readItemTime(value: AttributeValue | undefined): ItemTime | unde
 
 function readDigits(text: string): ItemTime[] {
   if (DATE_AND_HOUR.test(text)) return [];
-  // Below this, only seconds can give a time that is late enough.
-  const powers = Number(text) < END_MS / 1_000 ? [3] : [0, -3, -6];
-  return powers.map((power) => exactly(Number(`${text}e${power}`)));
+  const number = Number(text);
+  if (number >= END_MS / 1_000) return [0, -3, -6].map((power) => exactly(Number(`${text}e${power}`)));
+  // Only seconds can give a time that is late enough. To multiply is faster, but would change a fraction.
+  return [exactly(Number.isInteger(number) ? number * 1_000 : Number(`${text}e3`))];
 }
 
 function readIso(text: string): ItemTime {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { AttributeValue, ScanCommandInput, UpdateItemCommandInput } from '@aws-sdk/client-dynamodb';
 import { matchesOf } from '../../core/item-selection';
 import { SIGNATURE_ATTRIBUTES } from '../../core/item-signatures';
+import { rememberLast } from '../../core/remember-last';
 import type { UsableTable } from './inspect';
 import { attributeOf, hasMatch, type Item } from './item-attributes';
 
@@ -32,11 +33,17 @@ export function restoreKey(key: StoredKey): Item {
   return Object.fromEntries(key.map(([name, type, value]) => [name, valueOf(type, value)]));
 }
 
-/** A Scan that returns only the keys and the attributes by which an item is judged. */
+/** The attributes by which an item is judged or selected, each once. Their placeholders are slow to build for each item. */
+const attributesOf = rememberLast(({ ttlAttribute, fromAttribute, items }: UsableTable) => {
+  const judged = [ttlAttribute, fromAttribute ?? [], SIGNATURE_ATTRIBUTES].flat();
+  const names = new Set([...judged, ...matchesOf(items).map(({ attribute }) => attribute)]);
+  return [...names].map((name, at) => ({ name, isJudged: judged.includes(name), alias: `#a${at}`, read: `:a${at}` }));
+});
+
+/** A Scan that returns only the keys and the attributes by which an item is judged or selected. */
 export function scanInput(table: UsableTable): Omit<ScanCommandInput, 'TableName'> {
-  const selecting = matchesOf(table.items).map(({ attribute }) => attribute);
   // DynamoDB refuses a projection that names an attribute twice.
-  const names = [...new Set([...table.keyNames, ...judgedBy(table), ...selecting])];
+  const names = [...new Set([...table.keyNames, ...attributesOf(table).map(({ name }) => name)])];
   const placeholders = Object.fromEntries(names.map((name, index) => [`#a${index}`, name]));
   return {
     Select: 'SPECIFIC_ATTRIBUTES',
@@ -55,23 +62,21 @@ export function updateInput(table: UsableTable, item: Item, expiry: number, Tabl
   const match = matchesOf(table.items).find((one) => hasMatch(item, one));
   const names: Record<string, string> = { '#key': String(keyNames[0]), '#ttl': ttlAttribute };
   const values: Record<string, AttributeValue> = { ':expiry': { N: String(expiry) } };
-  const conditions = [...new Set(judgedBy(table).concat(match?.attribute ?? []))].map((name, index) => {
+  let condition = 'attribute_exists(#key)';
+  for (const { name, isJudged, alias, read } of attributesOf(table)) {
+    if (!isJudged && name !== match?.attribute) continue;
     const value = attributeOf(item, name);
-    names[`#a${index}`] = name;
-    if (value) values[`:a${index}`] = value;
-    return value ? `#a${index} = :a${index}` : `attribute_not_exists(#a${index})`;
-  });
+    names[alias] = name;
+    if (value) values[read] = value;
+    condition += value ? ` AND ${alias} = ${read}` : ` AND attribute_not_exists(${alias})`;
+  }
   return {
     TableName,
     Key: Object.fromEntries(keyNames.map((name) => [name, item[name] as AttributeValue])),
     UpdateExpression: 'SET #ttl = :expiry',
-    ConditionExpression: `attribute_exists(#key) AND ${conditions.join(' AND ')}`,
+    ConditionExpression: condition,
     ExpressionAttributeNames: names,
     ExpressionAttributeValues: values,
     ReturnConsumedCapacity: 'TOTAL',
   };
-}
-
-function judgedBy({ ttlAttribute, fromAttribute }: UsableTable): string[] {
-  return [ttlAttribute, ...(fromAttribute === undefined ? [] : [fromAttribute]), ...SIGNATURE_ATTRIBUTES];
 }

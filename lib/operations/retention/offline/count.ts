@@ -119,11 +119,8 @@ export async function* countStep(
 /** One page is enough, because keys are in order of time. If it shows no data, the folder's start is a safe answer. */
 async function oldestIn(walk: Walk, folder: { path: string; start: number }): Promise<ObjectTally['oldest']> {
   const { dated } = await walkPage(walk, { path: folder.path, byFolder: false }, []);
-  const { start, writtenAt } = dated.filter(holdsData).sort((one, other) => one.start - other.start)[0] ?? {
-    start: folder.start,
-    writtenAt: 0,
-  };
-  return { start, writtenAt };
+  const [oldest] = dated.filter(holdsData).sort((one, other) => one.start - other.start);
+  return { start: oldest?.start ?? folder.start, writtenAt: oldest?.writtenAt ?? 0 };
 }
 
 function withStrays(tally: ObjectTally, { strays }: WalkedPage): ObjectTally {
