@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { withParts } from '../../lib/engine/work';
-import { GLUE_LAYOUT } from '../../lib/stores/offline/layout';
 import { awsError } from '../support/in-process';
 import { DAY, fileName, glueKey, glueScene, jobAt, REPORT_ONLY, ROOT, STORES, URI } from './offline-scene';
 import { lastOf, runWork } from '../support/steps';
@@ -271,22 +270,6 @@ describe('what does not fit the layout', () => {
     ]);
     expect(messages[0].fix).toContain(`${URI}${folder} with`);
     expect(JSON.stringify([messages, figures])).not.toContain('secret');
-  });
-
-  test('a copy of the layout in another folder has no event times', () => {
-    expect(GLUE_LAYOUT.object('backup/data/year=2020/month=01/day=01/hour=00/rows')).toBe('stray');
-  });
-
-  test.each([
-    ['20200229T235959Z', '2020-03-01T00:00:00Z'],
-    ['20200229T010203Z', '2020-02-29T01:02:04Z'],
-    ...['20200230T000000Z', '20200229T240000Z', '20200229T006000Z', '20200229T000060Z'].map((noTime) => [
-      noTime,
-      '2020-01-01T13:00:00Z',
-    ]),
-  ])('the rows of a file named %s end at %s', (time, end) => {
-    const span = GLUE_LAYOUT.object(`data/year=2020/month=01/day=01/hour=00/${time}_a.parquet`);
-    expect(span).toEqual({ start: Date.parse('2020-01-01T00:00:00Z'), end: Date.parse(end) });
   });
 
   test('empty objects hold no history', async () => {

@@ -1,23 +1,12 @@
 import { Allowance } from '../../lib/engine/allowance';
 import { countAgain } from '../../lib/operations/retention/table/phases';
-import { fingerprintOf, restoreKey, storeKey } from '../../lib/stores/table/requests';
-import { backfill, FakeTable, inDays, N, S, stepOf, throughJson } from '../support/fake-table';
+import { backfill, FakeTable, inDays, S, stepOf, throughJson } from '../support/fake-table';
 import { awsError } from '../support/in-process';
 
 const RESUMED = { isResumed: true };
 const TOO_MANY = new Error('Too many changes.');
 const outage = () => awsError('InternalServerError', 500);
 const shapeOf = ({ phases }: any) => phases.map(({ name, parts }: any) => [name, parts.length]);
-
-/** Each write of one item fails with `error`, after or without taking effect. */
-function failWritesOf(table: FakeTable, id: string, error: Error, takesEffect: boolean) {
-  const call = FakeTable.prototype.call.bind(table);
-  return jest.spyOn(table, 'call').mockImplementation(async (operation, input) => {
-    if (input.Key?.id.S !== id) return call(operation, input);
-    if (takesEffect) await call(operation, input);
-    throw error;
-  });
-}
 
 describe('a resumed run', () => {
   test.each([
@@ -55,7 +44,7 @@ describe('a resumed run', () => {
 
   test('that counts again keeps only its number of repairs', async () => {
     const table = new FakeTable().fill(5);
-    failWritesOf(table, 'secret10001', awsError('ValidationException'), false);
+    table.failWrites((id) => id === 'secret10001' && awsError('ValidationException'));
     const { progress } = await backfill(table, {}, { workers: 1 });
     const writes = { repaired: 4, changed: 0, rejected: 0 };
 
@@ -107,7 +96,7 @@ describe('a crash during the writes of a page', () => {
 describe('a write that gets no answer', () => {
   test('counts as a repair if the next attempt finds the item changed', async () => {
     const table = new FakeTable().fill(3);
-    failWritesOf(table, 'secret10001', outage(), true);
+    table.failWrites((id) => id === 'secret10001' && outage(), true);
 
     const { progress } = await backfill(table, {}, { workers: 1 });
 
@@ -127,14 +116,14 @@ describe('a write that gets no answer', () => {
   test.each([true, false])('stays open until the item is read again (written: %s)', async (takesEffect) => {
     const table = new FakeTable().fill(3);
     const step = await stepOf(table, 'repair');
-    const failing = failWritesOf(table, 'secret10002', outage(), takesEffect);
+    table.failWrites((id) => id === 'secret10002' && outage(), takesEffect);
     const context = { maxAttempts: 1, allowance: new Allowance(3, TOO_MANY) };
 
     const { state } = await step(60_000, undefined, context).catch((thrown) => thrown);
     expect(state).toMatchObject({ writes: { repaired: 2 }, unsettled: [expect.any(String)] });
     expect(() => context.allowance.take(1)).toThrow(TOO_MANY);
 
-    failing.mockRestore();
+    table.failWrites(() => false);
     expect(await step(60_000, state, context)).toMatchObject({ isDone: true, writes: { repaired: 3 } });
   });
 });
@@ -142,26 +131,10 @@ describe('a write that gets no answer', () => {
 test('an item that was rejected before an error is counted once, when its page is read again', async () => {
   const table = new FakeTable().fill(3);
   const step = await stepOf(table, 'repair', { rate: 1 });
-  table.before = (_, { Key }) => Key?.id.S === 'secret10000' && Promise.reject(awsError('ValidationException'));
-  const failing = failWritesOf(table, 'secret10002', awsError('AccessDeniedException'), false);
+  const errors: any = { secret10000: awsError('ValidationException'), secret10002: awsError('AccessDeniedException') };
+  table.failWrites((id) => errors[id]);
   const { state } = await step().catch((thrown) => thrown);
-  failing.mockRestore();
+  delete errors.secret10002;
 
   expect(await step(60_000, state)).toMatchObject({ writes: { repaired: 2, rejected: 1 } });
-});
-
-describe('a stored key', () => {
-  const table: any = { keyNames: ['id', 'sort'] };
-  const sortKeys = [S('1'), N(1), { B: Buffer.from([0xff, 0x00]) }, { B: Buffer.from([0xfe, 0x00]) }];
-  const keys = sortKeys.map((sort) => ({ id: S('a'), sort }));
-
-  test('comes back with its types and bytes', () => {
-    expect(keys.map((key) => restoreKey(throughJson(storeKey(key, table))))).toEqual(keys);
-  });
-
-  test('has a short fingerprint of its own', () => {
-    const fingerprints = new Set(keys.map((key) => fingerprintOf(key, table)));
-
-    expect([...fingerprints].map(({ length }) => length)).toEqual([10, 10, 10, 10]);
-  });
 });

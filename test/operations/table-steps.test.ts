@@ -291,20 +291,13 @@ describe('pacing', () => {
 });
 
 describe('errors', () => {
-  const failWrites = (table: FakeTable, errorOf: (id: string) => Error | false) => {
-    table.before = (operation, input) => {
-      const error = operation === 'UpdateItem' && errorOf(input.Key.id.S);
-      if (error) throw error;
-    };
-  };
-
   test.each([
     ['ValidationException', 'items-write-rejected', 'problem'],
     ['ItemCollectionSizeLimitExceededException', 'items-write-rejected', 'problem'],
     ['TransactionConflictException', 'items-changed-meanwhile', 'note'],
   ])('%s fails one item and not the others', async (name, rule, level) => {
     const table = new FakeTable().fill(20);
-    failWrites(table, (id) => id === 'secret10004' && awsError(name, 400, id));
+    table.failWrites((id) => id === 'secret10004' && awsError(name, 400, id));
 
     const result = await backfill(table);
 
@@ -315,7 +308,7 @@ describe('errors', () => {
 
   test('an outage loses no item, and counts none twice', async () => {
     const table = new FakeTable().fill(50);
-    failWrites(table, (id) => {
+    table.failWrites((id) => {
       if (id === 'secret10001') return awsError('ValidationException');
       return id >= 'secret10005' && secondsOf(table) < 70 && awsError('ProvisionedThroughputExceededException');
     });
@@ -328,7 +321,7 @@ describe('errors', () => {
   test('a denied write stops the writes, and the repairs before it are returned first', async () => {
     const table = new FakeTable().fill(9);
     const step = await stepOf(table, 'repair', { rate: 1 });
-    failWrites(table, (id) => id >= 'secret10002' && awsError('AccessDeniedException'));
+    table.failWrites((id) => id >= 'secret10002' && awsError('AccessDeniedException'));
 
     const state = { isDone: false, scanned: 0, writes: { repaired: 2 } };
     await expect(step()).rejects.toMatchObject({ name: 'AccessDeniedException', state });

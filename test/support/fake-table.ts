@@ -55,6 +55,15 @@ export class FakeTable {
     return this;
   }
 
+  /** Fails the writes to the items for which `errorOf` gives an error, after or without taking effect. */
+  failWrites(errorOf: (id: string) => Error | false, takesEffect = false): void {
+    this.before = (operation, input) => {
+      const error = operation === 'UpdateItem' && errorOf(input.Key.id.S);
+      if (error && takesEffect) this.update(input);
+      if (error) throw error;
+    };
+  }
+
   expiryOf = (id: string): number => Number(this.items.get(id).ttl?.N);
   callsOf = (operation: string) => this.calls.filter((call) => call.operation === operation);
   store = (target: Partial<TableSpec> = {}) => tableRetention(this.client, { name: 'carts', items: 'all', ...target });
