@@ -1,9 +1,8 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startServer } from '../lib/testing/http-server';
 import { Endpoint } from '../test/rehearsal/endpoint';
-import { offlineEnvironment } from '../test/support/offline';
+import { isSageMaker } from '../test/support/account';
 import {
   accountWith,
   GeneratedGroups,
@@ -66,7 +65,8 @@ export async function runInProcesses(run: ProcessRun): Promise<ProcessResult> {
   let groups = new GeneratedGroups(0, Date.now());
   let [firstDeletion, lastDeletion] = [Infinity, 0];
 
-  const sagemaker = await startServer(0, async ({ operation, input }) => {
+  const endpoint = new Endpoint(account, async (service, operation, input, { caller = '' }) => {
+    if (!isSageMaker(service)) return account.runtime.call(caller, service, operation, input);
     if (operation === 'DescribeFeatureGroup') return account.store.call(operation, input);
     if (operation === 'DeleteRecord') {
       firstDeletion = Math.min(firstDeletion, performance.now());
@@ -75,19 +75,9 @@ export async function runInProcesses(run: ProcessRun): Promise<ProcessResult> {
     }
     return groups.answer(operation, input as unknown as RecordRequest);
   });
-  const endpoint = new Endpoint({
-    violations: [],
-    hasBucket: () => true,
-    call: (...call) => account.runtime.call(...call),
-  });
   await endpoint.listen();
   const role = account.resources.find(({ logicalId }) => logicalId.startsWith('EnforcerOnlineRole'));
-  const functions = new Functions({
-    ...offlineEnvironment(endpoint.url),
-    AWS_ACCESS_KEY_ID: role?.physicalId ?? '',
-    AWS_ENDPOINT_URL_SAGEMAKER: sagemaker.endpoint,
-    AWS_ENDPOINT_URL_SAGEMAKER_FEATURESTORE_RUNTIME: sagemaker.endpoint,
-  });
+  const functions = new Functions({ ...endpoint.environment, AWS_ACCESS_KEY_ID: role?.physicalId ?? '' });
   account.runtime.aroundInvocation = (request: object) => functions.invoke(request);
 
   try {
@@ -105,7 +95,6 @@ export async function runInProcesses(run: ProcessRun): Promise<ProcessResult> {
     };
   } finally {
     functions.stop();
-    endpoint.close();
-    await sagemaker.stop();
+    await endpoint.close();
   }
 }

@@ -119,7 +119,7 @@ describe('a group that is being created', () => {
 
   test('is an error if it is named, and a finding if a filter matches it', async () => {
     await world.createGroup('clicks');
-    world.store.clock.advance(Ttl.minutes(2));
+    world.account.store.clock.advance(Ttl.minutes(2));
     await world.createGroup('products');
     expect(await adopt('clicks', 'products')).toMatchObject({ exit: 1, stderr: expect.stringMatching(/is Creating/) });
     const { exit, groups, code } = await adopt('--name', '*');
@@ -138,7 +138,7 @@ test('one step names all of the groups that a stack holds', async () => {
     PhysicalResourceId: name,
     ResourceType: GROUP,
   }));
-  world.services.stacks.set('Old', { name: 'Old', status: 'CREATE_COMPLETE', body: '{}', parameters: {}, resources });
+  world.account.stacks.set('Old', { name: 'Old', status: 'CREATE_COMPLETE', body: '{}', parameters: {}, resources });
   expect((await adopt('--name', '*')).steps[1]).toMatch(/Old holds products, user-clicks, and only.*Retain/);
   expect((await adopt('--name', '*', '--ttl-only')).steps[1]).toMatch(/Old holds products, user-clicks. Make sure/);
 });

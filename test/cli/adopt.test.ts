@@ -71,7 +71,7 @@ test('a group that a stack holds must be retained before it is released', async 
   const resources = [
     { LogicalResourceId: 'G', PhysicalResourceId: 'held', ResourceType: 'AWS::SageMaker::FeatureGroup' },
   ];
-  world.services.stacks.set('Old', { name: 'Old', status: 'CREATE_COMPLETE', body: '{}', parameters: {}, resources });
+  world.account.stacks.set('Old', { name: 'Old', status: 'CREATE_COMPLETE', body: '{}', parameters: {}, resources });
   expect((await world.json('adopt', 'held')).steps[1]).toMatch(
     /The stack Old holds the group.*Retain. Only then remove it/,
   );

@@ -4,8 +4,8 @@ import { App, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { FeatureGroupWithTtl, FeatureType, Ttl, type FeatureGroupWithTtlProps } from '../../lib';
 import { resolve, type Scope } from '../rehearsal/intrinsics';
+import { ACCOUNT } from '../support/account';
 import type { FakeStack } from '../support/fake-stacks';
-import { ACCOUNT } from './stub-services';
 import type { World } from './world';
 
 /** Fills the stack `Shop`, and may add others to the app. */
@@ -58,7 +58,7 @@ export async function deploy(world: World, build: Build, parameters: Record<stri
 
 /** Makes the deployed templates read as `GetTemplate` returns them, with "?" for each character outside ASCII. */
 export function loseNonAscii(world: World): void {
-  for (const stack of world.services.stacks.values()) stack.body = stack.body.replace(/[^\p{ASCII}]/gu, '?');
+  for (const stack of world.account.stacks.values()) stack.body = stack.body.replace(/[^\p{ASCII}]/gu, '?');
 }
 
 async function deployStack(world: World, name: string, file: string, passed: Record<string, any>): Promise<void> {
@@ -84,11 +84,11 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
     ref: (id) => (id === 'AWS::NoValue' ? undefined : (values[id] ?? physicalId(id))),
     attribute: (id) =>
       `arn:aws:${Resources[id].Type === 'AWS::KMS::Key' ? `kms:us-east-1:${ACCOUNT}:key` : `iam::${ACCOUNT}:role`}/${physicalId(id)}`,
-    importValue: (exported) => world.services.stacks.exports.get(exported),
+    importValue: (exported) => world.account.stacks.exports.get(exported),
   };
 
   const stack: FakeStack = { name, status: 'CREATE_COMPLETE', body, parameters, resources: [] };
-  world.services.stacks.set(name, stack);
+  world.account.stacks.set(name, stack);
   for (const [id, { Type, Properties, Metadata }] of Object.entries<any>(Resources)) {
     stack.resources.push({ LogicalResourceId: id, PhysicalResourceId: physicalId(id), ResourceType: Type });
     const properties = resolve(withoutStackOutputs(Properties ?? {}), scope);
@@ -97,7 +97,7 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
       if (duration) duration.Value = Number(duration.Value);
       await world.sagemaker.createFeatureGroup(properties);
     } else if (Type.startsWith('AWS::DynamoDB::')) {
-      Object.assign(world.services.createTable(physicalId(id), properties).description, properties);
+      Object.assign(world.account.createTable(physicalId(id), properties).description, properties);
     } else if (Type === 'AWS::CloudFormation::Stack') {
       await deployStack(
         world,
@@ -108,7 +108,7 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
     }
   }
   for (const [key, { Export, Value }] of Object.entries<any>(Outputs)) {
-    world.services.stacks.exports.set(Export?.Name ?? key, resolve(Value, scope));
+    world.account.stacks.exports.set(Export?.Name ?? key, resolve(Value, scope));
   }
 }
 

@@ -51,7 +51,7 @@ test.each([
 
 test('plan names the CloudFormation action that it may not call', async () => {
   synth(world, (stack) => sessions(stack));
-  world.services.denied.add('DescribeStacks');
+  world.account.denied.add('DescribeStacks');
   await expectOneLine(['plan'], {}, /denied to cloudformation:DescribeStacks/);
 });
 

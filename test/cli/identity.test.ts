@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { S3Client } from '@aws-sdk/client-s3';
 import { DescribeExecutionCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { Aws } from '../../lib/cli/aws';
+import { ACCOUNT } from '../support/account';
 import { asProcess } from '../support/as-process';
-import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
 
 let world: World;
@@ -100,7 +100,7 @@ describe("the CDK CLI's own settings", () => {
     const environment = { ...NO_KEYS, AWS_REGION: undefined, AWS_PROFILE: 'prod' };
     const { stderr } = await connected({}, environment, (aws) => aws.announceDeletion());
     expect(stderr).toBe(`Account ${ACCOUNT}, region ap-south-1, using the profile "prod".\n`);
-    expect(world.services.calls).toMatchObject([{ caller: 'prod' }]);
+    expect(world.otherCalls).toMatchObject([{ caller: 'prod' }]);
   });
 
   test.each<[object, NodeJS.ProcessEnv, string, string]>([
@@ -125,12 +125,8 @@ describe('a profile that does not exist, beside a web identity token', () => {
   const environment = () => {
     const AWS_WEB_IDENTITY_TOKEN_FILE = join(world.folder, 'token');
     writeFileSync(AWS_WEB_IDENTITY_TOKEN_FILE, 'token');
-    const { answers } = world.services;
+    const { answers } = world.account;
     answers.AssumeRoleWithWebIdentity = answers.AssumeRole;
-    // The stub reads the caller from a signature, which this call doesn't have.
-    (world.services as any).server.prependListener('request', ({ headers }: any) => {
-      headers.authorization ??= 'Credential=nobody/date/us-east-1';
-    });
     return { ...NO_KEYS, AWS_WEB_IDENTITY_TOKEN_FILE, AWS_ROLE_ARN: ROLE };
   };
 
@@ -151,7 +147,7 @@ test("a deletion prints the account in the resource's ARN, without calling STS",
   const arn = 'arn:aws:sagemaker:us-east-1:999999999999:feature-group/sessions';
   const { stderr } = await connected({}, {}, (aws) => aws.announceDeletion(arn));
   expect(stderr).toBe('Account 999999999999, region us-east-1, using the access keys in the environment.\n');
-  expect(world.services.calls).toEqual([]);
+  expect(world.otherCalls).toEqual([]);
 });
 
 describe('a profile with mfa_serial', () => {
@@ -162,10 +158,10 @@ describe('a profile with mfa_serial', () => {
     await world.createGroup('sessions');
     const { code, stderr } = await world.run(['adopt', 'sessions', ...args], withProfiles(environment), '123 456\n');
     expect([code, stderr.match(/MFA code for \S+: /g)]).toEqual([0, [`MFA code for ${DEVICE}: `]]);
-    expect(world.services.calls.filter(({ operation }) => operation === 'AssumeRole')).toMatchObject([
+    expect(world.otherCalls.filter(({ operation }) => operation === 'AssumeRole')).toMatchObject([
       { caller: 'dev', input: { SerialNumber: DEVICE, TokenCode: '123456' } },
     ]);
-    expect([world.calls.at(-1)!.caller, world.services.calls.at(-1)!.caller]).toEqual(['assumed', 'assumed']);
+    expect([world.calls.at(-1)!.caller, world.otherCalls.at(-1)!.caller]).toEqual(['assumed', 'assumed']);
   });
 
   test.each([
@@ -175,7 +171,7 @@ describe('a profile with mfa_serial', () => {
   ])('fails clearly when the user types %j', async (typed, said) => {
     const outcome = await world.run(['status', '--profile', 'admin'], withProfiles(), typed);
     expect(outcome).toMatchObject({ code: 1, stderr: expect.stringMatching(said) });
-    expect(world.services.calls).toEqual([]);
+    expect(world.otherCalls).toEqual([]);
   });
 });
 
@@ -188,7 +184,7 @@ test("a CA bundle that can't be read is a warning", async () => {
 
 describe('a client of any class', () => {
   test('is made once, with the role and the region, and its errors name the IAM action', async () => {
-    world.services.denied.add('DescribeExecution');
+    world.account.denied.add('DescribeExecution');
     await connected({}, {}, async (home) => {
       const aws = await home.assumeRole({ RoleArn: ROLE }, 'eu-west-1');
       expect(aws.client(SFNClient)).toBe(aws.client(SFNClient));
@@ -199,7 +195,7 @@ describe('a client of any class', () => {
         call: { action: 'states:DescribeExecution', region: 'eu-west-1' },
       });
     });
-    expect(world.services.calls).toMatchObject([
+    expect(world.otherCalls).toMatchObject([
       { operation: 'AssumeRole', caller: 'test', input: { RoleArn: ROLE, RoleSessionName: 'feature-ttl' } },
       { operation: 'DescribeExecution', caller: 'assumed', region: 'eu-west-1' },
     ]);
@@ -210,10 +206,10 @@ describe('a client of any class', () => {
     [60_000, true],
   ])('with a role that expires in %d ms, assumes it again: %s', async (leftMs, isAssumedAgain) => {
     const Expiration = new Date(Date.now() + leftMs).toISOString();
-    world.services.answers.AssumeRole = () => ({
+    world.account.answers.AssumeRole = () => ({
       Credentials: { AccessKeyId: 'assumed', SecretAccessKey: 'test', SessionToken: 'test', Expiration },
     });
     await connected({}, {}, async (home) => (await home.assumeRole({ RoleArn: ROLE })).identity());
-    expect(world.services.calls.filter(({ operation }) => operation === 'AssumeRole').length > 1).toBe(isAssumedAgain);
+    expect(world.otherCalls.filter(({ operation }) => operation === 'AssumeRole').length > 1).toBe(isAssumedAgain);
   });
 });

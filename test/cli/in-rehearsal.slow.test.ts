@@ -1,7 +1,6 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Stack } from 'aws-cdk-lib';
-import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { FeatureGroupWithTtl, Ttl } from '../../dist';
 import { Rehearsal } from '../rehearsal/rehearsal';
 import { ROOT, runNode } from '../support/run';
@@ -44,10 +43,7 @@ test('a TTL is shortened, and then made true', async () => {
   const audit = await featureTtl('status', '--max', '30d');
   expect(audit).toMatchObject({ code: 2, groups: [{ audit: 'too-long', offlineStore: 'Glue' }] });
   const FeatureGroupName = audit.groups[0].name;
-  const records = new SageMakerFeatureStoreRuntime({
-    ...rehearsal.store.clientConfig,
-    credentials: { accessKeyId: 'test', secretAccessKey: 'test' },
-  });
+  const { records } = rehearsal;
   for (const days of [10, 60]) {
     const Record = Object.entries({ id: `aged-${days}`, at: `${daysAgo(days)}` }).map(
       ([FeatureName, ValueAsString]) => ({ FeatureName, ValueAsString }),

@@ -124,7 +124,7 @@ test.each(['offline', 'table'])('a first %s limit of minutes exits with 2 if the
   const build = enforcer([target(0, { store, ttl: { Unit: 'Minutes', Value: 30 } })]);
   expect((await plan(world, build)).code).toBe(0);
   await world.createGroup('sessions');
-  world.services.createTable('sessions').fill(1);
+  world.account.createTable('sessions').fill(1);
   const result = await plan(world, build);
   expect([result.code, rulesOf(result)]).toEqual([2, ['deletions-start', 'ttl-much-shorter']]);
 });
@@ -148,7 +148,7 @@ test('a schedule that is turned off stops deletions, and they start at once when
   };
   await deploy(world, build('ENABLED'));
   expect(rulesOf(await plan(world, build('DISABLED')))).toEqual(['deletions-stop']);
-  const stack = world.services.stacks.find('Shop');
+  const stack = world.account.stacks.find('Shop');
   stack.body = stack.body.replace(/"State": "ENABLED"/, '"State": "DISABLED"');
   const [reason] = (await plan(world, build('ENABLED'))).entries[0].reasons;
   expect([reason.rule, Date.parse(reason.notBefore) <= Date.now()]).toEqual(['deletions-start', true]);
@@ -160,10 +160,10 @@ test('a selection outside ASCII is compared with the live state machine', async 
   loseNonAscii(world);
   const Result = { targets: [{ items: items('会话') }] };
   const definition = JSON.stringify({ States: { [CONFIG_STATE]: { Result } } });
-  world.services.answers.DescribeStateMachine = () => ({ definition });
+  world.account.answers.DescribeStateMachine = () => ({ definition });
   expect(rulesOf(await plan(world, table({ items: items('会话') })))).toEqual([]);
   expect(rulesOf(await plan(world, table({ items: items('用户') })))).toContain('deletions-start');
-  world.services.denied.add('DescribeStateMachine');
+  world.account.denied.add('DescribeStateMachine');
   expect(await plan(world, table({ items: items('用户') }))).toMatchObject({ code: 2, only: { verdict: 'unknown' } });
 });
 

@@ -156,7 +156,7 @@ test.each([
   [['--fail-on', 'ttl-removed', '--allow', 'ttl-removed'], /in both/],
 ])('%j is refused before anything is read', async (args, message) => {
   expect(await world.run(['plan', ...args])).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
-  expect(world.services.calls).toEqual([]);
+  expect(world.otherCalls).toEqual([]);
 });
 
 test('the help lists every rule', async () => {

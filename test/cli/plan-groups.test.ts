@@ -136,7 +136,7 @@ test('a group is blocked by the replacement of a role, bucket or key that it ref
 
 test('question marks in the deployed template hide no edit and invent none', async () => {
   await deploy(world, (stack) => sessions(stack, { description: 'Café' }));
-  const stack = world.services.stacks.find('Shop');
+  const stack = world.account.stacks.find('Shop');
   stack.body = stack.body.replace('é', '?');
   expect((await plan(world, (shop) => sessions(shop, { description: 'Café' }))).only.verdict).toBe('unchanged');
   expect((await plan(world, (shop) => sessions(shop, { description: 'Cafè' }))).only.verdict).toBe('blocked');
@@ -215,7 +215,7 @@ test('the plan for people has a table, reasons and totals, and makes only reads'
   expect(stderr).toBe('');
   expect(stdout).toMatchSnapshot();
   expect(
-    [...world.calls, ...world.services.calls].filter(
+    [...world.calls, ...world.otherCalls].filter(
       ({ operation }) => !/^(Describe|Get|List|AssumeRole$)/.test(operation),
     ),
   ).toEqual([]);

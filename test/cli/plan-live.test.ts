@@ -53,7 +53,7 @@ describe('drift', () => {
   test('of a create-only value is found, and a move to Standard_V2 is none', async () => {
     await world.sagemaker.updateFeatureGroup({ FeatureGroupName, OnlineStoreConfig: { StorageType: 'Standard_V2' } });
     expect((await plan(world, (stack) => sessions(stack))).only.verdict).toBe('unchanged');
-    const shop = world.services.stacks.find('Shop');
+    const shop = world.account.stacks.find('Shop');
     shop.body = shop.body.replace('"EventTimeFeatureName"', '"Description": "Other", $&');
     const { only } = await plan(world, (stack) => sessions(stack, { description: 'Other' }));
     expect(only).toMatchObject({ verdict: 'drifted', said: expect.stringMatching(/declared as "Other" but is unset/) });
@@ -94,7 +94,7 @@ describe('a group that exists outside the stack', () => {
     const resources = [
       { LogicalResourceId: 'G', PhysicalResourceId: 'sessions', ResourceType: 'AWS::SageMaker::FeatureGroup' },
     ];
-    world.services.stacks.set('Old', { name: 'Old', status: 'CREATE_COMPLETE', body: '{}', parameters: {}, resources });
+    world.account.stacks.set('Old', { name: 'Old', status: 'CREATE_COMPLETE', body: '{}', parameters: {}, resources });
     const { only } = await plan(world, (stack) => sessions(stack, { features }));
     expect(only).toMatchObject({
       verdict: 'blocked',
@@ -146,7 +146,7 @@ describe('drift is not called repaired when the handler will not run', () => {
 
   test('because only its code is new', async () => {
     await deploy(world, (stack) => sessions(stack));
-    const shop = world.services.stacks.find('Shop');
+    const shop = world.account.stacks.find('Shop');
     expect(shop.body).toMatch(/[0-9a-f]{64}\.zip/);
     shop.body = shop.body.replace(/[0-9a-f]{64}\.zip/, 'older.zip');
     await world.setTtl('sessions', 365);

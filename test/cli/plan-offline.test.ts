@@ -17,7 +17,7 @@ describe("a new group's Glue table", () => {
   });
 
   test('blocks the group if it exists, unless the user manages it', async () => {
-    world.services.athena.tables.set('ml.visits', { describe: () => ({}) } as any);
+    world.account.athena.tables.set('ml.visits', { describe: () => ({}) } as any);
     expect((await plan(world, withTable())).only).toMatchObject({
       verdict: 'blocked',
       said: expect.stringMatching(/Glue table ml.visits already exists.*dataCatalog.tableName/),
@@ -48,7 +48,7 @@ describe("a new group's Glue table", () => {
   });
 
   test('without glue:GetTable is reported as not checked, and is compared with the live groups', async () => {
-    world.services.denied.add('GetTable');
+    world.account.denied.add('GetTable');
     expect(await plan(world, withTable())).toMatchObject({
       code: 0,
       only: { rules: ['resource-created', 'glue-table-not-checked'] },
@@ -68,7 +68,7 @@ describe("a new group's Glue table", () => {
 describe('a deployed group with a named Glue table', () => {
   beforeEach(async () => {
     await deploy(world, withTable());
-    world.services.athena.tables.set('ml.visits', { describe: () => ({}) } as any);
+    world.account.athena.tables.set('ml.visits', { describe: () => ({}) } as any);
   });
 
   test('is unchanged', async () => {

@@ -5,9 +5,9 @@ import { parse } from 'yaml';
 import { addCheckedStage } from '../../examples/docs/pipeline';
 import type { Effect } from '../../lib/cli/plan/catalogue/plan-rule';
 import { PLAN_RULES, RULE_IDS } from '../../lib/cli/plan/rules/findings';
+import { ACCOUNT } from '../support/account';
 import { ROOT } from '../support/run';
 import { sessions, synth } from './apps';
-import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
 
 let world: World;

@@ -41,7 +41,7 @@ test('stages and nested stacks are planned, each in its region', async () => {
   await deploy(world, build(90));
   const result = await plan(world, build(30));
   expect(verdicts(result)).toEqual({ 'Prod/Data/Sessions': 'unchanged', 'Shop/Outer/Inner/Sessions': 'in-place' });
-  expect(world.services.calls.find(({ input }) => input.StackName === 'Prod-Data')?.region).toBe('eu-west-1');
+  expect(world.otherCalls.find(({ input }) => input.StackName === 'Prod-Data')?.region).toBe('eu-west-1');
   expect(verdicts(await plan(world, build(30), '--stack', 'Prod/Data'))).toEqual({ 'Prod/Data/Sessions': 'unchanged' });
   expect(verdicts(await plan(world, () => {}))).toEqual({ 'Shop/Outer/Inner/Sessions': 'remove' });
 });
@@ -60,7 +60,7 @@ test.each(['strong', 'weak'])('a key from another stack is followed through a %s
 });
 
 test('an export from outside the app is looked up on every page', async () => {
-  world.services.stacks.exports.set('first', 'x').set('name', 'sessions');
+  world.account.stacks.exports.set('first', 'x').set('name', 'sessions');
   expect((await plan(world, (stack) => sessions(stack, { featureGroupName: Fn.importValue('name') }))).only.name).toBe(
     'sessions',
   );
@@ -132,12 +132,12 @@ test('another account is read through its lookup role, and is unknown without it
   const build: Build = (_, app) =>
     sessions(new Stack(app, 'Far', { env: { account: '210987654321', region: 'eu-west-1' } }));
   expect((await plan(world, build)).only).toMatchObject({ verdict: 'create', account: '210987654321' });
-  const assumed = world.services.calls.find(({ input }) => input.RoleArn?.includes('210987654321'));
+  const assumed = world.otherCalls.find(({ input }) => input.RoleArn?.includes('210987654321'));
   expect(assumed?.input.RoleArn).toBe(
     'arn:aws:iam::210987654321:role/cdk-hnb659fds-lookup-role-210987654321-eu-west-1',
   );
   expect(new Set(world.calls.map(({ caller }) => caller))).toEqual(new Set(['assumed']));
-  world.services.denied.add('AssumeRole');
+  world.account.denied.add('AssumeRole');
   expect(await plan(world, build)).toMatchObject({ code: 2, only: { kind: 'stack', path: 'Far', verdict: 'unknown' } });
 });
 
@@ -147,7 +147,7 @@ test.each([
   ['UPDATE_ROLLBACK_COMPLETE', 'unchanged'],
 ])('a stack that is %s is %s', async (status, verdict) => {
   await deploy(world, (stack) => sessions(stack));
-  world.services.stacks.find('Shop').status = status;
+  world.account.stacks.find('Shop').status = status;
   expect((await plan(world, (stack) => sessions(stack))).only.verdict).toBe(verdict);
 });
 
@@ -162,7 +162,7 @@ test('a macro, and a nested template that is kept elsewhere, are unknown', async
 
 test('a deployed template may be YAML with short forms', async () => {
   await deploy(world, (stack) => (sessions(stack).node.defaultChild as CfnResource).overrideLogicalId('Group'));
-  const shop = world.services.stacks.find('Shop');
+  const shop = world.account.stacks.find('Shop');
   shop.parameters = { Keep: 'no' };
   shop.body = `
 Parameters: { Keep: { Type: String } }
@@ -202,12 +202,12 @@ test.each([
     const isSts = ['GetCallerIdentity', 'AssumeRole'].includes(operation);
     if (!isSts && isDenied(caller)) throw new ServiceError('AccessDeniedException', 'Not authorized.');
   };
-  world.intercept = world.services.intercept = check;
+  world.account.intercept = check;
   expect(await plan(world, (stack) => sessions(stack))).toMatchObject({ code: 0, only: { verdict: 'unchanged' } });
 });
 
 test('an identity that may not assume the lookup role reads its own account itself', async () => {
-  world.services.denied.add('AssumeRole');
+  world.account.denied.add('AssumeRole');
   expect(await plan(world, (stack) => sessions(stack))).toMatchObject({ code: 0, only: { verdict: 'create' } });
 });
 

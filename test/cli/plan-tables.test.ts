@@ -2,8 +2,8 @@ import { aws_dynamodb as dynamodb, RemovalPolicy, Stack, type App } from 'aws-cd
 import { TableWithTtl } from '../../lib';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { ServiceError } from '../../lib/testing';
+import { ACCOUNT } from '../support/account';
 import { deploy, loseNonAscii, plan } from './apps';
-import { ACCOUNT } from './stub-services';
 import { eachWorld, type World } from './world';
 
 let world: World;
@@ -65,11 +65,11 @@ test("the steps that rename a TableWithTtl's attribute each pass", async () => {
 test('turning TTL on exits with 2 unless the table is seen to be empty', async () => {
   await deploy(world, carts(undefined));
   expect((await plan(world, carts(on('created_at')))).code).toBe(0);
-  world.services.denied.add('Scan');
+  world.account.denied.add('Scan');
   expect((await world.run(['plan'])).code).toBe(2);
-  world.services.denied.clear();
+  world.account.denied.clear();
   // DescribeTable's count is hours old.
-  world.services.table('carts').fill(1).description.ItemCount = 0;
+  world.account.table('carts').fill(1).description.ItemCount = 0;
   const { code, only } = await plan(world, carts(on('created_at')));
   expect([code, only.rules]).toEqual([2, ['table-ttl-enabled']]);
   expect(only.said).toMatch(/EVERY item.*may be meant to stay.*--where ATTRIBUTE=VALUE/);
@@ -78,7 +78,7 @@ test('turning TTL on exits with 2 unless the table is seen to be empty', async (
 
 test('turning TTL off for a table with items passes', async () => {
   await deploy(world, carts(on('ttl')));
-  world.services.table('carts').fill(1);
+  world.account.table('carts').fill(1);
   expect((await plan(world, carts(off('ttl')))).code).toBe(0);
 });
 
@@ -125,7 +125,7 @@ test('a new table is created', async () => {
 
 test('a change within the hour after another is blocked', async () => {
   await deploy(world, carts(off('ttl')));
-  world.services.table('carts').ttl = { TimeToLiveStatus: 'DISABLING', AttributeName: 'ttl' };
+  world.account.table('carts').ttl = { TimeToLiveStatus: 'DISABLING', AttributeName: 'ttl' };
   expect((await plan(world, carts(on('expires')))).only).toMatchObject({
     verdict: 'blocked',
     said: expect.stringMatching(/hour/),
@@ -134,10 +134,10 @@ test('a change within the hour after another is blocked', async () => {
 
 test('TTL that was turned off by hand is drift, and so is a deleted table', async () => {
   await deploy(world, carts(on('ttl')));
-  world.services.table('carts').ttl = { TimeToLiveStatus: 'DISABLED' };
+  world.account.table('carts').ttl = { TimeToLiveStatus: 'DISABLED' };
   expect((await plan(world, carts(on('ttl')))).only.verdict).toBe('drifted');
   expect((await plan(world, carts(off('ttl')))).only.verdict).toBe('unknown');
-  world.services.tables.clear();
+  world.account.tables.clear();
   expect((await plan(world, carts(on('ttl')))).only.said).toMatch(/deleted outside the stack/);
 });
 
@@ -147,7 +147,7 @@ test('another type of key blocks a named table, and replaces one whose name is g
   expect((await plan(world, carts(on('ttl'), edit))).only.verdict).toBe('blocked');
   await deploy(world, carts(on('ttl'), { tableName: undefined }));
   expect((await plan(world, carts(on('ttl'), { tableName: undefined }))).only.verdict).toBe('unchanged');
-  const generated = world.services.stacks.find('Shop').resources[0].PhysicalResourceId;
+  const generated = world.account.stacks.find('Shop').resources[0].PhysicalResourceId;
   expect((await plan(world, carts(on('ttl'), { tableName: generated }))).only.verdict).toBe('blocked');
   const { only } = await plan(
     world,
@@ -177,7 +177,7 @@ test('a Table that becomes a TableV2 is blocked', async () => {
 
 test('a table outside any stack needs an import, with its own keys', async () => {
   await deploy(world, carts(on('ttl')));
-  world.services.stacks.clear();
+  world.account.stacks.clear();
   expect((await plan(world, carts(on('ttl')))).only).toMatchObject({ verdict: 'unchanged', needsImport: true });
   expect((await plan(world, carts(on('ttl'), { partitionKey: { ...partitionKey, name: 'key' } }))).only.verdict).toBe(
     'blocked',
@@ -257,7 +257,7 @@ describe('a TTL change', () => {
     async (ResourceStatus, minutes, before, after, verdict, rules) => {
       await deploy(world, carts(before));
       const LastUpdatedTimestamp = new Date(Date.now() - minutes * 60_000).toISOString();
-      Object.assign(world.services.stacks.find('Shop').resources[0], { ResourceStatus, LastUpdatedTimestamp });
+      Object.assign(world.account.stacks.find('Shop').resources[0], { ResourceStatus, LastUpdatedTimestamp });
       expect((await plan(world, carts(after))).only).toMatchObject({ verdict, rules });
     },
   );
@@ -275,7 +275,7 @@ test('a table that is being created is one unknown row', async () => {
     carts(on('ttl'))(stack);
     new dynamodb.TableV2(stack, 'Other', { partitionKey });
   };
-  world.services.intercept = ({ operation }) => {
+  world.account.intercept = ({ operation }) => {
     if (operation === 'DescribeTimeToLive') throw new ServiceError('ValidationException', 'Table is in CREATING state');
   };
   const { code, entries } = await plan(world, build);
@@ -297,7 +297,7 @@ describe('under throttling', () => {
     await deploy(world, build);
     const start = now;
     let answered = 0;
-    world.services.intercept = ({ operation }) => {
+    world.account.intercept = ({ operation }) => {
       if (operation !== 'DescribeTimeToLive') return;
       if (answered >= 4 + (now - start) / 2_000) throw new ServiceError('ThrottlingException', 'Rate exceeded');
       answered++;
@@ -308,7 +308,7 @@ describe('under throttling', () => {
   });
 
   test('a table that can never be read is unknown', async () => {
-    world.services.intercept = ({ operation }) => {
+    world.account.intercept = ({ operation }) => {
       if (operation === 'DescribeTimeToLive') throw new ServiceError('ThrottlingException', 'Rate exceeded');
     };
     expect(await plan(world, carts(on('ttl')))).toMatchObject({ code: 2, only: { rules: ['table-throttled'] } });

@@ -41,7 +41,7 @@ beforeEach(async () => {
   execFileSync('openssl', `${request} ${subject}`.split(' '), { cwd: world.folder, stdio: 'ignore' });
   const keys = { cert: readFileSync(certificate), key: readFileSync(join(world.folder, 'key.pem')) };
   const behindTls = (url: string) => listen(createTlsServer(keys, (socket) => forward(socket, new URL(url).port)));
-  [sagemaker, sts] = [await behindTls(world.store.endpoint), await behindTls(world.services.url)];
+  [sagemaker, sts] = [await behindTls(world.endpoint.sagemakerUrl), await behindTls(world.endpoint.url)];
   const proxy = createServer().on('connect', ({ url }, socket: Socket) => {
     tunnels.push(url!);
     if (proxyStatus !== 200) return void socket.end(`HTTP/1.1 ${proxyStatus} No\r\nContent-Length: 0\r\n\r\n`);

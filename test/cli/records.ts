@@ -16,7 +16,7 @@ export async function put(
   times: Record<string, number | string>,
   more: object = { TtlDuration: { Unit: 'Weeks', Value: 999 } },
 ) {
-  const client = new SageMakerFeatureStoreRuntime(world.store.clientConfig);
+  const client = new SageMakerFeatureStoreRuntime(world.clientConfig);
   const entries = Object.entries(times).map(([id, at]) => ({
     FeatureGroupName: 'sessions',
     Record: Object.entries({ id, at }).map(([FeatureName, value]) => ({ FeatureName, ValueAsString: String(value) })),
@@ -27,7 +27,7 @@ export async function put(
 }
 
 export async function softDelete(world: World, times: Record<string, number>) {
-  const client = new SageMakerFeatureStoreRuntime(world.store.clientConfig);
+  const client = new SageMakerFeatureStoreRuntime(world.clientConfig);
   for (const [id, at] of Object.entries(times)) {
     await client.deleteRecord({ FeatureGroupName: 'sessions', RecordIdentifierValueAsString: id, EventTime: `${at}` });
   }
@@ -38,7 +38,7 @@ export function many(prefix: string, length: number, time: number): Record<strin
 }
 
 export async function remaining(world: World): Promise<string[]> {
-  const client = new SageMakerFeatureStoreRuntimeClient(world.store.clientConfig);
+  const client = new SageMakerFeatureStoreRuntimeClient(world.clientConfig);
   const ids: string[] = [];
   for await (const page of paginateListRecords({ client, pageSize: 100 }, { FeatureGroupName: 'sessions' }))
     ids.push(...page.RecordIdentifiers!);

@@ -1,9 +1,9 @@
 import { Aws } from '../../lib/cli/aws';
 import { CONFIG_STATE } from '../../lib/core/enforcer-config';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
+import { ACCOUNT } from '../support/account';
 import { callsOf, daysAgo, put, remaining } from './records';
 import type { FakeStack } from '../support/fake-stacks';
-import { ACCOUNT } from './stub-services';
 import { eachWorld, online, type World } from './world';
 
 let world: World;
@@ -26,7 +26,7 @@ function deploy(name: string, template: any, parameters = {}, more: Partial<Fake
   const resources = holdsGroup
     ? [{ LogicalResourceId: 'Group', PhysicalResourceId: 'sessions', ResourceType: GROUP }]
     : [];
-  world.services.stacks.set(name, {
+  world.account.stacks.set(name, {
     name,
     status: 'CREATE_COMPLETE',
     body: JSON.stringify(template),
@@ -141,8 +141,11 @@ test.each<[string, () => void]>([
     "the group's own stack gives it, and neither the other stacks nor the state machines may be listed",
     () => {
       deploy('Shop', { Resources: { Group: group(days(7)) } });
-      world.services.intercept = ({ operation, input }) => {
-        if (operation.startsWith('List') || (operation === 'DescribeStacks' && !input.StackName)) {
+      world.account.intercept = ({ operation, input }) => {
+        if (
+          ['ListStacks', 'ListStateMachines'].includes(operation) ||
+          (operation === 'DescribeStacks' && !input.StackName)
+        ) {
           throw Object.assign(new Error('Not authorized.'), { name: 'AccessDenied' });
         }
       };
@@ -155,8 +158,8 @@ test.each<[string, () => void]>([
 });
 
 test.each<[string, () => unknown, RegExp]>([
-  ['may not find the stack', () => world.services.denied.add('DescribeStackResources'), /DescribeStackResources/],
-  ['may not read the template', () => world.services.denied.add('GetTemplate'), /GetTemplate/],
+  ['may not find the stack', () => world.account.denied.add('DescribeStackResources'), /DescribeStackResources/],
+  ['may not read the template', () => world.account.denied.add('GetTemplate'), /GetTemplate/],
   [
     'cannot know the declared value',
     () => deploy('Shop', { Resources: { Group: group(days({ 'Fn::ImportValue': 'Days' })) } }),
@@ -188,7 +191,7 @@ test.each<[string, () => unknown, RegExp]>([
     'may not read a stack that could hold a FeatureGroupTtl',
     () => {
       deploy('Shop', { Resources: {} });
-      world.services.denied.add('GetTemplate');
+      world.account.denied.add('GetTemplate');
     },
     /GetTemplate/,
   ],
@@ -196,7 +199,7 @@ test.each<[string, () => unknown, RegExp]>([
     'may not list the stacks, when none holds the group',
     () => {
       deploy('Shop', { Resources: {} });
-      world.services.denied.add('DescribeStacks');
+      world.account.denied.add('DescribeStacks');
     },
     /DescribeStacks/,
   ],
@@ -212,7 +215,7 @@ test.each<[string, () => unknown, RegExp]>([
       const Result = { mode: 'ENFORCE', targets: [{ store: 'online', name: 'sessions' }] };
       const Properties = { DefinitionString: JSON.stringify({ States: { [CONFIG_STATE]: { Result } } }) };
       deploy('Root', { Resources: { Machine: { Type: 'AWS::StepFunctions::StateMachine', Properties } } });
-      world.services.denied.add('ListStateMachines');
+      world.account.denied.add('ListStateMachines');
     },
     /waiting period of the enforcer in Root/,
   ],
@@ -241,7 +244,7 @@ test("with --older-than, the question says that an enforcer's limit may be waiti
   const targets = [{ store: 'online', name: 'sessions', ttl: days(7) }];
   const stackId = `arn:aws:cloudformation:us-east-1:${ACCOUNT}:stack/Shop/1`;
   const Result = { formatVersion: 1, mode: 'ENFORCE', stackId, workBucket: 'unreadable', targets };
-  Object.assign(world.services.answers, {
+  Object.assign(world.account.answers, {
     ListStateMachines: () => ({ stateMachines: [{ name: 'Run', stateMachineArn: 'Run' }] }),
     DescribeStateMachine: () => ({ definition: JSON.stringify({ States: { [CONFIG_STATE]: { Result } } }) }),
   });
@@ -251,7 +254,7 @@ test("with --older-than, the question says that an enforcer's limit may be waiti
 
 test('a count calls no other service, and a sweep with --older-than never calls CloudFormation', async () => {
   await world.json('sweep', 'sessions');
-  expect(world.services.calls).toEqual([]);
+  expect(world.otherCalls).toEqual([]);
   await world.json(...DELETE, '--older-than', '30d');
-  expect(world.services.calls.map(({ operation }) => operation)).toEqual(['ListStateMachines']);
+  expect(world.otherCalls.map(({ operation }) => operation)).toEqual(['ListStateMachines']);
 });

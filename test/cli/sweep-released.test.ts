@@ -1,8 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { LocalFeatureStore } from '../../lib/testing';
+import { FakeClock } from '../support/fake-clock';
 import { callsOf, CHECKPOINT, put, remaining } from './records';
 import { eachWorld, online, type World } from './world';
 
@@ -13,12 +12,9 @@ const OLD = RECORDS.filter(({ days }) => days > 30).map(({ id }) => id);
 const YOUNG = RECORDS.filter(({ days }) => days < 30).map(({ id }) => id);
 
 let world: World;
-eachWorld((next) => (world = next));
+eachWorld((next) => (world = next), {}, new FakeClock(+CREATED_AT));
 
 beforeEach(async () => {
-  await world.store.stop();
-  world.store = await LocalFeatureStore.start({ now: CREATED_AT, intercept: (call) => void world.calls.push(call) });
-  world.sagemaker = new SageMaker(world.store.clientConfig);
   await world.createGroup('sessions', online(30));
   await put(world, Object.fromEntries(RECORDS.map(({ id, days }) => [id, +CREATED_AT / 1_000 - days * 86_400])));
 });
@@ -27,7 +23,7 @@ test.each([
   ['mid-scan', 3, 0],
   ['mid-deletion', 0, 70],
 ])('a checkpoint of the first release, stopped %s, resumes with its own cutoff', async (name, pagesLeft, deleted) => {
-  const client = new SageMakerFeatureStoreRuntime(world.store.clientConfig);
+  const client = new SageMakerFeatureStoreRuntime(world.clientConfig);
   for (const id of OLD.slice(0, deleted)) {
     await client.deleteRecord({
       FeatureGroupName: 'sessions',

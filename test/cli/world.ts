@@ -3,48 +3,60 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
-import { LocalFeatureStore, type LocalFeatureStoreOptions, type ServiceCall } from '../../lib/testing';
-import { offlineEnvironment } from '../support/offline';
+import type { LocalFeatureStoreOptions } from '../../lib/testing';
+import { DEFAULT_ASSUMPTIONS } from '../../lib/testing/assumptions';
+import { Endpoint } from '../rehearsal/endpoint';
+import { Account, isSageMaker, type Origin } from '../support/account';
+import { SYSTEM_CLOCK, type StepClock } from '../support/fake-clock';
 import { ROOT, runNode } from '../support/run';
 import { runInProcess } from './run-in-process';
-import { StubServices } from './stub-services';
 
 export const BIN = join(ROOT, 'dist', 'cli', 'feature-ttl.js');
 
-/** The services and the folder in which the command runs. */
+type Assumptions = LocalFeatureStoreOptions['assumptions'];
+type Call = Origin & { operation: string; input: any };
+
+/** The account and the folder in which the command runs. */
 export class World {
-  readonly services = new StubServices();
+  readonly account: Account<StepClock>;
+  readonly endpoint: Endpoint;
   readonly folder = mkdtempSync(join(tmpdir(), 'feature-ttl-'));
-  readonly calls: ServiceCall[] = [];
-  /** Runs before each SageMaker call. */
-  intercept?: (call: ServiceCall) => unknown;
-  store!: LocalFeatureStore;
+  /** The calls to SageMaker, and those to the other services. */
+  readonly calls: Call[] = [];
+  readonly otherCalls: Call[] = [];
+  /** Runs before each SageMaker call. The account's own hook runs before every call. */
+  intercept?: (call: Call) => unknown;
   sagemaker!: SageMaker;
 
-  async start(assumptions: LocalFeatureStoreOptions['assumptions']): Promise<void> {
-    this.store = await LocalFeatureStore.start({
-      assumptions: { featuresPerPage: 2, ...assumptions },
-      intercept: async (call) => {
-        this.calls.push(call);
-        await this.intercept?.(call);
-      },
+  constructor(assumptions: Assumptions, clock: StepClock = SYSTEM_CLOCK) {
+    this.account = new Account(clock, { assumptions: { ...DEFAULT_ASSUMPTIONS, featuresPerPage: 2, ...assumptions } });
+    this.endpoint = new Endpoint(this.account, async (service, operation, input, origin) => {
+      const call = { operation, input, ...origin };
+      (isSageMaker(service) ? this.calls : this.otherCalls).push(call);
+      if (isSageMaker(service)) await this.intercept?.(call);
+      return this.account.call(service, operation, input, origin);
     });
-    this.sagemaker = new SageMaker(this.store.clientConfig);
-    await this.services.listen();
+  }
+
+  async start(): Promise<void> {
+    await this.endpoint.listen();
+    this.sagemaker = new SageMaker(this.clientConfig);
   }
 
   async stop(): Promise<void> {
-    this.services.close();
-    await this.store.stop();
+    await this.endpoint.close();
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** For a test's own SageMaker clients. */
+  get clientConfig() {
+    return this.endpoint.configFor('local');
   }
 
   get environment(): NodeJS.ProcessEnv {
     return {
-      ...offlineEnvironment(this.services.url),
+      ...this.endpoint.environment,
       HOME: this.folder,
-      AWS_ENDPOINT_URL_SAGEMAKER: this.store.endpoint,
-      AWS_ENDPOINT_URL_SAGEMAKER_FEATURESTORE_RUNTIME: this.store.endpoint,
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: undefined,
     };
   }
@@ -97,14 +109,11 @@ export function online(days: number, more: object = {}) {
 }
 
 /** Gives each test a new world. */
-export function eachWorld(
-  use: (world: World) => void,
-  assumptions: LocalFeatureStoreOptions['assumptions'] = {},
-): void {
+export function eachWorld(use: (world: World) => void, assumptions: Assumptions = {}, clock?: StepClock): void {
   let world: World;
   beforeEach(async () => {
-    world = new World();
-    await world.start(assumptions);
+    world = new World(assumptions, clock);
+    await world.start();
     use(world);
   });
   afterEach(() => world.stop());

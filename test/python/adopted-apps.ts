@@ -28,8 +28,8 @@ for (const [name, add] of Object.entries({ Whole, TtlOnly, Older })) {
 
 async function writeApps(folder: string): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  const world = new World();
-  await world.start({ featuresPerPage: 100 });
+  const world = new World({ featuresPerPage: 100 });
+  await world.start();
   try {
     await createFleet(world);
     for (const [language, ending] of [

@@ -1,4 +1,4 @@
-import { ServiceError, type ServiceCall } from '../../lib/testing';
+import { ServiceError, type LocalFeatureStoreOptions, type ServiceCall } from '../../lib/testing';
 import { Account } from '../support/account';
 import { SYSTEM_CLOCK, type StepClock } from '../support/fake-clock';
 import { customResourceType, type Invoke } from './custom-resource-type';
@@ -34,7 +34,7 @@ const ACTIONS: Record<string, string[]> = {
 export class RehearsedAccount {
   readonly stacks: Stack[] = [];
   readonly iam: Iam;
-  /** The buckets and tables that stacks have made, with their contents. */
+  /** The groups, buckets and tables that stacks have made, with their contents. */
   readonly data: Account<StepClock>;
   readonly resources = new Set<Resource>();
   /** What the rehearsal couldn't model, and rules that a function broke. It must stay empty. */
@@ -53,9 +53,10 @@ export class RehearsedAccount {
     sagemaker: SageMakerCall,
     invoke: Invoke,
     readonly clock = SYSTEM_CLOCK,
+    assumptions?: LocalFeatureStoreOptions['assumptions'],
   ) {
     this.iam = new Iam(readings.samePolicyName === 'refused');
-    this.data = new Account(clock);
+    this.data = new Account(clock, { assumptions });
     this.types = {
       ...PLAIN_TYPES,
       ...this.iam.types,

@@ -4,51 +4,46 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { XMLBuilder } from 'fast-xml-parser';
 import { ServiceError } from '../../lib/testing';
+import { startServer, type RunningServer } from '../../lib/testing/http-server';
+import type { Account, Origin } from '../support/account';
+import type { StepClock } from '../support/fake-clock';
+import { offlineEnvironment } from '../support/offline';
 import { answerS3, type HttpReply } from './s3-protocol';
-import { ACCOUNT, Unsupported, type Properties } from './types';
+import { Unsupported, type Properties } from './types';
 
 const BOOTSTRAP_VERSION = '99';
-/** The start of `x-amz-target` for each service that speaks JSON. */
-const JSON_SERVICES: Record<string, string> = { AWSStepFunctions: 'stepFunctions', DynamoDB_20120810: 'dynamoDb' };
-
-const STS: Record<string, () => Properties> = {
-  GetCallerIdentity: () => ({ Account: ACCOUNT, Arn: `arn:aws:iam::${ACCOUNT}:user/rehearsal`, UserId: 'rehearsal' }),
-  AssumeRole: () => ({
-    Credentials: {
-      AccessKeyId: 'test',
-      SecretAccessKey: 'test',
-      SessionToken: 'test',
-      Expiration: '2999-01-01T00:00:00Z',
-    },
-  }),
+/** An account's names for the services in a request's signature, where they differ. */
+const SERVICES: Record<string, string> = {
+  cloudformation: 'cloudFormation',
+  dynamodb: 'dynamoDb',
+  states: 'stepFunctions',
 };
 
-/** What is behind an endpoint. */
-export interface EndpointHost {
-  /** Gets each error that is not an answer of AWS. */
-  violations: string[];
-  /** Whether a stack has made the bucket. Any other holds the CDK's assets, or responses to CloudFormation. */
-  hasBucket(name: string): boolean;
-  /** `caller` is the access key, and `service` is a client's name in lambda/enforcer/clients.ts. */
-  call(caller: string, service: string, operation: string, input: Properties): Promise<any>;
-}
+/** The origin's `caller` is the access key. */
+export type EndpointCall = (service: string, operation: string, input: Properties, origin: Origin) => Promise<any>;
 
-/** STS, SSM, S3, CloudFormation, Step Functions and DynamoDB on one loopback port. It knows only their protocols. */
+/** Serves an account on 127.0.0.1, with SageMaker on a port of its own. It knows only the protocols. */
 export class Endpoint {
-  /** Every body put to each path outside the stacks' buckets, oldest first. */
+  /** Every body put to each path outside the account's buckets: the CDK's assets, and responses to CloudFormation. */
   readonly objects = new Map<string, Buffer[]>();
   url = '';
+  sagemakerUrl = '';
 
   private readonly server: Server;
+  private sagemaker!: RunningServer;
 
-  constructor(private readonly host: EndpointHost) {
+  /** `call` stands before the account, and `violations` gets each error that is not an answer of AWS. */
+  constructor(
+    private readonly account: Account<StepClock>,
+    private readonly call: EndpointCall,
+    violations: string[] = [],
+  ) {
     this.server = createServer((request, response) => {
       this.answer(request).then(
         ({ body, headers }) => response.writeHead(200, headers).end(body),
         (error) => {
           const status = error instanceof ServiceError ? error.status : error.$metadata?.httpStatusCode;
-          if (!status)
-            host.violations.push(error instanceof Unsupported ? `not modelled: ${error.message}` : error.stack);
+          if (!status) violations.push(error instanceof Unsupported ? `not modelled: ${error.message}` : error.stack);
           response.writeHead(status ?? 400).end(errorBody(request, error));
         },
       );
@@ -58,10 +53,32 @@ export class Endpoint {
   async listen(): Promise<void> {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     this.url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+    this.sagemaker = await startServer(0, ({ operation, input, caller }) =>
+      this.call(operation.includes('Record') ? 'records' : 'sagemaker', operation, input, { caller }).catch((error) => {
+        throw error.$metadata ? new ServiceError(error.name, error.message, error.$metadata.httpStatusCode) : error;
+      }),
+    );
+    this.sagemakerUrl = this.sagemaker.endpoint;
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.server.close().closeAllConnections();
+    await this.sagemaker.stop();
+  }
+
+  /** An environment in which AWS clients and the CDK CLI reach only this account. */
+  get environment(): Record<string, string> {
+    return {
+      ...offlineEnvironment(this.url),
+      AWS_ENDPOINT_URL_SAGEMAKER: this.sagemakerUrl,
+      AWS_ENDPOINT_URL_SAGEMAKER_FEATURESTORE_RUNTIME: this.sagemakerUrl,
+    };
+  }
+
+  /** Makes an SDK client call SageMaker as this caller. */
+  configFor(accessKeyId: string) {
+    const credentials = { accessKeyId, secretAccessKey: 'test' };
+    return { endpoint: this.sagemakerUrl, region: this.account.region, credentials };
   }
 
   read(path: string): Buffer {
@@ -71,26 +88,24 @@ export class Endpoint {
   private async answer(request: IncomingMessage): Promise<HttpReply> {
     const body = await buffer(request);
     const url = new URL(request.url!, this.url);
-    const caller = /Credential=([^/]+)/.exec(request.headers.authorization ?? '')?.[1] ?? '';
+    // Only STS takes calls with no signature.
+    const [caller, , region, signed = 'sts'] = request.headers.authorization?.split('Credential=')[1]?.split('/') ?? [];
+    const call = (operation: string, input: Properties) => {
+      const service = SERVICES[signed] ?? signed;
+      if (!this.account.services[service]) throw new Unsupported(`the operation ${signed}:${operation}`);
+      return this.call(service, operation, input, { caller, region });
+    };
     const bucket = url.pathname.split('/')[1];
-    if (bucket && !this.host.hasBucket(bucket)) return { body: this.assets(request.method!, url, body) };
-    if (bucket) return answerS3(request, url, body, (...call) => this.host.call(caller, 's3', ...call));
+    if (bucket && !this.account.s3.buckets.has(bucket)) return { body: this.assets(request.method!, url, body) };
+    if (bucket) return answerS3(request, url, body, call);
+    if (signed === 'ssm') return { body: JSON.stringify({ Parameter: { Value: BOOTSTRAP_VERSION } }) };
+    // After a failure the CDK CLI looks for more detail, and goes on without it if it is denied.
+    if (signed === 'cloudtrail') throw new ServiceError('AccessDenied', 'Not rehearsed.', 403);
 
-    const target = request.headers['x-amz-target']?.toString();
-    if (target) return { body: JSON.stringify(await this.json(caller, target, JSON.parse(body.toString()))) };
+    const operation = request.headers['x-amz-target']?.toString().split('.')[1];
+    if (operation) return { body: JSON.stringify(await call(operation, JSON.parse(body.toString()))) };
     const { Action = '', ...query } = Object.fromEntries(new URLSearchParams(body.toString()));
-    const output = STS[Action]?.() ?? (await this.host.call(caller, 'cloudFormation', Action, query));
-    return { body: xml({ [`${Action}Response`]: { [`${Action}Result`]: output } }) };
-  }
-
-  private async json(caller: string, target: string, input: Properties): Promise<object> {
-    if (target === 'AmazonSSM.GetParameter') return { Parameter: { Value: BOOTSTRAP_VERSION } };
-    // After a failure the CLI looks for more detail, and goes on without it if it is denied.
-    if (target.endsWith('.LookupEvents')) throw new ServiceError('AccessDenied', 'Not rehearsed.', 403);
-    const [prefix = '', operation = ''] = target.split('.');
-    const service = JSON_SERVICES[prefix];
-    if (!service) throw new Unsupported(`the operation ${target}`);
-    return this.host.call(caller, service, operation, input);
+    return { body: xml({ [`${Action}Response`]: { [`${Action}Result`]: await call(Action, query) } }) };
   }
 
   private assets(method: string, { pathname, search, searchParams }: URL, body: Buffer): string {
@@ -106,14 +121,14 @@ export class Endpoint {
   }
 }
 
-export function errorBody({ url, headers }: IncomingMessage, { name, message }: Error): string {
+function errorBody({ url, headers }: IncomingMessage, { name, message }: Error): string {
   if (headers['x-amz-target']) return JSON.stringify({ __type: name, message });
   const Error = { Type: 'Sender', Code: name, Message: message };
   return xml(url === '/' ? { ErrorResponse: { Error } } : { Error });
 }
 
 /** The query protocol wraps each item of a list in `member`. */
-export function xml(value: Properties): string {
+function xml(value: Properties): string {
   const wrapLists = (key: string, item: unknown) => (Array.isArray(item) && key !== 'member' ? { member: item } : item);
   return new XMLBuilder().build(JSON.parse(JSON.stringify(value, wrapLists)));
 }

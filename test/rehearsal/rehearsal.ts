@@ -3,15 +3,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as sdk from '@aws-sdk/client-sagemaker';
 import * as recordsSdk from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { Ttl } from '../../lib/core/ttl';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
-import { LocalFeatureStore, type LocalFeatureStoreOptions, type ServiceCall } from '../../lib/testing';
+import type { LocalFeatureStoreOptions, ServiceCall } from '../../lib/testing';
+import { DEFAULT_ASSUMPTIONS } from '../../lib/testing/assumptions';
+import { isSageMaker, type AwsCall } from '../support/account';
 import type { StepClock } from '../support/fake-clock';
-import { offlineEnvironment } from '../support/offline';
 import { runCdk, type Outcome } from '../support/run';
 import { RehearsedAccount, ADMINISTRATOR, CLOUDFORMATION } from './account';
 import { cloudFormationApi } from './cloudformation-api';
-import { Endpoint } from './endpoint';
+import { Endpoint, type EndpointCall } from './endpoint';
 import { EnforcerRuntime } from './enforcer-runtime';
 import { runFunction } from './lambda';
 import { DEFAULT_READINGS, type Readings } from './readings';
@@ -29,23 +29,22 @@ export interface RehearsalOptions extends Pick<LocalFeatureStoreOptions, 'assump
 }
 
 const MAX_FUNCTION_SECONDS = 60;
-
-const sendWith = (client: any, commands: any) => (operation: string, input: Properties) =>
-  client.send(new commands[`${operation}Command`](input));
+/** An assumed role may do anything. */
+const SESSION = {
+  AccessKeyId: ADMINISTRATOR,
+  SecretAccessKey: 'test',
+  SessionToken: 'test',
+  Expiration: '2999-01-01T00:00:00Z',
+};
 
 /** An AWS account on 127.0.0.1 that the real CDK CLI deploys to. It shows that our parts fit, not what AWS does. */
 export class Rehearsal {
   static async start(options: RehearsalOptions = {}): Promise<Rehearsal> {
     const rehearsal = new Rehearsal(options);
-    rehearsal.store = await LocalFeatureStore.start({
-      assumptions: { createSeconds: 0.1, updateSeconds: 0.1, ...options.assumptions },
-      now: options.clock && new Date(options.clock.now()),
-      intercept: (call) => rehearsal.intercept(call),
-    });
+    await rehearsal.endpoint.listen();
     rehearsal.sagemaker = new sdk.SageMaker(rehearsal.configFor(ADMINISTRATOR));
     rehearsal.records = new recordsSdk.SageMakerFeatureStoreRuntime(rehearsal.configFor(ADMINISTRATOR));
     rehearsal.cloudFormationsClient = new sdk.SageMaker(rehearsal.configFor(CLOUDFORMATION));
-    await rehearsal.endpoint.listen();
     return rehearsal;
   }
 
@@ -53,7 +52,6 @@ export class Rehearsal {
   readonly folder = mkdtempSync(join(tmpdir(), 'rehearsal-'));
   /** Every call to SageMaker, the denied ones too. */
   readonly calls: ServiceCall[] = [];
-  store!: LocalFeatureStore;
   /** Clients that may do anything. */
   sagemaker!: sdk.SageMaker;
   records!: recordsSdk.SageMakerFeatureStoreRuntime;
@@ -67,27 +65,33 @@ export class Rehearsal {
   private constructor(private readonly options: RehearsalOptions) {
     this.account = new RehearsedAccount(
       { ...DEFAULT_READINGS, ...options.readings },
-      (operation, input) => sendWith(this.cloudFormationsClient, sdk)(operation, input),
+      (operation, input) => this.cloudFormationsClient.send(new (sdk as any)[`${operation}Command`](input)),
       (fn, request) => this.sendRequest(fn, request),
       options.clock,
+      { ...DEFAULT_ASSUMPTIONS, createSeconds: 0.1, updateSeconds: 0.1, ...options.assumptions },
     );
     this.account.readTemplate = (url) => JSON.parse(this.endpoint.read(new URL(url).pathname).toString());
     const { data } = this.account;
     const cloudFormation = cloudFormationApi(this.account);
     Object.assign<typeof data.services, typeof data.services>(data.services, {
-      sagemaker: (...call) => sendWith(this.sagemaker, sdk)(...call),
-      records: (...call) => sendWith(this.records, recordsSdk)(...call),
       stepFunctions: (...call) => this.enforcers.stepFunctions.call(...call),
       cloudFormation: (operation, input) => {
         if (!cloudFormation[operation]) throw new Unsupported(`the operation ${operation}`);
         return cloudFormation[operation](input);
       },
     });
-    this.endpoint = new Endpoint({
-      violations: this.account.violations,
-      hasBucket: (name) => data.s3.buckets.has(name),
-      call: (caller, ...call) => (caller === ADMINISTRATOR ? data.call(...call) : this.enforcers.call(caller, ...call)),
-    });
+    data.answers.AssumeRole = () => ({ Credentials: SESSION });
+    data.intercept = (call) => isSageMaker(call.service) && this.beforeSageMaker(call);
+    // Any role can call SageMaker, and is checked there. Only an enforcer's roles call the other services.
+    const call: EndpointCall = (service, operation, input, origin) =>
+      origin.caller === ADMINISTRATOR || isSageMaker(service)
+        ? data.call(service, operation, input, origin)
+        : this.enforcers.call(origin.caller!, service, operation, input);
+    this.endpoint = new Endpoint(data, call, this.account.violations);
+  }
+
+  get store() {
+    return this.account.data.store;
   }
 
   /** Runs the deployed enforcers. It loads their bundle, so it is made only when it is needed. */
@@ -104,9 +108,7 @@ export class Rehearsal {
   /** An environment in which AWS clients and the CDK CLI reach only this rehearsal. */
   get environment(): Record<string, string> {
     return {
-      ...offlineEnvironment(this.endpoint.url),
-      AWS_ENDPOINT_URL_SAGEMAKER: this.store.endpoint,
-      AWS_ENDPOINT_URL_SAGEMAKER_FEATURESTORE_RUNTIME: this.store.endpoint,
+      ...this.endpoint.environment,
       CDK_HOME: this.folder,
       ...(this.options.skipsValidation && { CDK_VALIDATION: 'false' }),
     };
@@ -140,24 +142,21 @@ export class Rehearsal {
 
   /** Makes an SDK client call SageMaker as this caller. */
   configFor(accessKeyId: string) {
-    return { ...this.store.clientConfig, credentials: { accessKeyId, secretAccessKey: 'test' } };
+    return this.endpoint.configFor(accessKeyId);
   }
 
   async stop(): Promise<void> {
-    this.endpoint.close();
-    await this.store.stop();
+    await this.endpoint.close();
     rmSync(this.folder, { recursive: true, force: true });
   }
 
-  private intercept(call: ServiceCall): void {
-    const { clock } = this.options;
-    const behindSeconds = clock ? Math.floor((clock.now() - this.store.clock.now().getTime()) / 1_000) : 0;
-    if (behindSeconds > 0) this.store.clock.advance(Ttl.seconds(behindSeconds));
-    this.calls.push(call);
-    this.account.authorize(call);
-    if (call.operation === 'UpdateFeatureGroup' && this.failsUpdate?.(call.input)) {
-      this.store.failNextUpdate(`The rehearsal was asked to fail this update (call ${this.calls.length}).`);
-    }
+  /** An enforcer that runs in this process has no access key. Its runtime has checked the call already. */
+  private beforeSageMaker({ operation, input, caller = ADMINISTRATOR }: AwsCall): void {
+    this.calls.push({ operation, input, caller });
+    this.account.authorize({ operation, input, caller });
+    if (operation !== 'UpdateFeatureGroup' || !this.failsUpdate?.(input)) return;
+    const reason = `The rehearsal was asked to fail this update (call ${this.calls.length}).`;
+    this.store.service.controlPlane.updateFailures.push(reason);
   }
 
   private async sendRequest(fn: Resource, request: Properties): Promise<string[]> {

@@ -129,3 +129,5 @@ const SERVICE_NAMES: Record<string, string> = {
 export function serviceOf({ config: { serviceId } }: { config: { serviceId: string } }): string {
   return SERVICE_NAMES[serviceId] ?? serviceId.toLowerCase();
 }
+
+export const isSageMaker = (service: string) => service === 'sagemaker' || service === 'records';

@@ -3,7 +3,7 @@ import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-features
 import { Ttl } from '../../lib/core/ttl';
 import { ServiceError, type LocalFeatureStoreOptions } from '../../lib/testing';
 import { FeatureStoreService } from '../../lib/testing/service';
-import type { StepClock } from './fake-clock';
+import { SYSTEM_CLOCK, type StepClock } from './fake-clock';
 
 /** An error as an SDK client throws it after its own retries. */
 export function awsError(name: string, httpStatusCode = 400, message = name): Error {
@@ -29,9 +29,12 @@ export async function asSdkAnswer(answer: () => unknown): Promise<any> {
   }
 }
 
-/** The local Feature Store with no server, following `clock` in whole seconds. */
+/** The local Feature Store with no server. It follows a fake clock in whole seconds. */
 export function inProcessStore(clock: StepClock, options: LocalFeatureStoreOptions = {}) {
-  const service = new FeatureStoreService({ ...options, now: new Date(clock.now()) });
+  const service = new FeatureStoreService({
+    ...options,
+    now: clock === SYSTEM_CLOCK ? undefined : new Date(clock.now()),
+  });
   const call = (operation: string, input: object, caller = 'test') => {
     const behindSeconds = Math.floor((clock.now() - service.clock.now().getTime()) / 1_000);
     if (behindSeconds > 0) service.clock.advance(Ttl.seconds(behindSeconds));
@@ -39,6 +42,7 @@ export function inProcessStore(clock: StepClock, options: LocalFeatureStoreOptio
   };
   return {
     service,
+    clock: service.clock,
     call,
     sagemaker: answeredBy(new SageMaker(), call),
     records: answeredBy(new SageMakerFeatureStoreRuntime(), call),
