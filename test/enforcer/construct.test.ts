@@ -197,6 +197,23 @@ test('the alarm fires on findings, on failed executions of either state machine,
   expect(alarms.map(({ Properties }) => describe(readable(Properties)))).toMatchSnapshot();
 });
 
+test("metricFindings() is the metric of the enforcer's own alarm, and takes a user's options", () => {
+  const stack = newStack();
+  const enforcer = addEnforcer(stack);
+  const metric = enforcer.metricFindings({ period: Duration.hours(1) });
+  metric.createAlarm(stack, 'Mine', { threshold: 5, evaluationPeriods: 1 });
+
+  const alarm = (id: string) => only(templateOf(stack), 'AWS::CloudWatch::Alarm', id).Properties;
+  const { Namespace, Dimensions } = alarm('EnforcerMonitoringFindings');
+  expect(alarm('Mine')).toMatchObject({
+    Namespace,
+    Dimensions,
+    MetricName: 'Findings',
+    Statistic: 'Sum',
+    Period: 3_600,
+  });
+});
+
 test('each cause notifies by itself, so a missed run cannot hide the warning about deletions', () => {
   const stack = newStack();
   addEnforcer(stack).alarm.addAlarmAction({ bind: () => ({ alarmActionArn: 'topic' }) });
