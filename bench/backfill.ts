@@ -107,10 +107,6 @@ report(async (): Promise<Figure[]> => {
       atMost: 1.2,
     },
     { name: `${name} on loopback, with no rate limit`, value: large.seconds, unit: 's' },
-    await overBareCalls(
-      name,
-      () => measure(SIZE, command),
-      () => measure(SIZE, bare),
-    ),
+    await overBareCalls(name, () => Promise.all([measure(SIZE, command), measure(SIZE, bare)])),
   ];
 });

@@ -25,3 +25,7 @@ export function report(measure: () => Promise<Figure[]> | Figure[]): void {
     }
   });
 }
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)] ?? NaN;
+}

@@ -9,7 +9,7 @@ import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import type * as Runtime from 'cdk-feature-store-ttl/runtime';
 import type * as Testing from 'cdk-feature-store-ttl/testing';
-import { report, type Figure } from './figure';
+import { median, report, type Figure } from './figure';
 
 const built = createRequire(__filename);
 const { FeatureGroupClient, FeatureType } = built('../dist/runtime') as typeof Runtime;
@@ -83,10 +83,6 @@ async function timed(read: () => Promise<unknown[]>): Promise<number> {
   const elapsed = performance.now() - start;
   deepStrictEqual(found.filter(Boolean).length, IDS.length);
   return elapsed;
-}
-
-function median(values: number[]): number {
-  return values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)] ?? NaN;
 }
 
 async function readFigures(config: Testing.LocalClientConfig): Promise<Figure[]> {

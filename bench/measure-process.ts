@@ -9,7 +9,8 @@ import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
 import { CLI_BUNDLE } from '../scripts/bundles';
 import { offlineEnvironment } from '../test/support/offline';
-import type { Figure } from './figure';
+import { median, type Figure } from './figure';
+import { secondsInTurns } from './turns';
 
 export const BIN = join(__dirname, '..', 'dist', 'cli', 'feature-ttl.js');
 const ROUNDS = 3;
@@ -32,12 +33,14 @@ export async function measureProcess(
     const PEAK_FILE = join(cwd, 'peak');
     const env = { ...offlineEnvironment(`http://127.0.0.1:${(server.address() as AddressInfo).port}`), PEAK_FILE };
     const probed = ['--require', join(__dirname, 'memory-probe.cjs'), ...args];
-    const start = performance.now();
-    // A count that finds old data exits with 2.
-    const { stdout } = await promisify(execFile)(process.execPath, probed, { cwd, env }).catch(
-      (error: Error & { code: number; stdout: string }) => (error.code === 2 ? error : Promise.reject(error)),
-    );
-    const seconds = (performance.now() - start) / 1_000;
+    const running = promisify(execFile)(process.execPath, probed, { cwd, env });
+    const [seconds, { stdout }] = await Promise.all([
+      secondsInTurns(running.child),
+      // A count that finds old data exits with 2.
+      running.catch((error: Error & { code: number; stdout: string }) =>
+        error.code === 2 ? error : Promise.reject(error),
+      ),
+    ]);
     return { megabytes: Number(readFileSync(PEAK_FILE, 'utf8')) / 1e6, seconds, stdout };
   } finally {
     server.close().closeAllConnections();
@@ -52,18 +55,16 @@ export function bundle(name: string): string {
   return outfile;
 }
 
-/** A command's time over that of the SDK calls that it needs. The two take turns, and each counts with its median. */
+/** A command's time over that of the SDK calls that it needs. `round` measures both, and the median ratio counts. */
 export async function overBareCalls(
   what: string,
-  command: () => Promise<Measurement>,
-  bareCalls: () => Promise<Measurement>,
+  round: () => Promise<readonly [command: Measurement, bareCalls: Measurement]>,
 ): Promise<Figure> {
-  const times: [number[], number[]] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    times[0].push((await command()).seconds);
-    times[1].push((await bareCalls()).seconds);
+  const ratios: number[] = [];
+  while (ratios.length < ROUNDS) {
+    const [command, bareCalls] = await round();
+    ratios.push(command.seconds / bareCalls.seconds);
   }
-  const [ours = NaN, bare = NaN] = times.map((all) => all.sort((a, b) => a - b)[Math.floor(ROUNDS / 2)]);
-  const name = `${what}: ${ours.toFixed(1)} s over the bare calls' ${bare.toFixed(1)} s`;
-  return { name, value: ours / bare, unit: 'times', atMost: 1.2 };
+  const name = `${what}: time over the bare calls (${ratios.map((ratio) => ratio.toFixed(2)).join(', ')})`;
+  return { name, value: median(ratios), unit: 'times', atMost: 1.2 };
 }

@@ -119,10 +119,8 @@ report(async (): Promise<Figure[]> => {
       unit: 'calls',
       atMost: 30,
     },
-    await overBareCalls(
-      `sweep --offline --delete of ${many}`,
-      () => sweep(LARGE, 1_000),
-      () => sweep(LARGE, 1_000, bare),
+    await overBareCalls(`sweep --offline --delete of ${many}`, () =>
+      Promise.all([sweep(LARGE, 1_000), sweep(LARGE, 1_000, bare)]),
     ),
   ];
 });

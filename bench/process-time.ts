@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { buildSync } from 'esbuild';
+import { median } from './figure';
 
 /** Compiles one file to plain JavaScript, so that no TypeScript loader is timed with it. */
 export function compile(file: string): string {
@@ -23,6 +24,6 @@ export function medianTimes<Name extends string>(
       times.push(performance.now() - start);
     }
   }
-  const medians = entries.map(({ name, times }) => [name, times.sort((a, b) => a - b)[Math.floor(rounds / 2)]]);
+  const medians = entries.map(({ name, times }) => [name, median(times)]);
   return Object.fromEntries(medians) as Record<Name, number>;
 }

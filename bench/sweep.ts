@@ -90,11 +90,8 @@ function compare(deletes: boolean): Promise<Figure> {
   const run = { size: 50_000, deletes, latencyMs: LATENCY_MS };
   const bare = [bundle('sweep-bare-calls.cjs'), ...(deletes ? ['--delete'] : [])];
   const what = `sweep${deletes ? ' --delete' : ''} at ${LATENCY_MS} ms a call`;
-  return overBareCalls(
-    what,
-    () => sweep(run),
-    () => measure(bare, run),
-  );
+  // One after the other: side by side, each would do some of its waiting in the other's turn.
+  return overBareCalls(what, async () => [await sweep(run), await measure(bare, run)]);
 }
 
 report(async (): Promise<Figure[]> => {
