@@ -8,7 +8,7 @@ import { GetCallerIdentityCommand, STSClient, type AssumeRoleRequest } from '@aw
 import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
 import type { NodeHttpHandlerOptions } from '@smithy/node-http-handler';
 import { callError } from '../engine/errors';
-import { withRetries, type SdkClient } from '../engine/retries';
+import { SEND_ONCE, withRetries, type SdkClient } from '../engine/retries';
 import { SYSTEM_CLOCK, type StepClock } from '../engine/step';
 import type { StoreClients } from '../stores/store';
 import { chooseCredentials, type ChosenCredentials, type Credentials } from './aws-credentials';
@@ -87,7 +87,7 @@ export class Aws {
   public client<Client extends SdkClient>(type: new (config: object) => Client, overrides?: object): Client {
     if (overrides) return this.createClient(type, overrides);
     // SageMaker's control plane has low limits that AWS doesn't publish, so its client adapts its rate.
-    const defaults = Object.is(type, SageMakerClient) ? { retryMode: 'adaptive' } : {};
+    const defaults = Object.is(type, SageMakerClient) ? { retryMode: 'adaptive' } : { retryStrategy: SEND_ONCE };
     if (!this.clients.has(type)) this.clients.set(type, this.createClient(type, defaults));
     return this.clients.get(type) as Client;
   }

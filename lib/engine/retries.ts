@@ -48,6 +48,14 @@ const ORIGIN = Symbol('origin');
 const CALLS = Symbol('calls');
 const answered = new WeakSet<SdkClient>();
 
+/** A `retryStrategy` that marks errors as the SDK's own does, but spends no time preparing each call for a retry. */
+export const SEND_ONCE = {
+  retry: <Input, Output>(send: (input: Input) => Promise<Output>, input: Input): Promise<Output> =>
+    send(input).catch((error: Error & AwsError) => {
+      throw Object.assign(error, { $metadata: error.$metadata ?? {} });
+    }),
+};
+
 /** The attempts at one call. A caller uses it directly only for failures that come inside a successful reply. */
 export class Retries {
   public attempts = 1;

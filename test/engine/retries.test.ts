@@ -16,7 +16,7 @@ import {
 } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { DescribeExecutionCommand, SFN } from '@aws-sdk/client-sfn';
 import { failureOf, SafeError } from '../../lib/engine/errors';
-import { allWithRetries, withRetries, type RetryPolicy } from '../../lib/engine/retries';
+import { allWithRetries, SEND_ONCE, withRetries, type RetryPolicy } from '../../lib/engine/retries';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError } from '../support/in-process';
 
@@ -190,4 +190,24 @@ test.each([
   [new SafeError('Ours', 'Why.', { fix: 'How.' }), { kind: 'other', error: 'Ours', message: 'Why.', fix: 'How.' }],
 ])('a report has the message of %p only if that is a SafeError', (error, failure) => {
   expect(failureOf(error)).toEqual(failure);
+});
+
+describe("a client that sends each call once, in place of the SDK's strategy", () => {
+  const reply = (statusCode: number, __type: string) => async () => ({
+    response: { statusCode, headers: {}, body: Buffer.from(JSON.stringify({ __type })) },
+  });
+
+  test.each([
+    ['a failure of TLS or a proxy', () => Promise.reject(new Error('bad record mac')), 'unavailable', 3, 3],
+    ['an outage', reply(500, 'InternalServerError'), 'unavailable', 3, 3],
+    ['throttling', reply(400, 'ThrottlingException'), 'throttled', 3, 0],
+    ['a refusal', reply(400, 'ValidationException'), 'rejected', 1, 0],
+  ])('tells what %s is', async (_, answer, kind, requests, unanswered) => {
+    const [handle, onUnanswered] = [jest.fn<Promise<object>, []>(answer), jest.fn()];
+    const plain = new DynamoDB({ retryStrategy: SEND_ONCE, requestHandler: { handle } as any });
+    const client = withRetries(plain, { clock: new FakeClock(), maxAttempts: 3, onUnanswered });
+
+    await expect(client.listTables()).rejects.toMatchObject({ kind });
+    expect([handle.mock.calls.length, onUnanswered.mock.calls.length]).toEqual([requests, unanswered]);
+  });
 });
