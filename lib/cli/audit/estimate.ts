@@ -1,3 +1,4 @@
+import { sum } from '../../core/lists';
 import type { StoreKind } from '../../core/report';
 import { count, formatNumber } from '../../core/words';
 import type { AuditPlan } from '../../hosts/audit/audit';
@@ -6,6 +7,7 @@ import type { AuditTarget } from '../../hosts/audit/find-targets';
 const BYTES = new Intl.NumberFormat('en-US', { style: 'unit', unit: 'megabyte', maximumSignificantDigits: 2 });
 /** An eventually consistent Scan uses half a capacity unit for each 4 KB. */
 const BYTES_PER_READ_UNIT = 8_192;
+const bytesOf = ({ description }: AuditTarget): number => description?.bytes ?? 0;
 
 /** How much the audit will read, as far as AWS tells in advance. */
 export function estimateLines({ targets, exemptions, settingsOnly, rate }: AuditPlan): string[] {
@@ -14,13 +16,14 @@ export function estimateLines({ targets, exemptions, settingsOnly, rate }: Audit
   if (settingsOnly) return [`The audit reads the settings of ${count(toRead.length, 'target')}, and no stored data.`];
   const only = (kind: StoreKind): AuditTarget[] => toRead.filter(({ store }) => store === kind);
   const [online, offline, tables] = [only('online'), only('offline'), only('table')];
-  const units = count(Math.ceil(sum(tables, 'bytes') / BYTES_PER_READ_UNIT), 'read unit');
+  const items = sum(tables, ({ description }) => description?.items ?? 0);
+  const units = count(Math.ceil(sum(tables, bytesOf) / BYTES_PER_READ_UNIT), 'read unit');
   return [
     'The audit changes nothing. AWS bills these reads, and --settings-only leaves them out:',
     online.length > 0 &&
       `  Every record of ${count(online.length, 'online store')}: ${sizeOf(online)}. AWS gives no number of records.`,
     tables.length > 0 &&
-      `  Every item of ${count(tables.length, 'table')}, unless TTL is off: about ${count(sum(tables, 'items'), 'item')}, ` +
+      `  Every item of ${count(tables.length, 'table')}, unless TTL is off: about ${count(items, 'item')}, ` +
         `${sizeOf(tables)}, ${units}. DynamoDB updates these figures about every six hours.`,
     offline.length > 0 &&
       `  The object listing of ${count(offline.length, 'offline store')}. AWS gives no size in advance.`,
@@ -32,10 +35,6 @@ function sizeOf(targets: readonly AuditTarget[]): string {
   const unknown = targets.filter(({ description }) => description?.bytes === undefined).length;
   if (unknown === targets.length) return 'of unknown size';
   return (
-    BYTES.format(sum(targets, 'bytes') / 1e6) + (unknown > 0 ? ` and ${formatNumber(unknown)} of unknown size` : '')
+    BYTES.format(sum(targets, bytesOf) / 1e6) + (unknown > 0 ? ` and ${formatNumber(unknown)} of unknown size` : '')
   );
-}
-
-function sum(targets: readonly AuditTarget[], member: 'bytes' | 'items'): number {
-  return targets.reduce((total, { description }) => total + (description?.[member] ?? 0), 0);
 }

@@ -55,6 +55,6 @@ function epochMsOf(text: string): number {
   return 'epochMs' in time ? time.epochMs : NaN;
 }
 
-function exactly(epochMs: number): ItemTime {
+export function exactly(epochMs: number): ItemTime {
   return { earliestMs: epochMs, latestMs: epochMs };
 }

@@ -4,7 +4,7 @@ import { DAY_SECONDS, HOUR_MS } from '../../../core/time';
 import { expiredRange, statusOfValue, type NeverExpiresReason } from '../../../runtime/dynamodb/expiry';
 import type { UsableTable } from '../../../stores/table/inspect';
 import { attributeOf, hasMatch, isSigned, type Item } from '../../../stores/table/item-attributes';
-import { readItemTime, type ItemTime } from '../../../stores/table/item-time';
+import { exactly, readItemTime, type ItemTime } from '../../../stores/table/item-time';
 
 export const ITEM_STATES = [
   'inTime',
@@ -104,10 +104,7 @@ export function judgeItem(item: Item, rules: ItemRules, limitSeconds: number, no
 
 /** When the application means the item to end. Undefined if the value must stay, as 0 for "never" or "revoked" must. */
 function ownExpiryOf(state: ItemState, stored: AttributeValue | undefined, rules: ItemRules): ItemTime | undefined {
-  if (state === 'noExpiry' || state === 'expiresLate') {
-    const epochMs = Number(stored?.N ?? Infinity) * 1_000;
-    return { earliestMs: epochMs, latestMs: epochMs };
-  }
+  if (state === 'noExpiry' || state === 'expiresLate') return exactly(Number(stored?.N ?? Infinity) * 1_000);
   // 14 days in milliseconds, such as a cookie's age, is also a second in 2008.
   if (state === 'ignoredExpiry' && Number(stored?.N) % HOUR_MS === 0) return undefined;
   return state === 'ignoredExpiry' || rules.convert ? readItemTime(stored) : undefined;
