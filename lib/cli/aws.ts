@@ -69,9 +69,9 @@ export class Aws {
     return { sagemaker, records, dynamoDb, s3: this.client(S3Client), glue: this.client(GlueClient) };
   }
 
-  /** AWS's time, as the SDK has learned it from SageMaker. On a machine whose clock is ahead, young data would look old. */
+  /** AWS's time, as the SDK has learned it from a reply. On a machine whose clock is ahead, young data would look old. */
   public get clock(): StepClock {
-    const offset = this.sagemaker.config.systemClockOffset;
+    const offset = [...this.clients.values()].map(({ config }) => config.systemClockOffset).find(Boolean) ?? 0;
     return { ...SYSTEM_CLOCK, now: () => SYSTEM_CLOCK.now() + offset };
   }
 

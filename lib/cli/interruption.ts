@@ -1,5 +1,4 @@
-import { setMaxListeners } from 'node:events';
-import type { StepClock, StepContext } from '../engine/step';
+import { anySignal, type StepClock, type StepContext } from '../engine/step';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** How long the calls in progress may take after an interruption. */
@@ -15,11 +14,9 @@ export async function withInterruption<Result>(
     interruption.abort();
     void clock.sleep(LAST_CALLS_MS, finished.signal).then(() => abandon.abort());
   };
-  // Each call that waits for a retry listens to it.
-  setMaxListeners(0, interruption.signal);
   for (const name of STOP_SIGNALS) process.on(name, interrupt);
   try {
-    return await work({ clock, deadline: Infinity, signal: interruption.signal, abandon: abandon.signal });
+    return await work({ clock, deadline: Infinity, signal: anySignal(interruption.signal), abandon: abandon.signal });
   } finally {
     finished.abort();
     for (const name of STOP_SIGNALS) process.off(name, interrupt);

@@ -42,7 +42,7 @@ export async function findWaitingLimit(aws: Aws, store: StoreKind, name: string,
       enforcers.flatMap((enforcer) =>
         enforcer.config.targets
           .filter((target) => target.store === store && target.name === name)
-          .map((target) => waitOf(enforcer, target)),
+          .map((target) => waitOf(enforcer, target, aws.clock.now())),
       ),
     );
     const [gap] = found.length === 0 ? findings.filter(({ level }) => level !== 'note') : [];
@@ -54,11 +54,12 @@ export async function findWaitingLimit(aws: Aws, store: StoreKind, name: string,
 }
 
 /** Decides as a run that started now would. A report would not show a limit that was deployed after the last run. */
-async function waitOf({ name, config, environment }: DeployedEnforcer, target: EnforcerTarget): Promise<WaitingLimit> {
+async function waitOf(enforcer: DeployedEnforcer, target: EnforcerTarget, now: number): Promise<WaitingLimit> {
+  const { name, config } = enforcer;
   if (config.mode !== 'ENFORCE') return { state: 'none' };
   const subject = `The limit of ${fromTtlDuration(target.ttl).toString()} in the enforcer ${name}`;
   try {
-    const { s3 } = environment.clients;
+    const { s3 } = enforcer.environment.clients;
     const key = targetKey(target);
     const [state, deployments] = await withTimeLimit('S3', () =>
       Promise.all([
@@ -70,7 +71,7 @@ async function waitOf({ name, config, environment }: DeployedEnforcer, target: E
     if (damage) throw damage;
     const history = applyDeployments(state.value?.history ?? {}, deployments.changes);
     const limit = limitOf(target);
-    const { enforced, announced } = applyWaitingPeriod(history, limit, config, SYSTEM_CLOCK.now());
+    const { enforced, announced } = applyWaitingPeriod(history, limit, config, now);
     if (isSameLimit(enforced, limit)) return { state: 'none' };
     const until = announced && reportTime(endOfWait(announced.at, config));
     const end = until ? `ends at ${until}` : 'starts when a run has reported what it will delete';

@@ -16,13 +16,13 @@ export interface EnforcerTarget {
   readonly path: string;
   /** The declared limit. */
   readonly ttl: ReceivedTtlDuration;
-  /** For a table: the attribute from which an item's age counts. */
+  /** For a table: the attribute from which an item's age counts. Without it, the limit counts from now. */
   readonly fromAttribute?: string;
   /** For a table: whether an expiry in milliseconds or as text may be rewritten. */
   readonly convert?: boolean;
-  /** For a table: the items that expire. Without it, every item is judged. */
+  /** For a table: the items that expire. Without it, every item is judged and none is written. */
   readonly items?: ItemSelection;
-  /** For a table: whether it may be written although it has replicas. */
+  /** For a table: whether it may be written although a repair can undo a write in a replica. */
   readonly allowGlobalTable?: boolean;
 }
 

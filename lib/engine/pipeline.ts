@@ -1,7 +1,6 @@
-import { setMaxListeners } from 'node:events';
 import { mapStream } from './concurrency';
 import { RateLimiter } from './rate-limiter';
-import { mustStop, type StepContext } from './step';
+import { anySignal, mustStop, type StepContext } from './step';
 import type { Part } from './work';
 
 export interface PacedState extends Part {
@@ -36,11 +35,7 @@ export class Pipeline {
   private readonly running = new Set<Promise<unknown>>();
 
   private constructor(rate: number, context: StepContext, freeAt: number) {
-    const signals = [this.stopped.signal, context.signal].filter((signal) => signal !== undefined);
-    const signal = AbortSignal.any(signals);
-    // Each call that waits for a retry listens to it.
-    setMaxListeners(0, signal);
-    this.context = { ...context, signal };
+    this.context = { ...context, signal: anySignal(this.stopped.signal, context.signal) };
     this.limiter = new RateLimiter(rate, this.context, freeAt);
   }
 

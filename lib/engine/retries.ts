@@ -22,7 +22,7 @@ export interface RetryPolicy {
 }
 
 export interface SdkClient {
-  readonly config: { readonly serviceId: string; region(): Promise<string> };
+  readonly config: { readonly serviceId: string; readonly systemClockOffset?: number; region(): Promise<string> };
   send(command: never, options?: never): unknown;
 }
 
@@ -43,6 +43,10 @@ const IAM_ACTIONS: Readonly<Record<string, string>> = {
   's3:ListObjectsV2': 's3:ListBucket',
   's3:ListObjectVersions': 's3:ListBucketVersions',
 };
+
+/** AWS's reply to these has at least one member. The SDK reads a proxy's empty or HTML reply as "nothing found". */
+const NEVER_EMPTY = /^(Scan|BatchGetRecord|Describe|List(?!Tags|Exports))/;
+const EMPTY_REPLY = { name: 'EmptyReply', message: 'It is not from AWS. Check the proxy and endpoint.', $metadata: {} };
 
 const ORIGIN = Symbol('origin');
 const CALLS = Symbol('calls');
@@ -102,6 +106,8 @@ async function send(client: SdkClient, command: never, options: undefined, polic
   for (const retries = new Retries(policy); ;) {
     try {
       const output = await unlessAbandoned(() => client.send(command, options) as Promise<unknown>, policy.abandon);
+      const isEmpty = Object.keys(output ?? {}).every((member) => member === '$metadata');
+      if (isEmpty && NEVER_EMPTY.test(operationOf(command))) throw Object.assign(new Error(), EMPTY_REPLY);
       answered.add(client);
       return output;
     } catch (cause) {
@@ -136,9 +142,11 @@ function callsUnder(abandon: AbortSignal & { [CALLS]?: (() => void)[] }): (() =>
 }
 
 /** The name of the operation is in the command's schema. The name of its class is lost in a minified bundle. */
-async function errorOf(cause: AwsError, { config }: SdkClient, { schema }: { schema: unknown[] }): Promise<SafeError> {
+const operationOf = ({ schema }: { schema: unknown[] }): string => String(schema[2]);
+
+async function errorOf(cause: AwsError, { config }: SdkClient, command: never): Promise<SafeError> {
   if (cause instanceof SafeError) return cause;
-  const action = `${IAM_PREFIXES[config.serviceId] ?? config.serviceId.toLowerCase()}:${String(schema[2])}`;
+  const action = `${IAM_PREFIXES[config.serviceId] ?? config.serviceId.toLowerCase()}:${operationOf(command)}`;
   const isFlaky =
     config.serviceId === RECORDS_SERVICE && cause.name !== 'ResourceNotFound' && isGroupNotFound(faultOf(cause));
   const call = { action: IAM_ACTIONS[action] ?? action, region: await config.region() };

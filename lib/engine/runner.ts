@@ -1,5 +1,5 @@
 import { isTemporary } from './errors';
-import { mustStop, type StepContext } from './step';
+import { anySignal, mustStop, type StepContext } from './step';
 import { StoppedError, type StopReason } from './stop';
 import { withParts, type PartOf, type Phase, type Progress, type Work } from './work';
 
@@ -78,8 +78,7 @@ export class Runner<Of extends Progress = Progress> {
   private async runParts(progress = this.progress): Promise<void> {
     [this.progress, this.check] = [progress, undefined];
     const failure = new AbortController();
-    const signal = AbortSignal.any([failure.signal, ...(this.context.signal ? [this.context.signal] : [])]);
-    const context = { ...this.context, signal };
+    const context = { ...this.context, signal: anySignal(failure.signal, this.context.signal) };
     await Promise.all(
       this.phase.parts.map((_, at) => this.runPart(at, context).catch((error) => failure.abort(error))),
     );

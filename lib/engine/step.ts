@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Allowance } from './allowance';
 import type { RetryPolicy } from './retries';
@@ -27,4 +28,11 @@ export const SYSTEM_CLOCK: StepClock = {
 
 export function mustStop({ clock, deadline, signal }: StepContext): boolean {
   return signal?.aborted === true || clock.now() >= deadline;
+}
+
+/** Aborted when one of these is. It takes any number of listeners, because each call that waits for a retry adds one. */
+export function anySignal(...signals: readonly (AbortSignal | undefined)[]): AbortSignal {
+  const signal = AbortSignal.any(signals.filter((one) => one !== undefined));
+  setMaxListeners(0, signal);
+  return signal;
 }

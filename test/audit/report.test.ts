@@ -235,7 +235,7 @@ test('a scan that failed does not replace the backlog of the last complete one',
 
 test('a region with no enforcer is named', async () => {
   const reader = await afterCleanUp();
-  const empty = { account: OWN, region: 'eu-west-1', call: () => ({}) };
+  const empty = { account: OWN, region: 'eu-west-1', call: () => ({ stateMachines: [] }) };
   const { findings } = await runForJson(
     reader.scene.clock,
     [reader, empty],

@@ -44,9 +44,12 @@ beforeEach(() => {
   });
 });
 
+const tableEndpoint = () => ({
+  AWS_ENDPOINT_URL_DYNAMODB: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+});
+
 function run(args: string[], typed?: string, environment = {}) {
-  const AWS_ENDPOINT_URL_DYNAMODB = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return world.run(args, { AWS_ENDPOINT_URL_DYNAMODB, ...environment }, typed);
+  return world.run(args, { ...tableEndpoint(), ...environment }, typed);
 }
 
 async function runJson(args: string[]) {
@@ -61,6 +64,31 @@ test('by default it counts, changes nothing, and exits with 2', async () => {
 
   expect(stdout).toMatchSnapshot();
   expect([code, table.callsOf('UpdateItem'), files()]).toEqual([2, [], []]);
+});
+
+test.each([10, -10])("on a machine whose clock is %d days ahead, AWS's time counts", async (days) => {
+  table = new FakeTable(SYSTEM_CLOCK).put({
+    none: {},
+    late: { ttl: N(NOW + 38 * DAY) },
+    fine: { ttl: N(NOW + 25 * DAY) },
+  });
+  const { now } = Date;
+  const spy = jest.spyOn(Date, 'now').mockImplementation(() => now() + days * DAY * 1_000);
+
+  await run(['backfill', 'carts', '--ttl=30d', '--all-items', '--write', '--yes']).finally(() => spy.mockRestore());
+
+  expect(['none', 'late', 'fine'].map((id) => Math.round((table.expiryOf(id) - NOW) / DAY))).toEqual([30, 30, 25]);
+});
+
+test('many throttled writes at once print no warning from Node.js', async () => {
+  table = new FakeTable(SYSTEM_CLOCK).fill(200);
+  const throttled = new Set<string>();
+  table.failWrites((id) => !throttled.has(id) && throttled.add(id) && awsError('ThrottlingException'));
+
+  const args = ['backfill', 'carts', '--ttl=30d', '--all-items', '--write', '--yes', '--rate=100000'];
+  const { code, stderr } = await world.spawn(args, tableEndpoint());
+
+  expect([code, throttled.size, stderr]).toEqual([0, 200, expect.not.stringContaining('Warning')]);
 });
 
 test('--write repairs what it can, and the rest is still a finding', async () => {

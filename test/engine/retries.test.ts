@@ -1,4 +1,5 @@
 import { getEventListeners } from 'node:events';
+import { Readable } from 'node:stream';
 import { DynamoDB, paginateListTables } from '@aws-sdk/client-dynamodb';
 import {
   DeleteObjectsCommand,
@@ -27,9 +28,8 @@ const DOWN = awsError('Unavailable', 503);
 function calling(errors: Error[], policy: Partial<RetryPolicy> = {}, type: any = DynamoDB) {
   const clock = new FakeClock(0);
   const times: number[] = [];
-  const plain = answeredBy<any>(
-    new type(),
-    () => errors[times.push(clock.now()) - 1] && Promise.reject(errors[times.length - 1]),
+  const plain = answeredBy<any>(new type(), () =>
+    errors[times.push(clock.now()) - 1] ? Promise.reject(errors[times.length - 1]) : { RecordIdentifiers: [] },
   );
   const client = withRetries(plain, { clock, ...policy });
   const send = (command: object = new ListRecordsCommand({} as any), through = client) =>
@@ -113,7 +113,7 @@ test('no call is tried again after the signal, after the time limit, or if the c
 
 test('an abandoned call is not waited for, and no other starts', async () => {
   const abandon = new AbortController();
-  const answer = jest.fn((_, { Limit }) => Limit ?? new Promise(() => {}));
+  const answer = jest.fn((_, { Limit }) => (Limit ? { TableNames: [] } : new Promise(() => {})));
   const policy = { clock: new FakeClock(), abandon: abandon.signal, maxAttempts: 1 };
   const client = withRetries(answeredBy(new DynamoDB(), answer), policy);
   await client.listTables({ Limit: 1 });
@@ -127,7 +127,11 @@ test('an abandoned call is not waited for, and no other starts', async () => {
 });
 
 test('a paginator asks again only for the page that failed', async () => {
-  const answer = jest.fn().mockReturnValueOnce({ LastEvaluatedTableName: 'a' }).mockRejectedValueOnce(DOWN);
+  const answer = jest
+    .fn()
+    .mockReturnValueOnce({ LastEvaluatedTableName: 'a' })
+    .mockRejectedValueOnce(DOWN)
+    .mockReturnValue({ TableNames: [] });
   const client = withRetries(
     answeredBy(new DynamoDB(), (_, input) => answer(input.ExclusiveStartTableName)),
     { clock: new FakeClock() },
@@ -209,5 +213,32 @@ describe("a client that sends each call once, in place of the SDK's strategy", (
 
     await expect(client.listTables()).rejects.toMatchObject({ kind });
     expect([handle.mock.calls.length, onUnanswered.mock.calls.length]).toEqual([requests, unanswered]);
+  });
+});
+
+describe.each(['', '{}', '<html><body>Please sign in</body></html>'])('the reply %j with the status 200', (body) => {
+  const clientOf = (type: any) => {
+    const handle = async () => ({
+      response: { statusCode: 200, headers: {}, body: Readable.from([Buffer.from(body)]) },
+    });
+    return withRetries<any>(new type({ retryStrategy: SEND_ONCE, requestHandler: { handle } }), {
+      clock: new FakeClock(),
+    });
+  };
+
+  test.each<[string, any, object]>([
+    ['scan', DynamoDB, { TableName: 'carts' }],
+    ['listTables', DynamoDB, {}],
+    ['describeTimeToLive', DynamoDB, { TableName: 'carts' }],
+    ['listObjectVersions', S3, { Bucket: 'lake' }],
+    ['listObjectsV2', S3, { Bucket: 'lake' }],
+    ['listFeatureGroups', SageMaker, {}],
+    ['listRecords', SageMakerFeatureStoreRuntime, { FeatureGroupName: 'sessions' }],
+    ['batchGetRecord', SageMakerFeatureStoreRuntime, { Identifiers: [] }],
+    ['listStateMachines', SFN, {}],
+  ])('never means that %s found nothing', async (method, type, input) => {
+    // A body that can't be parsed is the SDK's own error.
+    const name = expect.stringMatching(body ? /./ : /^EmptyReply$/);
+    await expect(clientOf(type)[method](input)).rejects.toMatchObject({ name, kind: 'unavailable' });
   });
 });

@@ -54,7 +54,7 @@ test('a listing includes soft-deleted identifiers, names each once, and ends at 
 });
 
 test('a read asks for the event time and the expiry of at most 100 different records', async () => {
-  const { read, inputs, asked } = answering({});
+  const { read, inputs, asked } = answering({ Records: [] });
   await read('r0', ...Array.from({ length: 101 }, (_, index) => `r${index}`));
   expect(asked().map(({ length }) => length)).toEqual([100, 1]);
   expect(inputs[1]).toEqual({

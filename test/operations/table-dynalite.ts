@@ -33,7 +33,7 @@ export function useDynalite() {
     };
     const answers: Record<string, object> = {
       DescribeTimeToLive: { TimeToLiveDescription: { TimeToLiveStatus: 'ENABLED', AttributeName: ttlAttribute } },
-      DescribeContinuousBackups: {},
+      DescribeContinuousBackups: { ContinuousBackupsDescription: { ContinuousBackupsStatus: 'ENABLED' } },
     };
     client.middlewareStack.add(
       (next, { commandName }) =>

@@ -136,18 +136,6 @@ describe('never early', () => {
     expect(table.expiryOf('b')).toBe(NOW + LIMIT + 315);
   });
 
-  test.each([
-    [DAY, DAY],
-    [-DAY, 0],
-  ])("when AWS's clock is %d seconds ahead of this machine's, the later one counts", async (ahead, added) => {
-    const table = new FakeTable().put({ a: {} });
-    table.client.config.systemClockOffset = ahead * 1_000;
-
-    await backfill(table);
-
-    expect(table.expiryOf('a')).toBe(NOW + LIMIT + added);
-  });
-
   test('a later run does not move an expiry', async () => {
     const table = new FakeTable().put({ a: {}, b: { ttl: inDays(90) }, c: { ttl: daysAgo(3_000) } });
     await backfill(table);

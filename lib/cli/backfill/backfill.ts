@@ -73,7 +73,9 @@ async function runBackfill(opened: OpenTable, options: BackfillOptions, file?: B
   const { write, yes, rate = DEFAULT_RATE } = options;
   const limitSeconds = options.ttl.toSeconds();
   const limits = { limitSeconds, enforcedSeconds: write ? limitSeconds : undefined };
-  const job = { startedAt: wholeSecond(SYSTEM_CLOCK.now()), ...limits, scans: true, rate, workers: SEGMENTS };
+  // AWS gives its time in whole seconds. If this machine's clock is right, that would only make expiries early.
+  const clock = Math.abs(aws.clock.now() - SYSTEM_CLOCK.now()) > 2_000 ? aws.clock : SYSTEM_CLOCK;
+  const job = { startedAt: wholeSecond(clock.now()), ...limits, scans: true, rate, workers: SEGMENTS };
   const fresh = { progress: { job, inspection, phases: [] }, isResumed: false };
   const checksWriters = options.from !== undefined && !options.writersSetExpiry;
   const restored = file && restore(file, table, fresh.progress, !yes || checksWriters);
@@ -87,7 +89,7 @@ async function runBackfill(opened: OpenTable, options: BackfillOptions, file?: B
   return runFlow<TableProgress>({
     work,
     start: run.progress,
-    clock: SYSTEM_CLOCK,
+    clock,
     target: { noun: 'table', name: table.name },
     yes,
     maximum: { flag: '--max-write', value: options.maxWrite, noun: 'item' },

@@ -6,22 +6,14 @@ import {
   type GlobalSecondaryIndexDescription,
   type TableDescription,
 } from '@aws-sdk/client-dynamodb';
-import type { ItemSelection } from '../../core/item-selection';
+import type { EnforcerTarget } from '../../core/enforcer-config';
 import { show } from '../../core/problems';
 import type { StoreInspection } from '../store';
 
 /** What the user says about a table. */
-export interface TableSpec {
+export interface TableSpec extends Pick<EnforcerTarget, 'fromAttribute' | 'convert' | 'items' | 'allowGlobalTable'> {
   /** Its name or ARN. */
   readonly name: string;
-  /** The attribute from which an item's age counts. Without it, the limit counts from now. */
-  readonly fromAttribute?: string;
-  /** Whether an expiry in milliseconds or as text may be rewritten. */
-  readonly convert?: boolean;
-  /** The items that expire. Without it, every item is judged and none is written. */
-  readonly items?: ItemSelection;
-  /** Whether the user accepts that a repair can undo a write in another region. */
-  readonly allowGlobalTable?: boolean;
 }
 
 /** A table whose items can be checked and repaired. */

@@ -125,7 +125,7 @@ export class SegmentStep {
   }
 
   private count(items: readonly Item[]): number {
-    const found = tallyItems(items, this.rules, this.progress.job, this.now());
+    const found = tallyItems(items, this.rules, this.progress.job, this.context.clock.now());
     this.segment = { ...this.segment, tally: addTallies(this.segment.tally, found) };
     return items.length;
   }
@@ -201,11 +201,6 @@ export class SegmentStep {
   private newExpiryOf(item: Item): number | undefined {
     const { enforcedSeconds } = this.progress.job;
     if (enforcedSeconds === undefined || writeBarrierOf(this.table)) return undefined;
-    return judgeItem(item, this.rules, enforcedSeconds, this.now()).newExpiry;
-  }
-
-  /** The SDK measures how far this machine's clock is behind AWS's. A slow clock would make expiries early. */
-  private now(): number {
-    return this.context.clock.now() + Math.max(0, this.client.config.systemClockOffset);
+    return judgeItem(item, this.rules, enforcedSeconds, this.context.clock.now()).newExpiry;
   }
 }
