@@ -75,6 +75,11 @@ export class Aws {
     return { ...SYSTEM_CLOCK, now: () => SYSTEM_CLOCK.now() + offset };
   }
 
+  /** AWS gives its time in whole seconds, so this machine's clock is the more exact one, unless it is wrong. */
+  public get bestClock(): StepClock {
+    return Math.abs(this.clock.now() - SYSTEM_CLOCK.now()) > 2_000 ? this.clock : SYSTEM_CLOCK;
+  }
+
   public get cloudFormation(): CloudFormationClient {
     return this.client(CloudFormationClient);
   }

@@ -8,6 +8,7 @@ import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { DAY, FakeTable, LIMIT, N, S, TABLE_ARN } from '../support/fake-table';
 import { awsError } from '../support/in-process';
 import { eachWorld, type World } from './world';
+import { withClockAhead } from './wrong-clock';
 
 const NOW = Math.floor(Date.now() / 1_000);
 const COUNT = ['backfill', 'carts', '--ttl', '30d', '--from', 'at', '--rate', '1000000'];
@@ -72,10 +73,8 @@ test.each([10, -10])("on a machine whose clock is %d days ahead, AWS's time coun
     late: { ttl: N(NOW + 38 * DAY) },
     fine: { ttl: N(NOW + 25 * DAY) },
   });
-  const { now } = Date;
-  const spy = jest.spyOn(Date, 'now').mockImplementation(() => now() + days * DAY * 1_000);
 
-  await run(['backfill', 'carts', '--ttl=30d', '--all-items', '--write', '--yes']).finally(() => spy.mockRestore());
+  await withClockAhead(days, () => run(['backfill', 'carts', '--ttl=30d', '--all-items', '--write', '--yes']));
 
   expect(['none', 'late', 'fine'].map((id) => Math.round((table.expiryOf(id) - NOW) / DAY))).toEqual([30, 30, 25]);
 });

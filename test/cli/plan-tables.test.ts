@@ -5,6 +5,7 @@ import { ServiceError } from '../../lib/testing';
 import { ACCOUNT } from '../support/account';
 import { deploy, loseNonAscii, plan } from './apps';
 import { eachWorld, type World } from './world';
+import { withClockAhead } from './wrong-clock';
 
 let world: World;
 eachWorld((next) => (world = next));
@@ -261,6 +262,14 @@ describe('a TTL change', () => {
       expect((await plan(world, carts(after))).only).toMatchObject({ verdict, rules });
     },
   );
+
+  test("is timed by AWS's clock on a machine whose clock is ahead", async () => {
+    await deploy(world, carts(on('ttl')));
+    const created = { ResourceStatus: 'CREATE_COMPLETE', LastUpdatedTimestamp: new Date().toISOString() };
+    Object.assign(world.account.stacks.find('Shop').resources[0], created);
+    const { only } = await withClockAhead(1, () => plan(world, carts(off('ttl'))));
+    expect(only.rules).toContain('table-ttl-too-soon');
+  });
 
   test('warns about a rollback, and says that existing items need a backfill', async () => {
     await deploy(world, carts(off('ttl')));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ServiceError } from '../../lib/testing';
 import { callsOf, CHECKPOINT, daysAgo, many, put, remaining, softDelete } from './records';
 import { eachWorld, OFFLINE, online, type World } from './world';
+import { withClockAhead } from './wrong-clock';
 
 let world: World;
 eachWorld((next) => (world = next), { recordsPerBatch: 60, lineBreaks: 'accepted' });
@@ -173,9 +174,7 @@ describe('a group with a TTL of 30 days', () => {
 
   test("is judged by AWS's time on a machine whose clock is a year ahead", async () => {
     await put(world, { young: daysAgo(1), old: daysAgo(31) });
-    const { now } = Date;
-    const spy = jest.spyOn(Date, 'now').mockImplementation(() => now() + 365 * 86_400_000);
-    await world.run(DELETE).finally(() => spy.mockRestore());
+    await withClockAhead(365, () => world.run(DELETE));
     expect(await remaining(world)).toEqual(['young']);
   });
 

@@ -1,5 +1,4 @@
 import type { Ttl } from '../../core/ttl';
-import { SYSTEM_CLOCK } from '../../engine/step';
 import { checkTargets, type AuditPlan, type FromAttribute, type TableMatch } from '../../hosts/audit/audit';
 import { describeResources, listResources, targetsOf } from '../../hosts/audit/find-targets';
 import { tagText, type TagCondition } from '../../hosts/audit/tag-filter';
@@ -30,11 +29,10 @@ export async function audit(options: AuditOptions): Promise<Outcome> {
   const { name: names, tag: tags, settingsOnly, from, where, rate = DEFAULT_RATE } = options;
   const app = options.app === undefined ? { declared: [], resources: [] } : readExemptions(options.app);
   const accounts = await openAccounts(options);
-  const { caller, connections } = accounts;
+  const { caller, clock, connections } = accounts;
   const environments = connections.map(({ aws, ...where }) => ({ ...where, clients: aws.stores }));
 
   const { listed, findings: aboutListings } = await listResources(environments, names);
-  const clock = connections[0]?.aws.clock ?? SYSTEM_CLOCK;
   const startedAt = clock.now();
   const { resources, findings: aboutTags } = await withProgress('Reading groups and tables', listed.length, (setDone) =>
     describeResources(listed, tags, setDone),

@@ -1,6 +1,5 @@
 import { sum } from '../../core/lists';
 import type { Ttl } from '../../core/ttl';
-import { SYSTEM_CLOCK } from '../../engine/step';
 import { wholeSecond } from '../../engine/work';
 import type { PhaseName, TableProgress } from '../../operations/retention/table/phases';
 import { totalsOf } from '../../operations/retention/table/summary';
@@ -73,8 +72,7 @@ async function runBackfill(opened: OpenTable, options: BackfillOptions, file?: B
   const { write, yes, rate = DEFAULT_RATE } = options;
   const limitSeconds = options.ttl.toSeconds();
   const limits = { limitSeconds, enforcedSeconds: write ? limitSeconds : undefined };
-  // AWS gives its time in whole seconds. If this machine's clock is right, that would only make expiries early.
-  const clock = Math.abs(aws.clock.now() - SYSTEM_CLOCK.now()) > 2_000 ? aws.clock : SYSTEM_CLOCK;
+  const clock = aws.bestClock;
   const job = { startedAt: wholeSecond(clock.now()), ...limits, scans: true, rate, workers: SEGMENTS };
   const fresh = { progress: { job, inspection, phases: [] }, isResumed: false };
   const checksWriters = options.from !== undefined && !options.writersSetExpiry;

@@ -1,5 +1,4 @@
 import { compareText } from '../../core/names';
-import { SYSTEM_CLOCK } from '../../engine/step';
 import type { AwsOptions } from '../aws';
 import { Exit, type Outcome } from '../outcome';
 import { mapWithProgress } from '../progress';
@@ -28,9 +27,7 @@ export async function plan(folder: string, options: PlanOptions): Promise<Outcom
   const parametersFor = parseParameters(options.parameters ?? [], artifacts);
   const stacks = await loadStacks(await findEnvironments(artifacts, options), parametersFor);
 
-  const checked = await mapWithProgress('Comparing', new Entries(stacks, SYSTEM_CLOCK.now()).pending(), (check) =>
-    check(),
-  );
+  const checked = await mapWithProgress('Comparing', new Entries(stacks).pending(), (check) => check());
   const entries = checked.filter((entry) => entry !== undefined).sort((a, b) => compareText(a.path, b.path));
 
   const rows = entries.map((entry) => toRow(entry, gate));

@@ -1,4 +1,5 @@
 import type { Scope, ScopeFinding } from '../../core/report';
+import type { StepClock } from '../../engine/step';
 import { readFailed } from '../../reports/scope';
 import type { AccountRegion } from '../../stores/store';
 import { Aws } from '../aws';
@@ -7,6 +8,7 @@ import type { SharedOptions } from './options';
 /** The accounts and regions that a command covers. */
 export interface Accounts {
   readonly caller: string;
+  readonly clock: StepClock;
   readonly scope: Scope;
   /** Those that can be reached. */
   readonly connections: readonly (AccountRegion & { readonly aws: Aws })[];
@@ -40,5 +42,6 @@ export async function openAccounts(options: SharedOptions): Promise<Accounts> {
       findings.push(readFailed(`The account of the role ${RoleArn}`, error, { account }));
     }
   }
-  return { caller, scope: { accounts, regions, roles: options.role, names: options.name }, connections, findings };
+  const scope = { accounts, regions, roles: options.role, names: options.name };
+  return { caller, clock: own.bestClock, scope, connections, findings };
 }

@@ -2,7 +2,6 @@ import { S3Client } from '@aws-sdk/client-s3';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { reportTime } from '../../core/report';
 import type { Ttl } from '../../core/ttl';
-import { SYSTEM_CLOCK } from '../../engine/step';
 import { periodOf, readReports } from '../../reports/read-reports';
 import type { Outcome } from '../outcome';
 import { withProgress } from '../progress';
@@ -17,9 +16,9 @@ export interface ReportOptions extends SharedOptions {
 }
 
 /** Shows what the enforcers' runs found and did. */
-export async function report(options: ReportOptions, clock = SYSTEM_CLOCK): Promise<Outcome> {
+export async function report(options: ReportOptions): Promise<Outcome> {
   const { name: names, enforcer: enforcers, bucket: buckets } = options;
-  const { caller, scope, connections, findings } = await openAccounts(options);
+  const { caller, clock, scope, connections, findings } = await openAccounts(options);
   const environments = connections.map(({ aws, ...where }) => ({
     ...where,
     // A report bucket may be in another region than its enforcer.

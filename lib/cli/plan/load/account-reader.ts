@@ -32,6 +32,10 @@ export class AccountReader {
     private readonly fallback?: Aws,
   ) {}
 
+  public now(): number {
+    return this.preferred.bestClock.now();
+  }
+
   public stack(name: string, declared: Template | undefined): Promise<DeployedStack | undefined> {
     return this.read((aws) => readDeployed(aws, name, declared));
   }

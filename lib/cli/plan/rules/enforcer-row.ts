@@ -17,7 +17,6 @@ export async function enforcerRowFindings(
   reader: AccountReader,
   after: ScheduledMachine,
   before: ScheduledMachine,
-  now: number,
 ): Promise<PlanFinding[]> {
   const [declared, inTemplate] = [after, before].map(({ machine }) => machine && readEnforcer(machine));
   const arn = before.machine?.physicalId ?? '';
@@ -25,12 +24,12 @@ export async function enforcerRowFindings(
     declared && typeof inTemplate === 'object' ? await withTrueText(reader, inTemplate, arn) : inTemplate;
   if (declared && deployed === undefined && inTemplate) return [finding('template-unreadable', { cause: 'selection' })];
 
-  const findings = enforcerFindings(declared, deployed, now);
+  const findings = enforcerFindings(declared, deployed, reader.now());
   const [willPause, wasPaused] = [after, before].map(
     ({ machine, schedules }) => machine && isPaused(machine, schedules),
   );
   if (deployed && willPause !== undefined && willPause !== wasPaused) {
-    findings.push(...pauseFindings(declared, willPause, now));
+    findings.push(...pauseFindings(declared, willPause, reader.now()));
   }
   return withoutEmptyStores(reader, findings);
 }

@@ -28,10 +28,7 @@ export class Entries {
   private readonly declared: Snapshot;
   private readonly checkable: ReadonlySet<StackPair>;
 
-  public constructor(
-    private readonly stacks: Stacks,
-    private readonly now: number,
-  ) {
+  public constructor(private readonly stacks: Stacks) {
     this.deployed = new Snapshot(stacks);
     this.declared = new Snapshot(stacks, this.deployed);
     this.checkable = new Set(stacks.all.filter((stack) => !whyNotCheckable(stack)));
@@ -79,7 +76,7 @@ export class Entries {
   private tables(): PendingEntry[] {
     const removedReplicas = this.removed([REPLICA_TYPE]);
     return this.changes(TABLES.types).map((table) =>
-      entry('table', table.declared, (reader) => checkTable(reader, table, removedReplicas, this.now)),
+      entry('table', table.declared, (reader) => checkTable(reader, table, removedReplicas)),
     );
   }
 
@@ -126,7 +123,6 @@ export class Entries {
               reader,
               { machine: declared, schedules },
               { machine: before, schedules: earlier },
-              this.now,
             ),
           })),
         ),

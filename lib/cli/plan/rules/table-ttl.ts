@@ -44,7 +44,6 @@ export async function tableTtlFindings(
   table: string,
   { declared, before }: Change,
   live: TableTtl,
-  now: number,
 ): Promise<PlanFinding[]> {
   const wanted = declaredTableTtl(declared);
   let deployed = declaredTableTtl(before ?? declared);
@@ -71,7 +70,10 @@ export async function tableTtlFindings(
     ];
   }
   const mayDelete = wanted.isOn && (await reader.mayHaveItems(table));
-  return [...timingFindings(before, deployed, live, now), mayDelete ? { ...change, level: 'problem' } : change];
+  return [
+    ...timingFindings(before, deployed, live, reader.now()),
+    mayDelete ? { ...change, level: 'problem' } : change,
+  ];
 }
 
 /**

@@ -33,7 +33,6 @@ export async function checkTable(
   reader: AccountReader,
   change: Change,
   removedReplicas: readonly Resource[],
-  now: number,
 ): Promise<CheckResult> {
   const { declared, before } = change;
   const ownName = at(declared.properties, 'TableName') as string | Unknown | undefined;
@@ -56,7 +55,7 @@ export async function checkTable(
     return result(finding('resource-busy', { noun: 'table', state: 'being created or deleted' }));
   const exists = name !== undefined && live !== undefined;
   const ttlFindings =
-    exists && unknownTtl.length === 0 ? await tableTtlFindings(reader, name, change, live, now) : unknownTtl;
+    exists && unknownTtl.length === 0 ? await tableTtlFindings(reader, name, change, live) : unknownTtl;
 
   if (!before) {
     if (!exists) return result(finding('resource-created', { kind: TABLES }), ...unknownTtl);
