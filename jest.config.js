@@ -7,6 +7,7 @@ module.exports = {
     '^cdk-feature-store-ttl$': '<rootDir>/lib',
     '^cdk-feature-store-ttl/(runtime|testing)$': '<rootDir>/lib/$1',
   },
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   setupFiles: ['<rootDir>/test/support/setup.ts'],
   testEnvironment: '<rootDir>/test/support/environment.js',
   setupFilesAfterEnv: ['<rootDir>/test/support/setup-shared-modules.ts'],
