@@ -21,7 +21,7 @@ test.each([
   [{ type: 'array', items: 'long' }, [0x04, 0x06, 0x36, 0x00], [3, 27]],
   [{ type: 'array', items: 'long' }, [0x03, 0x04, 0x06, 0x36, 0x00], [3, 27]],
 ])('%j is read from %j', (schema, bytes, value) => {
-  expect(readAvro(fileOf(schema, bytes), 100)).toEqual([value]);
+  expect(readAvro(fileOf(schema, bytes), 100).records).toEqual([value]);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { inflateRawSync } from 'node:zlib';
 
 // The avsc library takes a truncated file for a shorter one, and compiles code from the file's schema.
 
-/** The Avro types that an Iceberg manifest list uses. A list of types is a union. */
+/** The Avro types that Iceberg's manifests and manifest lists use. A list of types is a union. */
 type Schema =
   | string
   | readonly Schema[]
@@ -13,8 +13,13 @@ type Schema =
 const MAGIC = 'Obj\x01';
 const SYNC_MARKER_BYTES = 16;
 
-/** The records of an Avro file, with bytes as UTF-8 text. It throws for a file that it can't read completely. */
-export function readAvro(file: Buffer, maxBlockBytes: number): unknown[] {
+export interface AvroFile {
+  readonly header: ReadonlyMap<string, string>;
+  readonly records: unknown[];
+}
+
+/** It gives bytes as text in `encoding`, and throws for a file that it can't read completely. */
+export function readAvro(file: Buffer, maxBlockBytes: number, encoding: BufferEncoding = 'utf8'): AvroFile {
   const reader = new Reader(file);
   if (reader.take(MAGIC.length).toString() !== MAGIC) throw unreadable();
   const header = new Map(reader.list(() => [reader.bytes().toString(), reader.bytes().toString()] as const));
@@ -27,17 +32,21 @@ export function readAvro(file: Buffer, maxBlockBytes: number): unknown[] {
   while (!reader.isAtEnd) {
     const count = reader.long();
     const bytes = reader.bytes();
-    const block = new Reader(codec === 'null' ? bytes : inflateRawSync(bytes, { maxOutputLength: maxBlockBytes }));
+    const data = codec === 'null' ? bytes : inflateRawSync(bytes, { maxOutputLength: maxBlockBytes });
+    const block = new Reader(data, encoding);
     for (let index = 0; index < count; index++) records.push(block.value(schema));
     if (!block.isAtEnd || !reader.take(SYNC_MARKER_BYTES).equals(marker)) throw unreadable();
   }
-  return records;
+  return { header, records };
 }
 
 class Reader {
   private position = 0;
 
-  public constructor(private readonly buffer: Buffer) {}
+  public constructor(
+    private readonly buffer: Buffer,
+    private readonly encoding?: BufferEncoding,
+  ) {}
 
   public get isAtEnd(): boolean {
     return this.position === this.buffer.length;
@@ -47,7 +56,8 @@ class Reader {
     if (schema === 'null') return null;
     if (schema === 'boolean') return this.take(1).readUInt8() !== 0;
     if (schema === 'int' || schema === 'long') return this.long();
-    if (schema === 'string' || schema === 'bytes') return this.bytes().toString();
+    if (schema === 'string') return this.bytes().toString();
+    if (schema === 'bytes') return this.bytes().toString(this.encoding);
     if (typeof schema !== 'object') throw unreadable();
     if (!('type' in schema)) return this.value(schema[this.long()]);
     if (schema.type === 'array') return this.list(() => this.value(schema.items));

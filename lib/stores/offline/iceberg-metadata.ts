@@ -5,7 +5,7 @@ import { isTemporary } from '../../engine/errors';
 import { readAvro } from './avro';
 
 /** A table that has never been vacuumed can have more metadata than a function has memory to parse. */
-const MAX_BYTES = 16 * 2 ** 20;
+export const MAX_BYTES = 16 * 2 ** 20;
 
 /** The members of Iceberg's `metadata.json` that matter here. */
 export interface Metadata {
@@ -40,7 +40,7 @@ export function readMetadata(s3: S3Client, bucket: string, key: string): Promise
 
 /** The manifests of one snapshot, or the name of the error that prevented reading them. */
 export function readManifestList(s3: S3Client, bucket: string, key: string): Promise<Manifest[] | string> {
-  return readFile(s3, bucket, key, (bytes) => readAvro(bytes, MAX_BYTES) as Manifest[]);
+  return readFile(s3, bucket, key, (bytes) => readAvro(bytes, MAX_BYTES).records as Manifest[]);
 }
 
 async function readFile<Value>(

@@ -7,6 +7,7 @@ export interface Version {
   readonly isCurrent: boolean;
   readonly size: number;
   readonly writtenAt: number;
+  readonly etag?: string;
 }
 
 export interface Listing {
@@ -60,13 +61,20 @@ export async function* pagesOf(s3: S3Client, listing: Listing): AsyncGenerator<P
   } while (after !== undefined);
 }
 
+/** Every version of one object, and its delete markers. */
+export async function versionsOf(s3: S3Client, bucket: string, key: string): Promise<Version[]> {
+  // The key comes before any other that starts with it, so the first page has all of it.
+  const { versions } = await listPage(s3, { bucket, prefix: key, byFolder: false });
+  return versions.filter((version) => version.key === key);
+}
+
 /** The last name of these lists, and the one before it. S3 orders each list by its UTF-8 bytes. */
 function lastTwoOf(...lists: readonly (readonly string[])[]): string[] {
   const ends = lists.flatMap((names) => [names.at(-1) ?? [], names.findLast((name) => name !== names.at(-1)) ?? []]);
   return [...new Set(ends.flat())].sort((one, other) => Buffer.compare(Buffer.from(other), Buffer.from(one)));
 }
 
-function toVersion({ Key = '', VersionId = 'null', IsLatest, Size = 0, LastModified }: ObjectVersion): Version {
+function toVersion({ Key = '', VersionId = 'null', IsLatest, Size = 0, LastModified, ETag }: ObjectVersion): Version {
   const writtenAt = LastModified?.getTime() ?? NaN;
-  return { key: Key, id: VersionId, isCurrent: IsLatest === true, size: Size, writtenAt };
+  return { key: Key, id: VersionId, isCurrent: IsLatest === true, size: Size, writtenAt, etag: ETag };
 }

@@ -9,7 +9,7 @@ import { formatEventTime, readStoredEventTime } from '../../core/event-time';
 import type { FeatureType } from '../../core/feature';
 import { show } from '../../core/problems';
 import { MAX_BATCH_GET } from '../../core/record-rules';
-import { SafeError } from '../../engine/errors';
+import { isTemporary, SafeError } from '../../engine/errors';
 import { Retries, withRetries } from '../../engine/retries';
 import type { StepContext } from '../../engine/step';
 import type { Fault } from '../../runtime/batch-error';
@@ -22,6 +22,8 @@ import type { Problem } from './failed-records';
 export interface RecordTimes {
   readonly eventTime: number;
   readonly expiry: number;
+  /** The text of each feature that was asked for, if any was. */
+  readonly values?: readonly (string | undefined)[];
 }
 
 export type ReadResult = RecordTimes | Problem;
@@ -39,7 +41,7 @@ const MAX_ATTEMPTS_FOR_A_RECORD = 7;
 /** Reading every record costs money, and is of no use if all are refused. */
 const MAX_FAILED_BATCHES = 100;
 
-/** The online store of one group, as far as a sweep needs it. It reads no feature but the event time. */
+/** The online store of one group. It reads no feature but the event time and `features`. */
 export class OnlineRecords {
   private readonly FeatureGroupName: string;
   private readonly timeName: string | undefined;
@@ -48,7 +50,8 @@ export class OnlineRecords {
 
   public constructor(
     private readonly client: SageMakerFeatureStoreRuntimeClient,
-    group: DescribedGroup,
+    group: Pick<DescribedGroup, 'foundAs' | 'EventTimeFeatureName' | 'FeatureDefinitions'>,
+    private readonly features: readonly string[] = [],
   ) {
     this.FeatureGroupName = group.foundAs;
     this.timeName = group.EventTimeFeatureName;
@@ -123,8 +126,9 @@ export class OnlineRecords {
     context: StepContext,
   ): Promise<Map<string, Fault>> {
     const { FeatureGroupName, timeName } = this;
+    const FeatureNames = [...new Set([String(timeName), ...this.features])];
     const command = new BatchGetRecordCommand({
-      Identifiers: [{ FeatureGroupName, RecordIdentifiersValueAsString: ids, FeatureNames: [String(timeName)] }],
+      Identifiers: [{ FeatureGroupName, RecordIdentifiersValueAsString: ids, FeatureNames }],
       ExpirationTimeResponse: 'Enabled',
     });
     const reply = await withRetries(this.client, context).send(command);
@@ -140,15 +144,23 @@ export class OnlineRecords {
   }
 
   private timesOf({ Record, ExpiresAt }: BatchGetRecordResultDetail): ReadResult {
-    const text = Record?.find(({ FeatureName }) => FeatureName === this.timeName)?.ValueAsString;
+    const valueOf = (name?: string): string | undefined =>
+      Record?.find(({ FeatureName }) => FeatureName === name)?.ValueAsString ?? undefined;
+    const text = valueOf(this.timeName);
     const eventTime = readStoredEventTime(String(text), this.timeType);
     if (eventTime === undefined) {
       return { errorName: INVALID_EVENT_TIME, message: `Its event time is ${show(text)}, so its age is unknown.` };
     }
     // An expiry that can't be read must not pass for an early one.
     const expiry = Date.parse(String(ExpiresAt));
-    return { eventTime, expiry: Number.isNaN(expiry) ? Infinity : expiry };
+    const times = { eventTime, expiry: Number.isNaN(expiry) ? Infinity : expiry };
+    return this.features.length > 0 ? { ...times, values: this.features.map(valueOf) } : times;
   }
+}
+
+/** Whether AWS refused a listing's token from an earlier step. It doesn't say how long a token lasts. */
+export function isTokenRefused(error: Error): boolean {
+  return error.name.startsWith('Validation') && !isTemporary(error);
 }
 
 /** Of the faults that may pass, only an internal failure can be about one record. */
