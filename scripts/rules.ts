@@ -3,6 +3,7 @@ import { ADOPT_RULES } from '../lib/cli/adopt/obstacles';
 import { PLAN_RULES } from '../lib/cli/plan/rules/findings';
 import { STATUS_RULES } from '../lib/cli/status/report';
 import type { Rule } from '../lib/core/finding';
+import { HOLD_RULES } from '../lib/core/legal-hold';
 import { RUN_RULES } from '../lib/engine/rules';
 import { AUDIT_RULES } from '../lib/hosts/audit/rules';
 import { OFFLINE_RULES } from '../lib/operations/retention/offline/rules';
@@ -35,6 +36,7 @@ const PAGE = [
   "A finding of the level `problem` or `not-checked` stops a check from passing, and raises an enforcer's alarm. A `note`\n" +
     'does neither. See also the [exit codes](commands.md#exit-codes).',
   section('Runs', RUN_RULES),
+  section('Legal holds', HOLD_RULES),
   section('The promise', PROMISE_RULES, 'The enforcer, `report` and `audit` use these if a target has a promise.'),
   section('Online stores', ONLINE_RULES),
   section('Offline stores', { ...OFFLINE_RULES, ...OFFLINE_SETTING_RULES, ...LEFT_FOLDER_RULES }),

@@ -48,7 +48,7 @@ export function offlinePermissions(
   const prefixes = keysOf(`${storesFolder(group)}/*`);
 
   const permissions: Permission[] = [
-    { actions: ['sagemaker:DescribeFeatureGroup'], resources: policyArns(group) },
+    { actions: ['sagemaker:DescribeFeatureGroup', 'sagemaker:ListTags'], resources: policyArns(group) },
     { actions: BUCKET_SETTINGS, resources: [bucketArn] },
     {
       actions: ['s3:ListBucket', 's3:ListBucketVersions'],

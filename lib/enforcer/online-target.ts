@@ -5,7 +5,12 @@ import { onlineKeyOf } from '../feature-group/online-key';
 import { groupNameKey, type TtlOwner } from '../feature-group/ttl-owners';
 import type { Target } from './target';
 
-const READ_ACTIONS = ['sagemaker:DescribeFeatureGroup', 'sagemaker:ListRecords', 'sagemaker:BatchGetRecord'];
+const READ_ACTIONS = [
+  'sagemaker:DescribeFeatureGroup',
+  'sagemaker:ListTags',
+  'sagemaker:ListRecords',
+  'sagemaker:BatchGetRecord',
+];
 const ENFORCE_ACTIONS = [...READ_ACTIONS, 'sagemaker:UpdateFeatureGroup', 'sagemaker:DeleteRecord'];
 
 /** `group` is the caller's reference. The owner of the TTL may have another one to the same group. */

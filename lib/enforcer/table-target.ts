@@ -22,6 +22,7 @@ const READ_ACTIONS = [
   'dynamodb:DescribeTable',
   'dynamodb:DescribeTimeToLive',
   'dynamodb:DescribeContinuousBackups',
+  'dynamodb:ListTagsOfResource',
   'dynamodb:Scan',
 ];
 

@@ -1,8 +1,9 @@
 import { findingsOf, notChecked, note, problem, ruleOf, type Finding } from '../core/finding';
+import { holdFinding } from '../core/legal-hold';
 import type { StoreKind } from '../core/report';
 import { count, duration } from '../core/words';
 import { DamagedFileError, failureOf, type ErrorKind, type Failure } from './errors';
-import { StoppedError, type StopReason } from './stop';
+import { HeldError, StoppedError, type StopReason } from './stop';
 
 interface Warning {
   readonly limitSeconds: number;
@@ -120,6 +121,7 @@ export const runFinding = findingsOf(RUN_RULES);
 
 /** Why a run ended early. */
 export function endedBy(error: unknown): Finding {
+  if (error instanceof HeldError) return holdFinding(error.hold);
   if (error instanceof StoppedError) return runFinding('run-stopped', { reason: error.reason });
   if (error instanceof DamagedFileError) return runFinding('file-damaged', { uri: error.uri });
   return runFinding('check-failed', failureOf(error));

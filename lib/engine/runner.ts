@@ -1,6 +1,6 @@
 import { isTemporary } from './errors';
 import { anySignal, mustStop, type StepContext } from './step';
-import { StoppedError, type StopReason } from './stop';
+import { HeldError, StoppedError, type StopReason } from './stop';
 import { withParts, type PartOf, type Phase, type Progress, type Work } from './work';
 
 /** All that differs between the command, the audit and the enforcer. */
@@ -31,6 +31,8 @@ interface Check {
 
 /** A store can't be deleted, created again and filled in less time than this. */
 const FRESH_MS = 5_000;
+/** A legal hold has to stop all changes within a minute. The rest is for the check, and for the calls in progress. */
+const LONGEST_CHANGE_MS = 30_000;
 
 /** Runs one operation on one store. This is the only loop over steps. */
 export class Runner<Of extends Progress = Progress> {
@@ -65,7 +67,7 @@ export class Runner<Of extends Progress = Progress> {
         await this.step(index, context);
         const { isDone, waitMs } = this.part(index);
         if (isDone) await this.checkAfterReading();
-        else if (waitMs) await clock.sleep(Math.min(waitMs, this.host.stepMs), signal);
+        else if (waitMs) await clock.sleep(Math.min(waitMs, this.stepMs), signal);
       }
     } catch (error) {
       // A call that ran out of time has not failed.
@@ -88,12 +90,15 @@ export class Runner<Of extends Progress = Progress> {
   private async step(index: number, outer: StepContext): Promise<void> {
     const { host } = this;
     const { clock } = outer;
+    const limits = await host.limits?.();
+    // The host may have waited for its share of a quota.
+    if (this.phase.makesChanges) await this.checkFor(undefined, FRESH_MS);
     const context = {
       ...outer,
-      ...(await host.limits?.()),
-      deadline: Math.min(outer.deadline, clock.now() + host.stepMs),
+      ...limits,
+      deadline: Math.min(outer.deadline, clock.now() + this.stepMs),
       // An outage can outlast the permission with which a call began.
-      beforeRetry: () => this.checkFor(undefined, host.stepMs),
+      beforeRetry: () => this.checkFor(undefined, this.stepMs),
     };
     let saved = this.part(index);
     this.savedAt ??= clock.now();
@@ -128,19 +133,20 @@ export class Runner<Of extends Progress = Progress> {
   /** A scan that began in one store and ended in its namesake has seen neither. */
   private async checkAfterReading(): Promise<void> {
     if (this.phase.makesChanges || this.context.clock.now() - this.progress.job.startedAt < FRESH_MS) return;
-    if (this.phase.parts.every(({ isDone }) => isDone)) await this.checkIdentity(this.context);
+    if (this.phase.parts.every(({ isDone }) => isDone)) await this.checkStore(this.context);
   }
 
-  private async ask(checksIdentity: boolean, policy = this.context): Promise<void> {
+  private async ask(checksStore: boolean, policy = this.context): Promise<void> {
     const { host, progress } = this;
     const reason = await (this.phase.makesChanges ? host.mayChange(progress) : host.mayRead?.());
     if (reason) throw new StoppedError(reason);
-    if (checksIdentity) await this.checkIdentity(policy);
+    if (checksStore) await this.checkStore(policy);
   }
 
-  private async checkIdentity(policy: StepContext): Promise<void> {
-    const { identity } = await this.work.inspect(policy);
+  private async checkStore(policy: StepContext): Promise<void> {
+    const { identity, hold } = await this.work.inspect(policy);
     if (identity !== this.progress.inspection.identity) throw new StoppedError('created-again');
+    if (hold && this.phase.makesChanges) throw new HeldError(hold);
   }
 
   /** A deployment that ends a run also takes its rights away, so a failed call may be only a sign of the real reason. */
@@ -151,6 +157,10 @@ export class Runner<Of extends Progress = Progress> {
         : await this.ask(true, { ...this.context, maxAttempts: 1 }).catch((thrown: unknown) => thrown);
     await cancel(this.work, this.part(index));
     throw reason instanceof StoppedError ? reason : error;
+  }
+
+  private get stepMs(): number {
+    return Math.min(this.host.stepMs, this.phase.makesChanges ? LONGEST_CHANGE_MS : Infinity);
   }
 
   private get phase(): Phase<PartOf<Of>> {

@@ -1,3 +1,4 @@
+import { holdFinding, type Hold } from '../core/legal-hold';
 import { SafeError } from './errors';
 
 const STOP_REASONS = {
@@ -9,6 +10,7 @@ const STOP_REASONS = {
   'limit-changed': 'the declared limit changed',
   'created-again': "the group or table was deleted or created again, or the table's TTL setting was changed",
   'version-changed': 'another version of cdk-feature-store-ttl was deployed',
+  'legal-hold': 'the group or table is held',
 };
 
 /** Why a run may no longer work on a store. */
@@ -17,5 +19,16 @@ export type StopReason = keyof typeof STOP_REASONS;
 export class StoppedError extends SafeError {
   public constructor(public readonly reason: StopReason) {
     super('Stopped', `The run ended early, because ${STOP_REASONS[reason]}.`);
+  }
+}
+
+/** The stop for a legal hold, or for tags that can't be read. */
+export class HeldError extends StoppedError {
+  public override readonly fix?: string;
+
+  public constructor(public readonly hold: Hold) {
+    super('legal-hold');
+    const { text, fix } = holdFinding(hold);
+    [this.message, this.fix] = [`${this.message} ${text}`, fix];
   }
 }

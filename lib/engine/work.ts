@@ -1,4 +1,5 @@
 import type { Finding } from '../core/finding';
+import type { Hold } from '../core/legal-hold';
 import type { StoreFigures, WorstCase } from '../core/report';
 import type { RetryPolicy } from './retries';
 import type { StepContext } from './step';
@@ -13,6 +14,8 @@ export interface Job {
 export interface Inspection {
   /** Changes when the group or table is deleted and created again. Absent if there is none to work on. */
   readonly identity?: string;
+  /** While a fresh inspection has one, the runner takes no step that makes changes. */
+  readonly hold?: Hold;
 }
 
 /** The state of one worker, as JSON. It may hold identifiers, so it is stored only in work files and checkpoints. */

@@ -1,10 +1,11 @@
-import { DescribeTableCommand, ListTagsOfResourceCommand, paginateListTables } from '@aws-sdk/client-dynamodb';
+import { DescribeTableCommand, paginateListTables } from '@aws-sdk/client-dynamodb';
 import { hasOnlineStore } from '../core/group-state';
 import type { StoreKind } from '../core/report';
 import { listAll } from '../engine/concurrency';
 import { ignoring } from '../engine/errors';
 import { describeGroup, listGroupNames, listTags, type DescribedGroup } from './online/describe-group';
 import type { AccountRegion, StoreClients } from './store';
+import { listTableTags } from './table/tags';
 
 export interface AuditEnvironment extends AccountRegion {
   readonly clients: StoreClients;
@@ -64,17 +65,7 @@ const TABLES: Inventory = {
     const size = { bytes: Table?.TableSizeBytes, items: Table?.ItemCount };
     return Table && { arn: String(Table.TableArn), stores: ['table'], ...size, replicaRegions };
   },
-  // The SDK has no paginator for this call.
-  tags: async ({ clients }, ResourceArn) => {
-    const tags = new Map<string, string>();
-    let NextToken: string | undefined;
-    do {
-      const page = await clients.dynamoDb.send(new ListTagsOfResourceCommand({ ResourceArn, NextToken }));
-      for (const { Key = '', Value = '' } of page.Tags ?? []) tags.set(Key, Value);
-      ({ NextToken } = page);
-    } while (NextToken);
-    return tags;
-  },
+  tags: ({ clients }, arn) => listTableTags(clients.dynamoDb, arn),
 };
 
 export const INVENTORIES: Readonly<Record<ResourceKind, Inventory>> = { group: GROUPS, table: TABLES };

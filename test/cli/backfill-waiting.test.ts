@@ -1,13 +1,13 @@
 import { Table } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
 import { DAY, EnforcerAccount } from '../enforcer/account';
-import { FakeTable } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 import { runCommand } from '../support/command';
 import { newStack } from '../support/stacks';
 
 test("--write says so while an enforcer's limit for the table is waiting", async () => {
   const scene = new EnforcerAccount({});
-  const table = new FakeTable(scene.clock);
+  const table = new TaggedTable(scene.clock);
   scene.tables.set('carts', table);
   const stack = newStack();
   const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });

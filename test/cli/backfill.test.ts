@@ -5,7 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
-import { DAY, FakeTable, LIMIT, N, S, TABLE_ARN } from '../support/fake-table';
+import { DAY, LIMIT, N, S, TABLE_ARN } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 import { awsError } from '../support/in-process';
 import { eachWorld, type World } from './world';
 import { withClockAhead } from './wrong-clock';
@@ -17,7 +18,7 @@ const WRITE = [...ASK, '--yes'];
 const CHECKPOINT = 'feature-ttl-backfill.123456789012.us-east-1.carts.jsonl';
 
 let world: World;
-let table: FakeTable;
+let table: TaggedTable;
 let server: Server;
 eachWorld((next) => (world = next));
 
@@ -35,7 +36,7 @@ afterAll(() => server.close().closeAllConnections());
 
 beforeEach(() => {
   const at = N(NOW - 10 * DAY);
-  table = new FakeTable(SYSTEM_CLOCK).put({
+  table = new TaggedTable(SYSTEM_CLOCK).put({
     secret1: { at: N(NOW), ttl: N(NOW + DAY) },
     secret2: { at },
     secret3: { at: N(NOW - 40 * DAY) },
@@ -68,7 +69,7 @@ test('by default it counts, changes nothing, and exits with 2', async () => {
 });
 
 test.each([10, -10])("on a machine whose clock is %d days ahead, AWS's time counts", async (days) => {
-  table = new FakeTable(SYSTEM_CLOCK).put({
+  table = new TaggedTable(SYSTEM_CLOCK).put({
     none: {},
     late: { ttl: N(NOW + 38 * DAY) },
     fine: { ttl: N(NOW + 25 * DAY) },
@@ -80,7 +81,7 @@ test.each([10, -10])("on a machine whose clock is %d days ahead, AWS's time coun
 });
 
 test('many throttled writes at once print no warning from Node.js', async () => {
-  table = new FakeTable(SYSTEM_CLOCK).fill(200);
+  table = new TaggedTable(SYSTEM_CLOCK).fill(200);
   const throttled = new Set<string>();
   table.failWrites((id) => !throttled.has(id) && throttled.add(id) && awsError('ThrottlingException'));
 

@@ -1,4 +1,5 @@
-import { FakeTable, N, S } from '../support/fake-table';
+import { N, S } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 import { DAY } from './account';
 import { REACTION_TIME, type Promises } from './model-promises';
 import { SECRET, type Scene } from './scene';
@@ -7,7 +8,7 @@ const KINDS = ['session', 'user', 'token', 'session'];
 
 /** A table of sessions, tokens and permanent users, whose writer sets the time of each write and never the expiry. */
 export class ModelTable {
-  readonly table: FakeTable;
+  readonly table: TaggedTable;
   removals = 0;
   /** The kinds that each deployment selected. */
   private readonly selections: { from: number; kinds: string[] }[] = [];
@@ -19,7 +20,7 @@ export class ModelTable {
     promises: Promises,
     private readonly violations: string[],
   ) {
-    this.table = new FakeTable(scene.clock);
+    this.table = new TaggedTable(scene.clock);
     scene.services.dynamoDb = async (operation, input) => {
       const output = await this.table.call(operation, input);
       if (operation !== 'UpdateItem') return output;

@@ -1,6 +1,7 @@
 import { AttributeType, Table, TableV2 } from 'aws-cdk-lib/aws-dynamodb';
 import { EnforcementMode, TableItems, Ttl, TtlEnforcer } from '../../lib';
-import { DAY as DAY_SECONDS, daysAgo, FakeTable, inDays, N, NOW, S } from '../support/fake-table';
+import { DAY as DAY_SECONDS, daysAgo, inDays, N, NOW, S } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 import { newStack } from '../support/stacks';
 import { DAY, EnforcerAccount, type AccountOptions } from './account';
 import { rulesOf } from './scene';
@@ -36,7 +37,7 @@ function stackWith({ days = 30, mode = EnforcementMode.ENFORCE, options, kind = 
 
 async function sceneWith(declared: Declared = {}, options: AccountOptions = {}) {
   const account = new EnforcerAccount(options);
-  const table = new FakeTable(account.clock);
+  const table = new TaggedTable(account.clock);
   account.tables.set('carts', table);
   const declare = (changes: Declared) => account.deploy(stackWith({ ...declared, ...changes }));
   const runAfter = async (days: number) => {

@@ -125,7 +125,7 @@ test.each(['run.json', 'part-0.json'])('a damaged %s ends the run, and its last 
   expect(await enforcer.finish()).toEqual(['file-damaged not-checked', 'count-incomplete not-checked']);
   const [interim, ended] = enforcer.keys('reports/').slice(-2);
   expect([enforcer.read(interim).targets[0].figures.deleted, ended]).toEqual([
-    3,
+    5,
     interim.replace('/online', '_ended$&'),
   ]);
   expect([enforcer.keys('work/'), enforcer.cancelled]).toEqual([[], 1]);
@@ -141,8 +141,8 @@ test.each([
   const key = enforcer.keys('reports/').at(-1)!;
   for (const file of enforcer.keys('work/')) enforcer.bucket.delete(file);
   enforcer.clock.advance(days * DAY);
-  expect([await enforcer.finish(), enforcer.steps.length]).toEqual([findings, 3]);
-  expect([enforcer.read(key).targets[0].figures.deleted, enforcer.read(STATE).holder]).toEqual([3, undefined]);
+  expect([await enforcer.finish(), enforcer.steps.length]).toEqual([findings, 5]);
+  expect([enforcer.read(key).targets[0].figures.deleted, enforcer.read(STATE).holder]).toEqual([5, undefined]);
 });
 
 describe('a target whose execution failed', () => {

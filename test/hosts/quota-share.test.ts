@@ -52,10 +52,10 @@ describe('a worker', () => {
   const config = { ...CONFIG, sharesQuotas: true };
 
   test('counts the online stores that have work files, and waits 70 seconds for its full share', async () => {
-    const enforcer = Object.assign(await settled(), { config, stepCount: 3, waitMs: 60_000, quotaShares: [] });
+    const enforcer = Object.assign(await settled(), { config, stepCount: 4, waitMs: 60_000, quotaShares: [] });
     for (const key of ['online/other/1/a', 'online/other/1/b', 'table/t/1/a']) enforcer.bucket.put(`work/${key}`, '{}');
     await enforcer.run(1);
-    expect(enforcer.quotaShares).toEqual([0.003, 0.003, expect.closeTo(0.0455, 9)]);
+    expect(enforcer.quotaShares).toEqual([0.003, 0.003, 0.003, expect.closeTo(0.0455, 9)]);
   });
 
   test.each([

@@ -46,8 +46,8 @@ describe('a worker', () => {
     expect(enforcer.steps).toEqual([]);
   });
 
-  test('gives a step a minute, waits as the step asks, and stops at its deadline', async () => {
-    const enforcer = Object.assign(await settled(), { stepCount: 4, waitMs: 70_000 });
+  test('gives a step that reads a minute, waits as the step asks, and stops at its deadline', async () => {
+    const enforcer = Object.assign(await settled(), { makesChanges: false, stepCount: 4, waitMs: 70_000 });
     await enforcer.start(1);
     const start = enforcer.clock.now();
     await enforcer.send('work');
@@ -86,12 +86,12 @@ describe('a worker', () => {
   });
 
   test('that loses the claim to another waits for it, and takes over what is left', async () => {
-    const enforcer = Object.assign(await settled(), { stepCount: 4, waitMs: 60_000 });
+    const enforcer = Object.assign(await settled(), { stepCount: 6, waitMs: 60_000 });
     await enforcer.start(1);
     const first = enforcer.send('work');
     await Promise.all([first, enforcer.send('work')]);
-    expect(enforcer.steps).toHaveLength(3);
-    expect([await enforcer.finish(), enforcer.steps.length]).toEqual([[], 4]);
+    expect(enforcer.steps).toHaveLength(5);
+    expect([await enforcer.finish(), enforcer.steps.length]).toEqual([[], 6]);
   });
 });
 

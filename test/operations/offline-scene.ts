@@ -62,7 +62,8 @@ export function glueScene(bucketOptions: BucketOptions = {}) {
       DataCatalogConfig: { Catalog: 'AwsDataCatalog', Database: 'ML', TableName: 'G_1700000000' },
     },
   };
-  const sagemaker = answeredBy(new SageMaker(), (_operation, { FeatureGroupName }) => {
+  const sagemaker = answeredBy(new SageMaker(), (operation, { FeatureGroupName }) => {
+    if (operation === 'ListTags') return { Tags: [] };
     if (FeatureGroupName !== group.FeatureGroupName) throw awsError('ResourceNotFound');
     return group;
   });

@@ -1,13 +1,14 @@
 import { awsError } from '../support/in-process';
-import { backfill, FakeTable, TABLE_ARN } from '../support/fake-table';
+import { backfill, TABLE_ARN } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 
-function tableWith(description: object, ttl?: object): FakeTable {
-  const table = new FakeTable().fill(1);
+function tableWith(description: object, ttl?: object): TaggedTable {
+  const table = new TaggedTable().fill(1);
   Object.assign(table.description, description);
   table.ttl = ttl ?? table.ttl;
   return table;
 }
-const inspect = (table: FakeTable, target = {}) => table.store(target).inspect({ clock: table.clock });
+const inspect = (table: TaggedTable, target = {}) => table.store(target).inspect({ clock: table.clock });
 const indexKey = (AttributeType: string) => ({
   AttributeDefinitions: [
     { AttributeName: 'id', AttributeType: 'S' },
@@ -38,7 +39,7 @@ test.each([
 ])('a table that %s is repaired', async (_, table) => expect((await backfill(table)).figures?.repaired).toBe(1));
 
 test.each([
-  ['table-missing', Object.assign(new FakeTable(), { description: undefined }), {}, undefined],
+  ['table-missing', Object.assign(new TaggedTable(), { description: undefined }), {}, undefined],
   ['table-not-active', tableWith({ TableStatus: 'CREATING' }), { status: 'CREATING' }, undefined],
   ['table-ttl-off', tableWith({}, { TimeToLiveStatus: 'DISABLED' }), {}, 'off'],
   ['table-ttl-off', tableWith({}, { TimeToLiveStatus: 'ENABLED' }), {}, 'off'],
@@ -105,7 +106,7 @@ describe('capacity', () => {
 
 describe('DescribeTimeToLive', () => {
   test('is answered for 8 workers at once, when it allows one call in 2 seconds', async () => {
-    const table = new FakeTable();
+    const table = new TaggedTable();
     let freeAt = 0;
     table.before = (operation) => {
       if (operation !== 'DescribeTimeToLive') return;
@@ -124,7 +125,7 @@ test.each([
   [{ PointInTimeRecoveryStatus: 'ENABLED' }, 'point-in-time-recovery', { days: 35 }],
   ['denied', 'point-in-time-recovery-unknown', {}],
 ])('point-in-time recovery is a note: %j', async (recovery, rule, details) => {
-  const table = Object.assign(new FakeTable(), { recovery });
+  const table = Object.assign(new TaggedTable(), { recovery });
   table.before = (operation) =>
     recovery === 'denied' && operation.endsWith('Backups') && Promise.reject(awsError('AccessDeniedException'));
 

@@ -1,6 +1,7 @@
 import { Allowance } from '../../lib/engine/allowance';
 import { countAgain } from '../../lib/operations/retention/table/phases';
-import { backfill, FakeTable, inDays, S, stepOf, throughJson } from '../support/fake-table';
+import { backfill, inDays, S, stepOf, throughJson } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 import { awsError } from '../support/in-process';
 
 const RESUMED = { isResumed: true };
@@ -20,7 +21,7 @@ describe('a resumed run', () => {
       ],
     ],
   ])('that %s reads every segment again before it passes', async (_, item, later) => {
-    const table = new FakeTable().put({ a: { ttl: inDays(1) }, b: item });
+    const table = new TaggedTable().put({ a: { ttl: inDays(1) }, b: item });
 
     const { progress } = await backfill(table, {}, RESUMED);
 
@@ -28,14 +29,14 @@ describe('a resumed run', () => {
   });
 
   test('finds an item that arrived behind its count', async () => {
-    const table = new FakeTable().put({ a: { ttl: inDays(1) } });
+    const table = new TaggedTable().put({ a: { ttl: inDays(1) } });
     table.before = (_, { ConsistentRead }) => ConsistentRead && table.put({ b: {} });
 
     expect(await backfill(table, {}, RESUMED)).toMatchObject({ result: 'finding', figures: { backlog: 1 } });
   });
 
   test('that cannot pass does not read again', async () => {
-    const table = new FakeTable().put({ a: { ttl: inDays(1) }, b: { ttl: S('x') } });
+    const table = new TaggedTable().put({ a: { ttl: inDays(1) }, b: { ttl: S('x') } });
 
     const { progress, result } = await backfill(table, {}, RESUMED);
 
@@ -43,7 +44,7 @@ describe('a resumed run', () => {
   });
 
   test('that counts again keeps only its number of repairs', async () => {
-    const table = new FakeTable().fill(5);
+    const table = new TaggedTable().fill(5);
     table.failWrites((id) => id === 'secret10001' && awsError('ValidationException'));
     const { progress } = await backfill(table, {}, { workers: 1 });
     const writes = { repaired: 4, changed: 0, rejected: 0 };
@@ -55,7 +56,7 @@ describe('a resumed run', () => {
 describe('a crash during the writes of a page', () => {
   /** The state that was stored before the writes, of which only those to the first `written` items took effect. */
   async function crashed(written: number) {
-    const table = new FakeTable().fill(5);
+    const table = new TaggedTable().fill(5);
     const saved: any[] = [];
     const step = await stepOf(table, 'repair', {}, (state) => state.savesFirst && saved.push(throughJson(state)));
     await step();
@@ -95,7 +96,7 @@ describe('a crash during the writes of a page', () => {
 
 describe('a write that gets no answer', () => {
   test('counts as a repair if the next attempt finds the item changed', async () => {
-    const table = new FakeTable().fill(3);
+    const table = new TaggedTable().fill(3);
     table.failWrites((id) => id === 'secret10001' && outage(), true);
 
     const { progress } = await backfill(table, {}, { workers: 1 });
@@ -104,7 +105,7 @@ describe('a write that gets no answer', () => {
   });
 
   test('is no repair if the next attempt is rejected', async () => {
-    const table = new FakeTable().fill(1);
+    const table = new TaggedTable().fill(1);
     const errors = [outage(), awsError('ValidationException')];
     table.before = (operation) => operation === 'UpdateItem' && Promise.reject(errors.shift());
 
@@ -114,7 +115,7 @@ describe('a write that gets no answer', () => {
   });
 
   test.each([true, false])('stays open until the item is read again (written: %s)', async (takesEffect) => {
-    const table = new FakeTable().fill(3);
+    const table = new TaggedTable().fill(3);
     const step = await stepOf(table, 'repair');
     table.failWrites((id) => id === 'secret10002' && outage(), takesEffect);
     const context = { maxAttempts: 1, allowance: new Allowance(3, TOO_MANY) };
@@ -129,7 +130,7 @@ describe('a write that gets no answer', () => {
 });
 
 test('an item that was rejected before an error is counted once, when its page is read again', async () => {
-  const table = new FakeTable().fill(3);
+  const table = new TaggedTable().fill(3);
   const step = await stepOf(table, 'repair', { rate: 1 });
   const errors: any = { secret10000: awsError('ValidationException'), secret10002: awsError('AccessDeniedException') };
   table.failWrites((id) => errors[id]);

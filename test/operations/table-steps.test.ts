@@ -1,27 +1,16 @@
 import { CALLS_PER_SEGMENT } from '../../lib/operations/retention/table/pages';
 import type { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
-import {
-  backfill,
-  DAY,
-  daysAgo,
-  FakeTable,
-  inDays,
-  LIMIT,
-  N,
-  NOW,
-  S,
-  stepOf,
-  throughJson,
-} from '../support/fake-table';
+import { backfill, DAY, daysAgo, inDays, LIMIT, N, NOW, S, stepOf, throughJson } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 
 const FROM = { fromAttribute: 'at' };
 const ONE_WORKER = { workers: 1 };
-const secondsOf = (table: FakeTable) => table.clock.now() / 1_000 - NOW;
+const secondsOf = (table: TaggedTable) => table.clock.now() / 1_000 - NOW;
 
 describe('phases', () => {
   test('a clean table is scanned once, in parallel segments, with cheap reads', async () => {
-    const table = new FakeTable().fill(100, () => ({ ttl: inDays(1) }));
+    const table = new TaggedTable().fill(100, () => ({ ttl: inDays(1) }));
 
     const { progress, figures } = await backfill(table);
 
@@ -34,7 +23,7 @@ describe('phases', () => {
   });
 
   test('only segments that need it are repaired, and those are then read consistently', async () => {
-    const table = new FakeTable().put({ a: { ttl: inDays(1) }, b: {}, c: { ttl: S('x') } });
+    const table = new TaggedTable().put({ a: { ttl: inDays(1) }, b: {}, c: { ttl: S('x') } });
 
     const { progress, figures } = await backfill(table);
 
@@ -47,7 +36,7 @@ describe('phases', () => {
   });
 
   test('no phase follows one that has not ended', async () => {
-    const table = new FakeTable().fill(8);
+    const table = new TaggedTable().fill(8);
     const { progress } = await backfill(table);
     const [count, repair] = progress.phases;
     const parts = [...repair.parts.slice(1), { ...repair.parts[0], isDone: false }];
@@ -56,7 +45,7 @@ describe('phases', () => {
   });
 
   test('a page with no items does not end the scan', async () => {
-    const table = new FakeTable().fill(3);
+    const table = new TaggedTable().fill(3);
     const step = await stepOf(table, 'count');
     jest.spyOn(table, 'call').mockResolvedValueOnce({ LastEvaluatedKey: { id: S('a') } });
 
@@ -69,7 +58,7 @@ describe('the limit in force', () => {
   const items = () => ({ a: { at: daysAgo(40) }, b: { at: daysAgo(40), ttl: inDays(10) }, c: { at: daysAgo(100) } });
 
   test('with none, nothing is written', async () => {
-    const table = new FakeTable().put(items());
+    const table = new TaggedTable().put(items());
 
     const { progress, findings } = await backfill(table, FROM, { enforcedSeconds: undefined });
 
@@ -82,7 +71,7 @@ describe('the limit in force', () => {
   });
 
   test('with none, even a repair step writes nothing', async () => {
-    const table = new FakeTable().put(items());
+    const table = new TaggedTable().put(items());
     const { progress } = await backfill(table, FROM, ONE_WORKER, { stopAt: 'repair' });
     const job = { ...progress.job, enforcedSeconds: undefined };
 
@@ -94,7 +83,7 @@ describe('the limit in force', () => {
   });
 
   test('an earlier, longer limit decides what is written, and the new one what is reported', async () => {
-    const table = new FakeTable().put(items());
+    const table = new TaggedTable().put(items());
 
     const { figures, progress } = await backfill(table, FROM, { enforcedSeconds: 90 * DAY });
 
@@ -106,7 +95,7 @@ describe('the limit in force', () => {
 
 describe('never early', () => {
   test('an item that is written during a long run gets the whole limit', async () => {
-    const table = new FakeTable().put({ a: {} });
+    const table = new TaggedTable().put({ a: {} });
     const step = await stepOf(table, 'repair');
     await table.clock.sleep(DAY * 1_000);
     table.put({ b: {}, c: { ttl: inDays(31) } });
@@ -118,7 +107,7 @@ describe('never early', () => {
   });
 
   test('the expiry counts from the write, not from the wait for capacity before it', async () => {
-    const table = new FakeTable().fill(3);
+    const table = new TaggedTable().fill(3);
 
     await backfill(table, {}, { rate: 0.1 });
 
@@ -129,7 +118,7 @@ describe('never early', () => {
   });
 
   test('an item that is fine by the end of that wait is not written', async () => {
-    const table = new FakeTable().put({ a: {}, b: { ttl: N(NOW + LIMIT + 315) } });
+    const table = new TaggedTable().put({ a: {}, b: { ttl: N(NOW + LIMIT + 315) } });
     const step = await stepOf(table, 'repair', { rate: 0.05 });
 
     expect((await step()).writes).toEqual({ repaired: 1, changed: 0, rejected: 0 });
@@ -137,7 +126,7 @@ describe('never early', () => {
   });
 
   test('a later run does not move an expiry', async () => {
-    const table = new FakeTable().put({ a: {}, b: { ttl: inDays(90) }, c: { ttl: daysAgo(3_000) } });
+    const table = new TaggedTable().put({ a: {}, b: { ttl: inDays(90) }, c: { ttl: daysAgo(3_000) } });
     await backfill(table);
     await table.clock.sleep(DAY * 1_000);
 
@@ -146,7 +135,7 @@ describe('never early', () => {
   });
 
   test('steps that all run twice write each item once, and count none twice', async () => {
-    const table = new FakeTable().fill(200);
+    const table = new TaggedTable().fill(200);
 
     const { figures } = await backfill(table, {}, { rate: 50 }, { stepMs: 500, repeatsSteps: true });
 
@@ -161,7 +150,7 @@ describe('never early', () => {
     ['gets another expiry', { at: daysAgo(40), ttl: inDays(1) }, { at: daysAgo(40), ttl: inDays(2) }],
     ['gets a newer time', { at: daysAgo(40) }, { at: daysAgo(0) }],
   ])('an item that %s between the read and the write is left as it is', async (_, before, after) => {
-    const table = new FakeTable().put({ a: before });
+    const table = new TaggedTable().put({ a: before });
     table.before = (operation) => operation === 'UpdateItem' && (after ? table.put({ a: after }) : table.items.clear());
 
     const { findings, figures } = await backfill(table, after ? FROM : {});
@@ -172,7 +161,7 @@ describe('never early', () => {
   });
 
   test('a write that succeeds and changes nothing is found by the last scan', async () => {
-    const table = new FakeTable().put({ a: {} });
+    const table = new TaggedTable().put({ a: {} });
     table.before = (_, input) => input.ConsistentRead && table.put({ a: {} });
 
     expect((await backfill(table)).rules).toContain('items-without-expiry');
@@ -180,7 +169,7 @@ describe('never early', () => {
 });
 
 describe('pacing', () => {
-  const unitsOf = (table: FakeTable, operation: string) =>
+  const unitsOf = (table: TaggedTable, operation: string) =>
     table.callsOf(operation).reduce((sum, { units }) => sum + units, 0);
 
   test.each([
@@ -188,7 +177,7 @@ describe('pacing', () => {
     ['a provisioned table keeps half of its capacity', 120, 20, 60, 10, 3],
     ['a table with the least capacity keeps half of it', 1, 1, 0.5, 0.5, 1],
   ])('%s', async (_, ReadCapacityUnits, WriteCapacityUnits, readRate, writeRate, segments) => {
-    const table = Object.assign(new FakeTable(), { itemKilobytes: 3 }).fill(600);
+    const table = Object.assign(new TaggedTable(), { itemKilobytes: 3 }).fill(600);
     table.description.ProvisionedThroughput = { ReadCapacityUnits, WriteCapacityUnits };
 
     const { progress, figures } = await backfill(table, {}, { rate: 100 }, { stepMs: 5_000 });
@@ -206,7 +195,7 @@ describe('pacing', () => {
     [40, 40, [10, 8, 8]],
     [0.5, 1, [10, 7, 7]],
   ])('at %d units a second, items of %d KB are read about a second at a time', async (rate, itemKilobytes, limits) => {
-    const table = Object.assign(new FakeTable(), { itemKilobytes }).fill(900);
+    const table = Object.assign(new TaggedTable(), { itemKilobytes }).fill(900);
 
     await (
       await stepOf(table, 'count', { rate })
@@ -216,13 +205,13 @@ describe('pacing', () => {
   });
 
   test('a repair makes progress when one page costs more than a step lasts', async () => {
-    const table = Object.assign(new FakeTable(), { itemKilobytes: 400 }).fill(12);
+    const table = Object.assign(new TaggedTable(), { itemKilobytes: 400 }).fill(12);
 
     expect((await backfill(table, {}, { rate: 0.5 })).figures?.repaired).toBe(12);
   });
 
   test('a step ends at its deadline, in the middle of a page, and the next goes on from there', async () => {
-    const table = new FakeTable().fill(9, (index) => (index === 3 ? { ttl: inDays(1) } : {}));
+    const table = new TaggedTable().fill(9, (index) => (index === 3 ? { ttl: inDays(1) } : {}));
     const step = await stepOf(table, 'repair', { rate: 1 });
 
     const part = await step(3_000);
@@ -234,7 +223,7 @@ describe('pacing', () => {
   });
 
   test('a step does not wait for capacity that comes only at its deadline', async () => {
-    const table = new FakeTable().fill(9);
+    const table = new TaggedTable().fill(9);
     const step = await stepOf(table, 'repair', { rate: 1 });
     const start = secondsOf(table);
 
@@ -243,7 +232,7 @@ describe('pacing', () => {
   });
 
   test('a step that is stopped before its first write keeps its place', async () => {
-    const table = new FakeTable().fill(15);
+    const table = new TaggedTable().fill(15);
     const step = await stepOf(table, 'repair', { rate: 1 });
     const part = await step(2_000);
     table.before = () => (table.clock as FakeClock).advance(60_000);
@@ -252,7 +241,7 @@ describe('pacing', () => {
   });
 
   test('a signal ends a step during its wait, with no further write', async () => {
-    const table = new FakeTable().fill(9);
+    const table = new TaggedTable().fill(9);
     const step = await stepOf(table, 'repair', { rate: 1 });
     const stop = new AbortController();
     void table.clock.sleep(1_500).then(() => stop.abort());
@@ -264,7 +253,7 @@ describe('pacing', () => {
   });
 
   test('writes overlap, up to a bound', async () => {
-    const table = new FakeTable().fill(60);
+    const table = new TaggedTable().fill(60);
     let [active, most] = [0, 0];
     table.before = async () => {
       most = Math.max(most, ++active);
@@ -284,7 +273,7 @@ describe('errors', () => {
     ['ItemCollectionSizeLimitExceededException', 'items-write-rejected', 'problem'],
     ['TransactionConflictException', 'items-changed-meanwhile', 'note'],
   ])('%s fails one item and not the others', async (name, rule, level) => {
-    const table = new FakeTable().fill(20);
+    const table = new TaggedTable().fill(20);
     table.failWrites((id) => id === 'secret10004' && awsError(name, 400, id));
 
     const result = await backfill(table);
@@ -295,7 +284,7 @@ describe('errors', () => {
   });
 
   test('an outage loses no item, and counts none twice', async () => {
-    const table = new FakeTable().fill(50);
+    const table = new TaggedTable().fill(50);
     table.failWrites((id) => {
       if (id === 'secret10001') return awsError('ValidationException');
       return id >= 'secret10005' && secondsOf(table) < 70 && awsError('ProvisionedThroughputExceededException');
@@ -307,7 +296,7 @@ describe('errors', () => {
   });
 
   test('a denied write stops the writes, and the repairs before it are returned first', async () => {
-    const table = new FakeTable().fill(9);
+    const table = new TaggedTable().fill(9);
     const step = await stepOf(table, 'repair', { rate: 1 });
     table.failWrites((id) => id >= 'secret10002' && awsError('AccessDeniedException'));
 
@@ -317,7 +306,7 @@ describe('errors', () => {
   });
 
   test('the pages before a rejected Scan are kept, and its error quotes no key', async () => {
-    const table = new FakeTable().fill(15);
+    const table = new TaggedTable().fill(15);
     const step = await stepOf(table, 'count');
     table.before = (_, { ExclusiveStartKey: key }) =>
       key && Promise.reject(awsError('ValidationException', 400, key.id.S));

@@ -1,7 +1,8 @@
 import { resultOf } from '../../lib/core/report';
 import { TABLE_RULES } from '../../lib/operations/retention/table/rules';
 import { awsError } from '../support/in-process';
-import { backfill, DAY, daysAgo, FakeTable, inDays, LIMIT, N, NOW, S } from '../support/fake-table';
+import { backfill, DAY, daysAgo, inDays, LIMIT, N, NOW, S } from '../support/fake-table';
+import { TaggedTable } from '../support/tagged-table';
 import { lastOf } from '../support/steps';
 
 const FROM = { fromAttribute: 'at' };
@@ -11,7 +12,7 @@ const schedule = (isEnforcing: boolean) => ({
 });
 
 const oneOfEach = () =>
-  new FakeTable().put({
+  new TaggedTable().put({
     a: { at: daysAgo(1), ttl: inDays(29) },
     b: { at: daysAgo(31), ttl: daysAgo(1) },
     c: { at: daysAgo(30) },
@@ -59,7 +60,7 @@ test('items that a repair has to leave are still a finding', async () => {
 });
 
 test('a complete repair is a pass', async () => {
-  const { findings, hasFailures, figures } = await backfill(new FakeTable().fill(2));
+  const { findings, hasFailures, figures } = await backfill(new TaggedTable().fill(2));
 
   expect(findings).toEqual([{ rule: 'items-repaired', level: 'note', details: { count: 2 } }]);
   expect(hasFailures).toBe(false);
@@ -67,7 +68,7 @@ test('a complete repair is a pass', async () => {
 });
 
 test('a clean global table has no findings', async () => {
-  const table = new FakeTable().put({ a: { ttl: inDays(1) } });
+  const table = new TaggedTable().put({ a: { ttl: inDays(1) } });
   table.description.Replicas = [{ RegionName: 'eu-west-1' }];
 
   expect(await backfill(table)).toMatchObject({ findings: [] });
@@ -78,14 +79,14 @@ test.each([
   ['repair', ['items-without-expiry', 'table-repair-incomplete'], true],
   ['verify', ['items-without-expiry', 'table-repair-incomplete', 'items-repaired'], true],
 ])('a run that ends before its %s is not a pass', async (stopAt, rules, isScanned) => {
-  const result = await backfill(new FakeTable().fill(8), {}, {}, { stopAt });
+  const result = await backfill(new TaggedTable().fill(8), {}, {}, { stopAt });
 
   expect(result).toMatchObject({ rules, isScanned });
   expect(result.findings.filter(({ level }) => level === 'not-checked')).toHaveLength(1);
 });
 
 test('a run with no phase, or with one segment left to count, is not checked', async () => {
-  const table = new FakeTable();
+  const table = new TaggedTable();
   const { progress } = await backfill(table);
   const [count] = progress.phases;
   const parts = [...count.parts.slice(1), { ...count.parts[0], isDone: false }];
@@ -100,7 +101,7 @@ describe('a selection', () => {
     { attribute: 'id', prefix: 'S#' },
     { attribute: 'meta.type', value: 'token' },
   ];
-  const table = () => new FakeTable().put({ 'S#1': { at: daysAgo(1), ttl: inDays(1) }, user: { at: daysAgo(400) } });
+  const table = () => new TaggedTable().put({ 'S#1': { at: daysAgo(1), ttl: inDays(1) }, user: { at: daysAgo(400) } });
 
   test('leaves the other items out of the findings and the ages', async () => {
     const { findings, figures } = await backfill(table(), { ...FROM, items: [session] });
@@ -127,7 +128,7 @@ describe('a selection', () => {
   });
 
   test('is not blamed for an empty table', async () => {
-    expect((await backfill(new FakeTable(), { items: [token] })).findings).toEqual([]);
+    expect((await backfill(new TaggedTable(), { items: [token] })).findings).toEqual([]);
   });
 });
 
@@ -135,7 +136,7 @@ test.each([
   ['items-selection-missing', { items: undefined }, []],
   ['global-table-not-allowed', {}, [{ RegionName: 'eu-west-1' }]],
 ])('with %s an enforcer writes nothing, even in a repair that has begun', async (rule, target, Replicas) => {
-  const table = new FakeTable().put({ a: { at: daysAgo(40) } });
+  const table = new TaggedTable().put({ a: { at: daysAgo(40) } });
   const { progress: begun } = await backfill(table, FROM, { workers: 1 }, { stopAt: 'repair' });
   table.description.Replicas = Replicas;
 
@@ -151,7 +152,7 @@ test.each([
 });
 
 test('the counts of a run that began before an upgrade still add up', async () => {
-  const table = new FakeTable().fill(2);
+  const table = new TaggedTable().fill(2);
   const { progress } = await backfill(table, {}, { ...REPORT_ONLY, workers: 1 });
   const { tally } = progress.phases[0].parts[0] as any;
   for (const name of ['cut', 'cutAtOnce', 'usedMatches', 'newestMs', 'uncertaintyMs']) delete tally[name];
@@ -161,8 +162,8 @@ test('the counts of a run that began before an upgrade still add up', async () =
 });
 
 describe('the worst case', () => {
-  const clean = () => new FakeTable().put({ a: { at: daysAgo(1), ttl: inDays(1) } });
-  const repairable = () => new FakeTable().put({ a: { at: daysAgo(31) } });
+  const clean = () => new TaggedTable().put({ a: { at: daysAgo(1), ttl: inDays(1) } });
+  const repairable = () => new TaggedTable().put({ a: { at: daysAgo(31) } });
   const withRecovery = () => Object.assign(clean(), { recovery: { PointInTimeRecoveryStatus: 'ENABLED' } });
   const unknownRecovery = () =>
     Object.assign(clean(), {
@@ -186,7 +187,7 @@ describe('the worst case', () => {
     ],
     [
       'with a time that has no zone',
-      new FakeTable().put({ a: { at: S('2026-12-30') } }),
+      new TaggedTable().put({ a: { at: S('2026-12-30') } }),
       FROM,
       schedule(true),
       38 + 50 / 24,

@@ -1,5 +1,5 @@
 import type { LocalFeatureStoreOptions } from '../../lib/testing';
-import { FakeTable } from './fake-table';
+import { TaggedTable } from './tagged-table';
 import { FakeAthena } from './fake-athena';
 import type { FakeClock, StepClock } from './fake-clock';
 import { FakeS3 } from './fake-s3';
@@ -26,7 +26,7 @@ export interface AwsCall extends Origin {
   answerWith(answer: (carryOut: () => Promise<any>) => unknown): void;
 }
 
-export type Table = FakeTable & { tags?: Record<string, string> };
+export type Table = TaggedTable;
 
 /** One account and region in process. It holds the doubles, and routes each call to one of them. */
 export class Account<Clock extends StepClock = FakeClock> {
@@ -89,7 +89,7 @@ export class Account<Clock extends StepClock = FakeClock> {
 
   /** Takes a template's properties. The double's only key is `id`, whatever they say. */
   createTable(TableName: string, { TimeToLiveSpecification: ttl }: any = {}): Table {
-    const table = new FakeTable(this.clock);
+    const table = new TaggedTable(this.clock);
     const TableArn = `arn:aws:dynamodb:${this.region}:${this.account}:table/${TableName}`;
     Object.assign(table.description, { TableName, TableArn, CreationDateTime: protocolDate(this.clock.now()) });
     table.ttl = ttl?.Enabled
@@ -113,8 +113,7 @@ export class Account<Clock extends StepClock = FakeClock> {
     }
     const table = this.table(input.TableName ?? input.ResourceArn);
     if (input.Select === 'COUNT') return { Count: Math.min(table.items.size, input.Limit) };
-    if (operation !== 'ListTagsOfResource') return table.call(operation, input);
-    return { Tags: Object.entries(table.tags ?? {}).map(([Key, Value]) => ({ Key, Value })) };
+    return table.call(operation, input);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Ttl } from '../../core/ttl';
 import { wholeSecond } from '../../engine/work';
 import type { FindingList } from '../../operations/retention/journal';
 import { finishedCount } from '../../operations/retention/online/deletion';
-import { inspectionOf } from '../../operations/retention/online/inspection';
+import { inspectOnlineStore } from '../../operations/retention/online/inspection';
 import type { OnlineProgress } from '../../operations/retention/online/phases';
 import { OnlineRetention } from '../../operations/retention/online/work';
 import { isS3Uri } from '../../stores/offline/left/folder';
@@ -64,7 +64,7 @@ function ageLimitOf(group: DescribedGroup, { olderThan = defaultTtlOf(group) }: 
 }
 
 /** Without a checkpoint, it only counts. */
-function runSweep(
+async function runSweep(
   { stores, clock }: Aws,
   group: DescribedGroup,
   limit: Ttl,
@@ -74,7 +74,7 @@ function runSweep(
   waitingNote?: string,
 ): Promise<Outcome> {
   const limitSeconds = limit.toSeconds();
-  const inspection = inspectionOf(group);
+  const inspection = await inspectOnlineStore(stores.sagemaker, group);
   const limits = { limitSeconds, enforcedSeconds: file && limitSeconds };
   const fresh = {
     job: { startedAt: wholeSecond(clock.now()), ...limits, scans: true, rate: rate ?? DEFAULT_RATE, workers: 1 },

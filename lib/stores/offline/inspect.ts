@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/finding';
 import { fromTtlDuration } from '../../core/ttl-duration';
+import { groupHold } from '../holds';
 import { describeGroup, type DescribedGroup } from '../online/describe-group';
 import type { StoreClients, StoreInspection } from '../store';
 import { earlierHistoryFindings, replicationFindings, versionRetention } from './bucket-settings';
@@ -37,6 +38,11 @@ export interface OfflineInspection extends StoreInspection {
 export async function inspectOfflineStore(clients: OfflineClients, nameOrArn: string): Promise<OfflineInspection> {
   const group = await describeGroup(clients.sagemaker, nameOrArn);
   if (!group) return notFound('no-group');
+  const inspection = await inspectStoreOf(clients, group);
+  return { ...inspection, hold: await groupHold(clients.sagemaker, group.FeatureGroupArn) };
+}
+
+async function inspectStoreOf(clients: OfflineClients, group: DescribedGroup): Promise<OfflineInspection> {
   if (!group.OfflineStoreConfig) return notFound('no-offline-store');
   const location = locationOf(group);
   if (!location) return notFound('unknown-location');

@@ -9,6 +9,7 @@ import {
 import type { EnforcerTarget } from '../../core/enforcer-config';
 import { show } from '../../core/problems';
 import { DEFAULT_RECOVERY_DAYS } from '../../core/worst-case';
+import { tableHold } from '../holds';
 import type { StoreInspection } from '../store';
 
 /** What the user says about a table. */
@@ -52,33 +53,42 @@ export async function inspectTable(client: DynamoDBClient, target: TableSpec): P
     const status = String(table.TableStatus);
     if (status !== 'ACTIVE' && status !== 'UPDATING') return blocked({ rule: 'table-not-active', details: { status } });
 
-    const ttl = await client.send(new DescribeTimeToLiveCommand({ TableName: target.name }));
-    const { TimeToLiveStatus, AttributeName: attribute } = ttl.TimeToLiveDescription ?? {};
-    if (attribute === undefined || (TimeToLiveStatus !== 'ENABLED' && TimeToLiveStatus !== 'ENABLING')) {
-      return blocked({ rule: 'table-ttl-off', details: {} }, 'off');
-    }
-    const liveTtl = `on ${show(attribute)}`;
-    if (isUnwritableKey(table, attribute)) {
-      return blocked({ rule: 'ttl-attribute-is-key', details: { attribute } }, liveTtl);
-    }
-    if (attribute === target.fromAttribute) {
-      return blocked({ rule: 'from-is-ttl-attribute', details: { attribute } }, liveTtl);
-    }
-    const rules = { ttlAttribute: attribute, fromAttribute: target.fromAttribute, convert: target.convert === true };
-    const { items, allowGlobalTable } = target;
-    const recoveryDays = await recoveryDaysOf(client, target.name);
-    return {
-      // A change of these attributes changes the expiries, so it stops a run, as a new table does.
-      identity: JSON.stringify([table.TableArn, table.TableId, ...Object.values(rules)]),
-      liveTtl,
-      mustScan: false,
-      createdAt: table.CreationDateTime?.getTime(),
-      table: { ...rules, items, allowGlobalTable, ...factsOf(table, attribute), recoveryDays },
-    };
+    const inspection = await inspectTtl(client, target, table);
+    return { ...inspection, hold: await tableHold(client, String(table.TableArn)) };
   } catch (error) {
     if ((error as Error).name === 'ResourceNotFoundException') return blocked({ rule: 'table-missing', details: {} });
     throw error;
   }
+}
+
+async function inspectTtl(
+  client: DynamoDBClient,
+  target: TableSpec,
+  table: TableDescription,
+): Promise<TableInspection> {
+  const ttl = await client.send(new DescribeTimeToLiveCommand({ TableName: target.name }));
+  const { TimeToLiveStatus, AttributeName: attribute } = ttl.TimeToLiveDescription ?? {};
+  if (attribute === undefined || (TimeToLiveStatus !== 'ENABLED' && TimeToLiveStatus !== 'ENABLING')) {
+    return blocked({ rule: 'table-ttl-off', details: {} }, 'off');
+  }
+  const liveTtl = `on ${show(attribute)}`;
+  if (isUnwritableKey(table, attribute)) {
+    return blocked({ rule: 'ttl-attribute-is-key', details: { attribute } }, liveTtl);
+  }
+  if (attribute === target.fromAttribute) {
+    return blocked({ rule: 'from-is-ttl-attribute', details: { attribute } }, liveTtl);
+  }
+  const rules = { ttlAttribute: attribute, fromAttribute: target.fromAttribute, convert: target.convert === true };
+  const { items, allowGlobalTable } = target;
+  const recoveryDays = await recoveryDaysOf(client, target.name);
+  return {
+    // A change of these attributes changes the expiries, so it stops a run, as a new table does.
+    identity: JSON.stringify([table.TableArn, table.TableId, ...Object.values(rules)]),
+    liveTtl,
+    mustScan: false,
+    createdAt: table.CreationDateTime?.getTime(),
+    table: { ...rules, items, allowGlobalTable, ...factsOf(table, attribute), recoveryDays },
+  };
 }
 
 function blocked(obstacle: Obstacle, liveTtl?: string): TableInspection {

@@ -1,5 +1,7 @@
+import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import { acceptsRecordCalls, defaultTtlOf, hasOnlineStore } from '../../../core/group-state';
 import { StorageType } from '../../../core/store-rules';
+import { groupHold } from '../../../stores/holds';
 import type { DescribedGroup } from '../../../stores/online/describe-group';
 import type { StoreInspection } from '../../../stores/store';
 
@@ -17,8 +19,15 @@ export interface OnlineInspection extends StoreInspection {
   readonly group?: Pick<DescribedGroup, 'foundAs' | 'EventTimeFeatureName' | 'FeatureDefinitions'>;
 }
 
-export function inspectionOf(group: DescribedGroup | undefined): OnlineInspection {
+export async function inspectOnlineStore(
+  sagemaker: SageMakerClient,
+  group: DescribedGroup | undefined,
+): Promise<OnlineInspection> {
   if (!group) return { mustScan: false, unavailable: 'group-missing' };
+  return { ...settingsOf(group), hold: await groupHold(sagemaker, group.FeatureGroupArn) };
+}
+
+function settingsOf(group: DescribedGroup): OnlineInspection {
   const status = group.FeatureGroupStatus;
   if (!hasOnlineStore(group)) return { mustScan: false, unavailable: 'no-online-store' };
   if (!acceptsRecordCalls(group)) return { mustScan: false, unavailable: 'group-not-ready', status };

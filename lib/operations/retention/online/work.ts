@@ -12,7 +12,7 @@ import { reconcileTtlStep } from '../../reconcile/ttl-step';
 import { isDue, type RetentionJob } from '../job';
 import { JournalShare, type Journal, type Journals, type SharePlace } from '../journal';
 import { deleteStep, type DeletionOptions, type DeletionState } from './deletion';
-import { inspectionOf, type OnlineInspection } from './inspection';
+import { inspectOnlineStore, type OnlineInspection } from './inspection';
 import { nextPhase, partsOf, ratesOf, type OnlinePart, type OnlineProgress } from './phases';
 import { scanStep, type ScanState } from './scan';
 import { summarize } from './summary';
@@ -38,8 +38,8 @@ export class OnlineRetention implements Work<OnlineProgress> {
   public constructor(private readonly options: OnlineOptions) {}
 
   public async inspect(policy: RetryPolicy): Promise<OnlineInspection> {
-    const { sagemaker, name } = this.options;
-    return inspectionOf(await describeGroup(withRetries(sagemaker, policy), name));
+    const sagemaker = withRetries(this.options.sagemaker, policy);
+    return inspectOnlineStore(sagemaker, await describeGroup(sagemaker, this.options.name));
   }
 
   public step(part: OnlinePart, progress: OnlineProgress, context: StepContext): AsyncIterable<OnlinePart> {
