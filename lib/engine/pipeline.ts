@@ -1,4 +1,4 @@
-import { mapStream } from './concurrency';
+import { mapConcurrently, mapStream } from './concurrency';
 import { RateLimiter } from './rate-limiter';
 import { anySignal, mustStop, type StepContext } from './step';
 import type { Part } from './work';
@@ -58,17 +58,26 @@ export class Pipeline {
     concurrency: number,
     map: (item: Item) => Promise<Result>,
   ): AsyncIterable<Result> {
-    const tracked = (item: Item): Promise<Result> => {
-      const call = map(item);
-      this.running.add(call);
-      return call.finally(() => this.running.delete(call));
-    };
-    return mapStream(items, concurrency, tracked, 4 * concurrency);
+    return mapStream(items, concurrency, (item) => this.track(map(item)), 4 * concurrency);
+  }
+
+  /** After an error it starts no more, and `stop` waits for the others. */
+  public async forEach<Item>(
+    items: readonly Item[],
+    concurrency: number,
+    act: (item: Item) => Promise<void>,
+  ): Promise<void> {
+    await mapConcurrently(items, concurrency, (item) => this.track(act(item)));
   }
 
   /** Starts no more calls, and waits for those in progress. */
   public async stop(): Promise<void> {
     this.stopped.abort();
     while (this.running.size > 0) await Promise.allSettled(this.running);
+  }
+
+  private track<Result>(call: Promise<Result>): Promise<Result> {
+    this.running.add(call);
+    return call.finally(() => this.running.delete(call));
   }
 }

@@ -15,6 +15,7 @@ export async function* lookStep(
   const share = journal && new JournalShare(journal, part.index, part.total);
   const tally = new Tally(part);
   const entries: JournalEntry[] = [];
+  const counted = new Set<string>();
   let { cursor, chunks, read, oldVersions = 0, needsCheck } = part;
   let [savedAt, isDone, isStorable] = [clock.now(), false, false];
 
@@ -34,6 +35,9 @@ export async function* lookStep(
         return;
       }
       for (const { matches, oldVersions: old = 0, ...hit } of page.hits) {
+        // A listing of records can repeat one.
+        if (counted.has(hit.at)) continue;
+        if (!matches.isEmpty) counted.add(hit.at);
         tally.add('count', matches.rows);
         if (known?.has(hit.at)) tally.add('again', matches.rows);
         tally.addSeen(matches.people);

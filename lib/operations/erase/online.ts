@@ -11,7 +11,6 @@ import { ratesOf } from '../retention/online/phases';
 import { onlineFinding } from '../retention/online/rules';
 import { subjectFeatures, type SubjectFeature } from './group-subjects';
 import type { Eraser, ErasureInspection, ErasureProgress, Hit, LookPage, Settle, Step } from './job';
-import { isPlainNumber } from './numbers';
 import { RecordEraser } from './online-delete';
 import { Matches } from './people';
 
@@ -114,11 +113,11 @@ async function lookInListed(eraser: RecordEraser, { pipeline }: OnlineStep, page
   const [hits, failures]: [LookPage['hits'][number][], { reason: string }[]] = [[], []];
   for (const at of ids) {
     const [record, withId] = [results.get(at), eraser.withId(at)];
-    // Another part reads a record that has one of the identifiers.
-    if (withId.length > 0) {
-      if (!record) hits.push({ at, matches: Matches.ofRow(withId), isHidden: true });
-    } else if (record && 'errorName' in record) failures.push({ reason: record.errorName });
-    else if (record) hits.push({ at, matches: Matches.ofRow(eraser.inRecord(at, record)) });
+    if (!record) hits.push({ at, matches: Matches.ofRow(withId), isHidden: true });
+    // Another part reads it.
+    else if (withId.length > 0 && eraser.mayExist(at)) continue;
+    else if ('errorName' in record) failures.push({ reason: record.errorName });
+    else hits.push({ at, matches: Matches.ofRow(eraser.inRecord(at, record)) });
   }
   return { read: page.ids.length, hits: hits.filter(({ matches }) => !matches.isEmpty), failures, cursor: page.cursor };
 }
@@ -126,8 +125,8 @@ async function lookInListed(eraser: RecordEraser, { pipeline }: OnlineStep, page
 /** This part's share of the identifiers. */
 async function* ownPages(eraser: RecordEraser, step: OnlineStep): AsyncGenerator<IdPage> {
   const { part, people, pipeline, rate, inspection } = step;
-  const all = inspection.features.flatMap(({ isRecordIdentifier, isNumeric }, column) =>
-    isRecordIdentifier ? people.identifiersIn(column).filter((text) => !isNumeric || isPlainNumber(text)) : [],
+  const all = inspection.features.flatMap(({ isRecordIdentifier }, column) =>
+    isRecordIdentifier ? people.identifiersIn(column) : [],
   );
   const own = [...new Set(all)].filter((_, position) => position % (part.total - 1) === part.index - 1);
   const size = Math.min(MAX_BATCH_GET, Math.ceil(rate));

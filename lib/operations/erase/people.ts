@@ -17,12 +17,13 @@ const NOBODY: readonly Person[] = [];
 
 /** Everyone whom a run looks for in one store. A lookup takes the same time for any number of requests. */
 export class People {
-  public readonly attributes: readonly string[];
   /** For each attribute. Most identifiers are in one request, and a list for each would triple the memory. */
   private readonly byIdentifier: readonly Map<string, Person | Person[]>[];
 
-  public constructor(public readonly requests: readonly Wanted[]) {
-    this.attributes = [...new Set(requests.flatMap(({ attributes }) => attributes))];
+  public constructor(
+    public readonly requests: readonly Wanted[],
+    public readonly attributes: readonly string[] = [...new Set(requests.flatMap((one) => one.attributes))],
+  ) {
     this.byIdentifier = this.attributes.map((attribute) => {
       const people = new Map<string, Person | Person[]>();
       for (const [request, { attributes, identifiers }] of requests.entries()) {

@@ -2,11 +2,13 @@ import { createHash } from 'node:crypto';
 import {
   GetQueryExecutionCommand,
   StartQueryExecutionCommand,
+  StopQueryExecutionCommand,
   type AthenaClient,
   type QueryExecutionStatus,
 } from '@aws-sdk/client-athena';
 import { DEFAULT_CATALOG } from '../../core/glue-names';
 import { classifyError } from '../../engine/errors';
+import { withRetries, type RetryPolicy } from '../../engine/retries';
 import type { IcebergTable } from './iceberg-table';
 import { ATHENA_RESULTS_FOLDER } from './layout';
 import { uriOf, type Location } from './location';
@@ -28,9 +30,21 @@ export interface QueryFailure {
   readonly retry?: 'again' | 'later';
 }
 
+/** About 10 minutes. Athena throttles for as long as the account's other queries take up its quota. */
+const ATHENA_ATTEMPTS = 200;
+
 const MORE_RUNS = /\bICEBERG_(OPTIMIZE|VACUUM)_MORE_RUNS_NEEDED\b/;
 const MAX_MESSAGE_LENGTH = 500;
 const ERROR_CODE = /^[A-Z]+(_[A-Z0-9]+)+(?=:)/;
+
+export function workGroupWithRetries(workGroup: WorkGroup, policy: RetryPolicy): WorkGroup {
+  return { ...workGroup, client: withRetries(workGroup.client, { ...policy, maxAttempts: ATHENA_ATTEMPTS }) };
+}
+
+/** Iceberg commits all of a statement or none of it. */
+export async function stopQuery(workGroup: WorkGroup | undefined, id: string | undefined): Promise<void> {
+  if (id !== undefined) await workGroup?.client.send(new StopQueryExecutionCommand({ QueryExecutionId: id }));
+}
 
 /** Starts a query, or finds the one that the same `attempt` started before a crash. */
 export async function startQuery(

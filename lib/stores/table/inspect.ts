@@ -33,6 +33,8 @@ export interface UsableTable extends TableSpec {
   readonly recoveryDays?: number;
 }
 
+export type TableFacts = Omit<UsableTable, 'ttlAttribute' | 'convert'>;
+
 export type Obstacle =
   | { readonly rule: 'table-missing' | 'table-ttl-off'; readonly details: Record<string, never> }
   | { readonly rule: 'table-not-active'; readonly details: { readonly status: string } }
@@ -96,7 +98,7 @@ function blocked(obstacle: Obstacle, liveTtl?: string): TableInspection {
 }
 
 /** This only adds a note to the result, so a failure doesn't stop the work. */
-async function recoveryDaysOf(client: DynamoDBClient, name: string): Promise<number | undefined> {
+export async function recoveryDaysOf(client: DynamoDBClient, name: string): Promise<number | undefined> {
   const backups = await client.send(new DescribeContinuousBackupsCommand({ TableName: name })).catch(() => undefined);
   if (backups === undefined) return undefined;
   const recovery = backups.ContinuousBackupsDescription?.PointInTimeRecoveryDescription;
@@ -111,10 +113,11 @@ function isUnwritableKey(table: TableDescription, attribute: string): boolean {
   return keyNamesOf(table).includes(attribute) || (declared !== undefined && declared.AttributeType !== 'N');
 }
 
-function factsOf(table: TableDescription, attribute: string): Omit<UsableTable, 'ttlAttribute' | 'convert'> {
+/** @param attribute the one that is written. A deletion has none, and reaches every index. */
+export function factsOf(table: TableDescription, attribute?: string): TableFacts {
   const arn = String(table.TableArn);
   // A throttled index throttles its table, so each index that a write reaches counts too.
-  const written = [table, ...(table.GlobalSecondaryIndexes ?? []).filter((index) => holds(index, attribute))];
+  const written = [table, ...(table.GlobalSecondaryIndexes ?? []).filter((index) => attribute === undefined || holds(index, attribute))];
   return {
     name: String(table.TableName),
     arn,
@@ -135,7 +138,7 @@ function factsOf(table: TableDescription, attribute: string): Omit<UsableTable, 
   };
 }
 
-function keyNamesOf({ KeySchema = [] }: Pick<TableDescription, 'KeySchema'>): string[] {
+export function keyNamesOf({ KeySchema = [] }: Pick<TableDescription, 'KeySchema'>): string[] {
   return KeySchema.map(({ AttributeName }) => String(AttributeName));
 }
 

@@ -9,7 +9,7 @@ import { attributeOf, hasMatch, type Item } from './item-attributes';
 /** An item's key as JSON: the name, type and value of each attribute. A binary value is in Base64. */
 export type StoredKey = readonly (readonly [name: string, type: 'S' | 'N' | 'B', value: string])[];
 
-export function storeKey(item: Item, { keyNames }: UsableTable): StoredKey {
+export function storeKey(item: Item, { keyNames }: Pick<UsableTable, 'keyNames'>): StoredKey {
   return keyNames.map((name) => {
     const { S, N, B } = item[name] as AttributeValue;
     if (B !== undefined) return [name, 'B', Buffer.from(B).toString('base64')];
@@ -45,13 +45,16 @@ const attributesOf = rememberLast(({ ttlAttribute, fromAttribute, items }: Usabl
   return [...names].map((name, at) => ({ name, isJudged: judged.includes(name), alias: `#a${at}`, read: `:a${at}` }));
 });
 
+type Projection = Pick<ScanCommandInput, 'ProjectionExpression' | 'ExpressionAttributeNames' | 'ReturnConsumedCapacity'>;
+
 /** Makes a Scan or a GetItem return only the keys and the attributes by which an item is judged or selected. */
-export function projectionOf(
-  table: UsableTable,
-): Pick<ScanCommandInput, 'ProjectionExpression' | 'ExpressionAttributeNames' | 'ReturnConsumedCapacity'> {
+export function projectionOf(table: UsableTable): Projection {
+  return projecting([...table.keyNames, ...attributesOf(table).map(({ name }) => name)]);
+}
+
+export function projecting(attributes: readonly string[]): Projection {
   // DynamoDB refuses a projection that names an attribute twice.
-  const names = [...new Set([...table.keyNames, ...attributesOf(table).map(({ name }) => name)])];
-  const placeholders = Object.fromEntries(names.map((name, index) => [`#a${index}`, name]));
+  const placeholders = Object.fromEntries([...new Set(attributes)].map((name, index) => [`#a${index}`, name]));
   return {
     ProjectionExpression: Object.keys(placeholders).join(', '),
     ExpressionAttributeNames: placeholders,

@@ -1,14 +1,14 @@
-import { StopQueryExecutionCommand } from '@aws-sdk/client-athena';
 import type { Finding } from '../../../core/finding';
 import { HOUR_SECONDS } from '../../../core/time';
 import { AWS_LAG_SECONDS } from '../../../core/worst-case';
 import { allWithRetries, withRetries, type RetryPolicy } from '../../../engine/retries';
-import { ATHENA_ATTEMPTS, type WorkGroup } from '../../../stores/offline/athena';
+import { stopQuery, workGroupWithRetries, type WorkGroup } from '../../../stores/offline/athena';
 import { inspectOfflineStore, type OfflineClients, type OfflineStore } from '../../../stores/offline/inspect';
 import { settingFinding } from '../../../stores/offline/rules';
 import { describeGroup } from '../../../stores/online/describe-group';
+import type { Journal } from '../../retention/journal';
 import { subjectFeatures, type SubjectFeature } from '../group-subjects';
-import type { Eraser, ErasureInspection, ErasureProgress, Hit, LookPage, Settle, Step } from '../job';
+import type { Eraser, ErasureInspection, ErasurePart, ErasureProgress, Hit, LookPage, Settle, Step } from '../job';
 import { FileReader } from './file-reader';
 import { eraseByStatements } from './iceberg';
 import { lookInFiles } from './look-in-files';
@@ -32,7 +32,7 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
   public readonly byStatements: Eraser<OfflineErasureInspection>['byStatements'] = {
     appliesTo: ({ store }) => store?.format === 'Iceberg',
     step: (step, journal) => this.runStatements(step, journal),
-    cancel: ({ statements }) => this.cancel(statements?.queryId),
+    cancel: ({ statements }) => stopQuery(this.workGroup, statements?.queryId),
   };
 
   /** @param workGroup needed only to erase from an Iceberg table */
@@ -90,7 +90,7 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
     const { pipeline } = step;
     const reader = this.readerFor(step);
     await pipeline.forEach(hits, CONCURRENT_REWRITES, (hit) =>
-      eraseFromFile(reader, hit.at, pipeline.context.allowance).then(
+      eraseFromFile(reader, hit.at, pipeline.context).then(
         () => settle(hit),
         (error) => settle(hit, reader.failureOf(hit.at, error)),
       ),
@@ -102,22 +102,16 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
     return new FileReader(s3, (store as OfflineStore).location, features, people);
   }
 
-  private async *runStatements(
-    ...[step, journal]: Parameters<NonNullable<Eraser<OfflineErasureInspection>['byStatements']>['step']>
-  ): ReturnType<typeof eraseByStatements> {
+  private async *runStatements(step: OfflineStep, journal: Journal): AsyncGenerator<ErasurePart> {
     const { inspection, job, pipeline, part } = step;
     const { store, features } = inspection;
     // The inspection's obstacles say why Athena may not work on the table.
     if (store?.format !== 'Iceberg' || !store.table) return void (yield { ...part, isDone: true });
     if (!this.workGroup) throw new TypeError('An erasure from an Iceberg table needs a workgroup.');
-    const client = withRetries(this.workGroup.client, { ...pipeline.context, maxAttempts: ATHENA_ATTEMPTS });
+    const workGroup = workGroupWithRetries(this.workGroup, pipeline.context);
     const clients = allWithRetries(this.clients, pipeline.context);
-    const work = { workGroup: { ...this.workGroup, client }, clients, location: store.location, table: store.table };
-    yield* eraseByStatements({ ...work, startedAt: job.startedAt }, features, step, journal);
-  }
-
-  private async cancel(QueryExecutionId: string | undefined): Promise<void> {
-    if (QueryExecutionId) await this.workGroup?.client.send(new StopQueryExecutionCommand({ QueryExecutionId }));
+    const work = { workGroup, clients, location: store.location, table: store.table, startedAt: job.startedAt };
+    yield* eraseByStatements(work, features, step, journal);
   }
 }
 

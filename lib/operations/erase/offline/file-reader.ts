@@ -4,7 +4,7 @@ import { strayFolder } from '../../../stores/offline/layout';
 import type { Location } from '../../../stores/offline/location';
 import { CHANGED, Objects } from '../../../stores/offline/objects';
 import { readColumns } from '../../../stores/offline/parquet/find';
-import { UnsupportedFileError } from '../../../stores/offline/parquet/unsupported';
+import { UNSUPPORTED_PHRASES, UnsupportedFileError } from '../../../stores/offline/parquet/unsupported';
 import { versionsOf, type Version } from '../../../stores/offline/versions';
 import { holdsData } from '../../../stores/offline/walk';
 import type { SubjectFeature } from '../group-subjects';
@@ -73,7 +73,7 @@ export class FileReader {
   /** For `catch`: a fault of this one object. An outage, or any other error, is thrown again. */
   public failureOf(key: string, error: unknown): Failure {
     const folder = strayFolder(key.slice(this.location.root.length)) || "the group's folder";
-    if (error instanceof UnsupportedFileError) return { reason: error.phrase, folder };
+    if (error instanceof UnsupportedFileError) return { reason: `it ${UNSUPPORTED_PHRASES[error.reason]}`, folder };
     if (error instanceof FileError) return { reason: error.message, folder };
     if (!(error instanceof SafeError && ['rejected', 'denied'].includes(classifyError(error)))) throw error;
     const isLocked = /object lock|WORM protected/i.test(String((error.cause as Error | undefined)?.message));

@@ -1,9 +1,8 @@
-import { StopQueryExecutionCommand } from '@aws-sdk/client-athena';
 import { EAST_MARGIN_MS } from '../../../core/time';
-import { allWithRetries, withRetries, type RetryPolicy } from '../../../engine/retries';
+import { allWithRetries, type RetryPolicy } from '../../../engine/retries';
 import type { StepContext } from '../../../engine/step';
 import type { Phase, Work } from '../../../engine/work';
-import type { WorkGroup } from '../../../stores/offline/athena';
+import { stopQuery, workGroupWithRetries, type WorkGroup } from '../../../stores/offline/athena';
 import {
   inspectOfflineStore,
   type OfflineClients,
@@ -19,9 +18,6 @@ import { deleteFoldersStep, NEW_DELETION } from './delete-folders';
 import { statementsFor } from './statements';
 import { summarize, type OfflinePart, type OfflineProgress } from './summary';
 import { cutoffsOf } from './worst-case';
-
-/** About 10 minutes. Athena throttles for as long as the account's other queries take up its quota. */
-const ATHENA_ATTEMPTS = 200;
 
 /** A group's offline store. A run lists it, deletes what it may, and then lists it again to see what is left. */
 export class OfflineRetention implements Work<OfflineProgress> {
@@ -71,16 +67,13 @@ export class OfflineRetention implements Work<OfflineProgress> {
     else if (store.format === 'Glue' && part.kind === 'delete-folders') {
       yield* deleteFoldersStep(part, { ...walk, cutoff: cutoffs.deletable, horizon: Infinity }, job.startedAt, context);
     } else if (store.format === 'Iceberg' && part.kind === 'statements' && store.table && workGroup) {
-      const client = withRetries(workGroup.client, { ...context, maxAttempts: ATHENA_ATTEMPTS });
-      const work = { workGroup: { ...workGroup, client }, clients, location, table: store.table };
+      const work = { workGroup: workGroupWithRetries(workGroup, context), clients, location, table: store.table };
       yield* statementsStep(part, { ...work, startedAt: job.startedAt }, context);
     } else throw new TypeError(`A ${part.kind} step can't run on this ${store.format} store, or has no workgroup.`);
   }
 
-  /** Stops the statement that `part` is waiting for, if any. Iceberg commits all of a statement or none of it. */
   public async cancel(part: OfflinePart): Promise<void> {
-    if (part.kind !== 'statements' || part.queryId === undefined) return;
-    await this.workGroup?.client.send(new StopQueryExecutionCommand({ QueryExecutionId: part.queryId }));
+    if (part.kind === 'statements') await stopQuery(this.workGroup, part.queryId);
   }
 }
 

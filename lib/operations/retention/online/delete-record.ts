@@ -10,7 +10,7 @@ const MAX_ATTEMPTS = 4;
 /** How often one record may get a server error, while others get none, before it counts as failed. */
 const MAX_SERVER_ERRORS = 7;
 /** A read may still return a record for a moment after its deletion. */
-const STALE_READ_WAITS_MS = [100, 400, 1_500, 3_000];
+export const STALE_READ_WAITS_MS = [100, 400, 1_500, 3_000];
 const STILL_THERE: Problem = {
   errorName: 'StillPresent',
   message: 'AWS accepted the deletion, but still returns the record.',
@@ -137,7 +137,7 @@ export class RecordDeleter {
   }
 }
 
-function nextWholeSecond(time: number): number {
+export function nextWholeSecond(time: number): number {
   return (Math.floor(time / 1_000) + 1) * 1_000;
 }
 

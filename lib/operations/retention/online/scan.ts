@@ -1,8 +1,7 @@
 import { MAX_LIST_PAGE } from '../../../core/record-rules';
-import { isTemporary } from '../../../engine/errors';
 import { Pipeline, type PacedState } from '../../../engine/pipeline';
 import type { StepContext } from '../../../engine/step';
-import type { ListedPage, OnlineRecords } from '../../../stores/online/online-records';
+import { isTokenRefused, type ListedPage, type OnlineRecords } from '../../../stores/online/online-records';
 import { JournalShare, type JournalEntry, type Journals } from '../journal';
 import {
   addPage,
@@ -39,7 +38,6 @@ export interface ScanOptions extends Journals {
   readonly rate: number;
 }
 
-/** AWS refused the token from an earlier step. It doesn't say how long a token lasts. */
 class ListingExpiredError extends Error {}
 
 export function startScan({ limitSeconds, startedAt, deleteBefore }: AgeLimit): ScanState {
@@ -124,8 +122,7 @@ async function* listPages(start: ScanState, options: ScanOptions, pipeline: Pipe
     const page = await (options.source ?? options.records)
       .list(pageSize, token, pipeline.context)
       .catch((error: Error) => {
-        if (!isTokenOld || !error.name.startsWith('Validation') || isTemporary(error)) throw error;
-        throw new ListingExpiredError();
+        throw isTokenOld && isTokenRefused(error) ? new ListingExpiredError() : error;
       });
     pipeline.limiter.charge(Math.max(0, page.ids.length - pageSize));
     yield page;

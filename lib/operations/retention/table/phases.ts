@@ -54,14 +54,20 @@ export type TableProgress = RetentionProgress<TableInspection, Segment>;
 export const NO_WRITES: Writes = { repaired: 0, changed: 0, rejected: 0 };
 
 /** Small, because the size of the items is not known yet. */
-const FIRST_PAGE_SIZE = 10;
+export const FIRST_PAGE_SIZE = 10;
+const MAX_PAGE_SIZE = 1_000;
 /** One segment can easily use this many capacity units a second, so more segments would only add calls. */
-const LEAST_RATE_PER_SEGMENT = 25;
+export const LEAST_RATE_PER_SEGMENT = 25;
 
 /** The capacity units a second that all segments together may use. Half of a table's capacity stays free. */
-export function ratesOf(table: UsableTable, { rate }: RetentionJob): { read: number; write: number } {
+export function ratesOf(table: Pick<UsableTable, 'readCapacity' | 'writeCapacity'>, { rate }: { rate: number }): { read: number; write: number } {
   const { readCapacity = Infinity, writeCapacity = Infinity } = table;
   return { read: Math.min(rate, readCapacity / 2), write: Math.min(rate, writeCapacity / 2) };
+}
+
+/** A page is about one second of reading, so that a table with little capacity sees no burst. */
+export function fittingPageSize({ items, units }: { items: readonly unknown[]; units: number }, rate: number): number {
+  return Math.min(Math.ceil((Math.max(rate, 1) * items.length) / units), MAX_PAGE_SIZE);
 }
 
 export function nextPhase({ job, inspection: { table }, phases }: TableProgress): Phase<Segment> | undefined {

@@ -11,10 +11,8 @@ import { JournalShare, type Journal, type Journals } from '../journal';
 import { SegmentCount } from './count';
 import { judgeItem, type ItemRules } from './item-rules';
 import { CALLS_PER_SEGMENT, keyedPage, scanPage, type ItemPage } from './pages';
-import { addWrites, NO_WRITES, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
+import { addWrites, fittingPageSize, NO_WRITES, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
 import { itemRulesOf, writeBarrierOf } from './write-rules';
-
-const MAX_PAGE_SIZE = 1_000;
 
 /** The errors that concern one item. A ValidationException means, for example, that the item would pass 400 KB. */
 const OUTCOME_BY_ERROR: Readonly<Partial<Record<string, keyof Writes>>> = {
@@ -103,8 +101,7 @@ export class SegmentStep {
     const { pageSize, unsettled } = this.segment;
     const page = await this.readPage();
     const { items, units } = page;
-    // A page is about one second of reading, so that a table with little capacity sees no burst.
-    const fitting = Math.min(Math.ceil((Math.max(this.readRate, 1) * items.length) / units), MAX_PAGE_SIZE);
+    const fitting = fittingPageSize(page, this.readRate);
     try {
       if (unsettled) this.settle(items);
       let handled = items.length;
