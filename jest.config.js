@@ -1,8 +1,8 @@
 module.exports = {
   roots: ['<rootDir>/test', '<rootDir>/examples'],
   testMatch: ['**/*.test.ts'],
-  transform: { '\\.ts$|/node_modules/p-map/': '<rootDir>/test/support/transform.js' },
-  transformIgnorePatterns: ['/node_modules/(?!p-map/)'],
+  transform: { '\\.ts$|/node_modules/(p-map|hyparquet|hyparquet-writer)/': '<rootDir>/test/support/transform.js' },
+  transformIgnorePatterns: ['/node_modules/(?!(p-map|hyparquet|hyparquet-writer)/)'],
   moduleNameMapper: {
     '^cdk-feature-store-ttl$': '<rootDir>/lib',
     '^cdk-feature-store-ttl/(runtime|testing)$': '<rootDir>/lib/$1',
