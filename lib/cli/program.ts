@@ -3,6 +3,7 @@ import { addAdoptCommand } from './adopt/command';
 import { addAuditCommand } from './audit/command';
 import { addBackfillCommand } from './backfill/command';
 import { examples } from './command';
+import { addEraseCommand } from './erase/command';
 import { addPlanCommand } from './plan/command';
 import { addReportCommand } from './report/command';
 import { addRunCommand } from './run/command';
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   addRunCommand(program);
   addSweepCommand(program);
   addBackfillCommand(program);
+  addEraseCommand(program);
   addAdoptCommand(program);
   addServeCommand(program);
   return program;

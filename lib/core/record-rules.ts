@@ -10,7 +10,7 @@ export const MAX_BATCH_WRITE = 25;
 export const MAX_LIST_PAGE = 100;
 
 const MAX_RECORD_BYTES = 350 * 1_024;
-const MAX_IDENTIFIER_BYTES = 2 * 1_024;
+export const MAX_IDENTIFIER_BYTES = 2 * 1_024;
 
 /** One of a feature group's two stores. */
 export type TargetStore = 'OnlineStore' | 'OfflineStore';

@@ -1,13 +1,14 @@
 import { Athena } from '@aws-sdk/client-athena';
 import { Glue } from '@aws-sdk/client-glue';
 import type { StepClock } from './fake-clock';
-import { StatementError, type FakeIcebergTable } from './fake-iceberg';
+import { StatementError, type FakeIcebergTable, type Row } from './fake-iceberg';
 import { answeredBy, awsError } from './in-process';
 
 const ALTER = /^ALTER TABLE `([^`]+)` SET TBLPROPERTIES \('(\w+)'='(\w+)'\)$/;
 const DELETE = /^DELETE FROM "([^"]+)" WHERE (.+)$/;
 const MAINTENANCE = /^(?:OPTIMIZE (`[^`]+`|[a-z]\w*) REWRITE DATA USING BIN_PACK|VACUUM (`[^`]+`|[a-z]\w*))$/;
 const CONDITION = /^"([^"]+)" (<|>=|LIKE) '([^']*)'$/;
+const IN_TABLE = /^to_hex\(to_utf8\(CAST\("user_id" AS varchar\)\)\) IN \(SELECT identifier FROM "(\w+)"\)$/;
 
 interface Query {
   readonly input: any;
@@ -22,6 +23,8 @@ export class FakeAthena {
   readonly glue = answeredBy(new Glue(), (operation, input) => this.call(operation, input));
   /** By `database.table`. */
   readonly tables = new Map<string, FakeIcebergTable>();
+  /** The S3 folder of each table of text files, by `database.table`. */
+  readonly textTables = new Map<string, string>();
   readonly workGroups = new Map<string, object>();
   readonly queries: Query[] = [];
   /** Runs before each call. It may throw. */
@@ -52,6 +55,17 @@ export class FakeAthena {
     const table = this.tables.get(`${DatabaseName}.${Name}`);
     if (!table) throw awsError('EntityNotFoundException');
     return { Table: table.describe() };
+  }
+
+  private CreateTable({ DatabaseName, TableInput: { Name, StorageDescriptor } }: any) {
+    const key = `${DatabaseName}.${Name}`;
+    if (this.textTables.has(key) || this.tables.has(key)) throw awsError('AlreadyExistsException');
+    this.textTables.set(key, StorageDescriptor.Location);
+  }
+
+  private DeleteTable({ DatabaseName, Name }: any) {
+    const key = `${DatabaseName}.${Name}`;
+    if (!this.textTables.delete(key) && !this.tables.delete(key)) throw awsError('EntityNotFoundException');
   }
 
   private GetDatabases({ NextToken }: any) {
@@ -119,7 +133,8 @@ export class FakeAthena {
     const [, optimized, vacuumed] = MAINTENANCE.exec(sql) ?? [];
     if (optimized) return () => tableOf(optimized).optimize();
     if (vacuumed) return () => tableOf(vacuumed).vacuum();
-    if (deletedFrom) return () => tableOf(deletedFrom).delete(predicateOf(where, tableOf(deletedFrom)));
+    const folderOf = (name: string) => this.textTables.get(`${Database}.${name}`);
+    if (deletedFrom) return () => tableOf(deletedFrom).delete(predicateOf(where, tableOf(deletedFrom), folderOf));
     if (!altered) throw invalid(`line 1:1: mismatched input in ${sql}`);
     return () => {
       // Athena stores the snapshot age under Iceberg's name, and in its unit.
@@ -152,14 +167,25 @@ function outcomeOf(run: () => void): object {
   }
 }
 
-function predicateOf(where: string, table: FakeIcebergTable): (eventTime: string) => boolean {
-  const tests = where.split(' AND ').map((condition) => {
+function predicateOf(where: string, table: FakeIcebergTable, folderOf: (table: string) => string | undefined) {
+  const tests = where.split(' AND ').map((condition): ((time: string, row: Row) => boolean) => {
+    const [, other] = IN_TABLE.exec(condition) ?? [];
+    if (other) {
+      const lines = linesIn(table, folderOf(other));
+      return (_, { id }) => lines.includes(Buffer.from(String(id)).toString('hex').toUpperCase());
+    }
     const [, column, operator, text = ''] = CONDITION.exec(condition) ?? [];
     if (column !== table.eventTimeFeature.toLowerCase()) throw new StatementError(`COLUMN_NOT_FOUND: ${condition}`);
     const pattern = new RegExp(`^${text.replaceAll('_', '.').replaceAll('%', '.*')}$`);
     return (time: string) => (operator === 'LIKE' ? pattern.test(time) : operator === '<' ? time < text : time >= text);
   });
-  return (eventTime) => tests.every((test) => test(eventTime));
+  return (eventTime: string, row: Row) => tests.every((test) => test(eventTime, row));
+}
+
+function linesIn({ bucket }: FakeIcebergTable, folder: string | undefined): string[] {
+  if (!folder) throw new StatementError('TABLE_NOT_FOUND: the table of identifiers');
+  const keys = bucket.keys().filter((key) => key.startsWith(folder.replace(/^s3:\/\/[^/]+\//, '')));
+  return keys.flatMap((key) => String(bucket.current(key)?.body ?? '').split('\n'));
 }
 
 function invalid(message: string): Error {

@@ -18,6 +18,9 @@ export interface ObjectVersion {
   readonly writtenAt: number;
   /** Object Lock protects the version until this time. */
   lockedUntil?: number;
+  /** Members of the `PutObject` request, such as `SSEKMSKeyId`, `StorageClass` and `Tagging`. */
+  settings?: Record<string, any>;
+  etag?: string;
 }
 
 interface Listing {

@@ -5,7 +5,21 @@ import { manifestList } from './fake-iceberg-avro';
 export interface Row {
   readonly eventTime: string;
   readonly value: string;
+  readonly id?: string | bigint;
 }
+
+/** How a table's files are written. Only an erasure reads them. */
+export interface FileFormat {
+  data(rows: readonly Row[]): string | Buffer;
+  positions(): string | Buffer;
+  manifest(entries: readonly { uri: string; rows: readonly Row[]; isDeleted: boolean }[]): string | Buffer;
+}
+
+const AS_TEXT: FileFormat = {
+  data: (rows) => JSON.stringify(rows),
+  positions: () => 'positions',
+  manifest: (entries) => entries.map(({ rows }) => JSON.stringify(rows)).join(),
+};
 
 interface DataFile {
   readonly key: string;
@@ -51,14 +65,15 @@ export class FakeIcebergTable {
   private snapshots: Snapshot[] = [];
   private readonly written = new Map<string, number>();
   /** What a manifest shows of each data file. */
-  private readonly values = new Map<string, string>();
+  private readonly values = new Map<string, readonly Row[]>();
   private fileCount = 0;
 
   constructor(
     private readonly clock: Pick<StepClock, 'now'>,
-    private readonly bucket: FakeBucket,
+    readonly bucket: FakeBucket,
     private readonly uri: string,
     readonly eventTimeFeature: string,
+    private readonly format = AS_TEXT,
   ) {
     this.writeMetadata();
   }
@@ -109,16 +124,16 @@ export class FakeIcebergTable {
   }
 
   /** Athena always writes position deletes, even for a whole partition. */
-  delete(matches: (eventTime: string) => boolean): void {
-    const touched = this.files.filter(({ rows }) => rows.some(({ eventTime }) => matches(eventTime)));
+  delete(matches: (eventTime: string, row: Row) => boolean): void {
+    const touched = this.files.filter(({ rows }) => rows.some((row) => matches(row.eventTime, row)));
     if (touched.length === 0) return;
     if (new Set(touched.map(({ day }) => day)).size > this.partitionsPerRun) {
       throw new StatementError('ICEBERG_TOO_MANY_OPEN_PARTITIONS: Exceeded limit of 100 open writers for partitions.');
     }
     const hide = (file: DataFile) => ({
       ...file,
-      rows: file.rows.filter(({ eventTime }) => !matches(eventTime)),
-      deleteFiles: [...file.deleteFiles, this.write(file.day, 'positions')],
+      rows: file.rows.filter((row) => !matches(row.eventTime, row)),
+      deleteFiles: [...file.deleteFiles, this.write(file.day, this.format.positions())],
     });
     this.commit(this.files.map((file) => (touched.includes(file) ? hide(file) : file)));
   }
@@ -174,8 +189,13 @@ export class FakeIcebergTable {
   private commit(files: readonly DataFile[]): void {
     const before = this.files;
     const keys = new Set(files.map(({ key }) => key));
+    const entryOf = ({ key }: DataFile) => ({
+      uri: this.uri + key.slice(this.root.length),
+      rows: this.values.get(key)!,
+      isDeleted: !keys.has(key),
+    });
     const manifestOf = (entries: readonly DataFile[]): Manifest => ({
-      key: this.put(`metadata/${++this.fileCount}-m0.avro`, entries.map(({ key }) => this.values.get(key)).join()),
+      key: this.put(`metadata/${++this.fileCount}-m0.avro`, this.format.manifest(entries.map(entryOf))),
       firstDay: entries.map(({ day }) => day).sort()[0]!,
       live: entries.map(({ key }) => key).filter((key) => keys.has(key)),
     });
@@ -193,14 +213,14 @@ export class FakeIcebergTable {
   }
 
   private dataFile(day: string, rows: readonly Row[]): DataFile {
-    return { key: this.write(day, JSON.stringify(rows)), day, rows, deleteFiles: [] };
+    const key = this.write(day, this.format.data(rows));
+    this.values.set(key, rows);
+    return { key, day, rows, deleteFiles: [] };
   }
 
-  private write(day: string, body: string): string {
+  private write(day: string, body: string | Buffer): string {
     const random = (Math.imul(++this.fileCount, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0');
-    const key = this.put(`data/${random}/${this.eventTimeFeature}_trunc=${day}/${this.fileCount}.parquet`, body);
-    this.values.set(key, body);
-    return key;
+    return this.put(`data/${random}/${this.eventTimeFeature}_trunc=${day}/${this.fileCount}.parquet`, body);
   }
 
   private put(path: string, body: string | Buffer): string {

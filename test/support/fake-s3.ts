@@ -4,12 +4,14 @@ import { FakeBucket, type BucketOptions, type ObjectVersion } from './fake-bucke
 import type { StepClock } from './fake-clock';
 import { answeredBy, awsError } from './in-process';
 
+const SETTINGS = 'ContentType Metadata ServerSideEncryption SSEKMSKeyId BucketKeyEnabled StorageClass Tagging'.split(' ');
 const PAGE = ['Prefix', 'Delimiter', 'MaxKeys'];
 
 /** The members that the double understands. Any other is an error, so that none is silently ignored. */
 const MEMBERS: Record<string, string[]> = {
-  PutObject: ['Key', 'Body', 'ContentType', 'IfMatch', 'IfNoneMatch'],
-  GetObject: ['Key', 'IfMatch'],
+  PutObject: ['Key', 'Body', 'IfMatch', 'IfNoneMatch', 'ChecksumSHA256', ...SETTINGS],
+  GetObject: ['Key', 'IfMatch', 'VersionId', 'Range'],
+  GetObjectTagging: ['Key'],
   HeadObject: ['Key', 'IfMatch'],
   DeleteObject: ['Key', 'VersionId', 'IfMatch'],
   DeleteObjects: ['Delete'],
@@ -52,19 +54,30 @@ export class FakeS3 {
     return (this as any)[operation](this.bucket(input.Bucket), input);
   }
 
-  private PutObject(bucket: FakeBucket, { Key, Body, IfMatch, IfNoneMatch }: any) {
+  private PutObject(bucket: FakeBucket, { Key, Body, IfMatch, IfNoneMatch, ChecksumSHA256, ...input }: any) {
     if (IfNoneMatch !== undefined && IfNoneMatch !== '*') fail('NotImplemented', 501);
     if (IfNoneMatch && bucket.current(Key)) fail('PreconditionFailed', 412);
     if (IfMatch) matching(bucket, Key, IfMatch);
+    if (ChecksumSHA256 && ChecksumSHA256 !== createHash('sha256').update(Body).digest('base64')) fail('BadDigest', 400);
     const version = bucket.put(Key, Buffer.from(Body ?? ''));
+    version.settings = Object.fromEntries(SETTINGS.filter((name) => input[name] !== undefined).map((name) => [name, input[name]]));
     return { ETag: etagOf(version), VersionId: bucket.versioning && version.id };
   }
 
-  private GetObject(bucket: FakeBucket, { Key, IfMatch }: any) {
-    const version = matching(bucket, Key, IfMatch);
-    const bytes = Buffer.from(version.body!);
+  private GetObject(bucket: FakeBucket, { Key, IfMatch, VersionId, Range }: any) {
+    const version = matching(bucket, Key, IfMatch, VersionId);
+    const { Tagging, ...settings } = version.settings ?? {};
+    if (settings.StorageClass === 'GLACIER') fail('InvalidObjectState', 403);
+    const [first, last = Infinity] = Range?.match(/\d+/g).map(Number) ?? [0];
+    const bytes = Buffer.from(typeof version.body === 'string' ? version.body : version.body!.subarray(first, last + 1));
     const Body = { transformToString: async () => bytes.toString(), transformToByteArray: async () => bytes };
-    return { Body, ETag: etagOf(version), ContentLength: bytes.length, LastModified: new Date(version.writtenAt) };
+    const facts = { ETag: etagOf(version), ContentLength: bytes.length, LastModified: new Date(version.writtenAt) };
+    return { ...settings, ...facts, Body, VersionId: bucket.versioning && version.id };
+  }
+
+  private GetObjectTagging(bucket: FakeBucket, { Key }: any) {
+    const tags = new URLSearchParams(matching(bucket, Key).settings?.Tagging);
+    return { TagSet: [...tags].map(([Key, Value]) => ({ Key, Value })) };
   }
 
   private HeadObject(bucket: FakeBucket, input: any) {
@@ -147,17 +160,22 @@ export class FakeS3 {
   }
 }
 
-function matching(bucket: FakeBucket, key: string, etag?: string): ObjectVersion {
-  const version = bucket.current(key) ?? fail('NoSuchKey', 404);
+function matching(bucket: FakeBucket, key: string, etag?: string, versionId?: string): ObjectVersion {
+  const version =
+    versionId === undefined
+      ? (bucket.current(key) ?? fail('NoSuchKey', 404))
+      : (bucket.versionsOf(key).find(({ id, body }) => id === versionId && body) ?? fail('NoSuchVersion', 404));
   return etag === undefined || etag === etagOf(version) ? version : fail('PreconditionFailed', 412);
 }
 
-function listed({ key, body, writtenAt }: ObjectVersion) {
-  return { Key: key, LastModified: new Date(writtenAt), Size: body && Buffer.byteLength(body) };
+function listed(version: ObjectVersion) {
+  const { key, body, writtenAt } = version;
+  const ETag = body === undefined ? undefined : etagOf(version);
+  return { Key: key, LastModified: new Date(writtenAt), Size: body && Buffer.byteLength(body), ETag };
 }
 
-function etagOf({ body }: ObjectVersion): string {
-  return `"${createHash('md5').update(body!).digest('hex')}"`;
+function etagOf(version: ObjectVersion): string {
+  return (version.etag ??= `"${createHash('md5').update(version.body!).digest('hex')}"`);
 }
 
 /** The SDK leaves out a list that has no items. */

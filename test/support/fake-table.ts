@@ -21,7 +21,7 @@ export const throughJson = <T>(value: T): T => JSON.parse(JSON.stringify(value))
 /**
  * A table with the key `id`, which answers in process and follows a fake clock.
  *
- * It evaluates only the expressions that a backfill sends. The tests on dynalite check those against another engine.
+ * It evaluates only the expressions that a backfill or an erasure sends. The tests on dynalite check those against another engine.
  */
 export class FakeTable {
   readonly items = new Map<string, any>();
@@ -78,8 +78,8 @@ export class FakeTable {
     if (operation === 'DescribeContinuousBackups') {
       return { ContinuousBackupsDescription: { PointInTimeRecoveryDescription: this.recovery } };
     }
-    const { units, ...output } =
-      operation === 'Scan' ? this.scan(input) : operation === 'GetItem' ? this.get(input) : this.update(input);
+    const method = { Scan: 'scan', Query: 'query', GetItem: 'get', UpdateItem: 'update', DeleteItem: 'delete' }[operation];
+    const { units, ...output } = (this as any)[method!](input);
     call.units = units;
     return {
       ...output,
@@ -99,6 +99,19 @@ export class FakeTable {
     };
   }
 
+  /** It has one page, and its indexes are never behind. */
+  private query({ ExpressionAttributeValues: values, ...input }: any) {
+    const isWanted = (item: any) =>
+      JSON.stringify(item[input.ExpressionAttributeNames['#subject']]) === JSON.stringify(values[':subject']);
+    return { Items: [...this.items].filter(([, item]) => isWanted(item)).map(([id]) => this.projected(id, input)), units: 1 };
+  }
+
+  private delete(input: any) {
+    this.itemIfConditionHolds(input);
+    this.items.delete(input.Key.id.S);
+    return { units: Math.ceil(this.itemKilobytes) };
+  }
+
   private get({ Key: { id }, ConsistentRead, ...input }: any) {
     const Item = this.items.has(id.S) ? this.projected(id.S, input) : undefined;
     return { Item, units: Math.ceil(this.itemKilobytes / 4) / (ConsistentRead ? 1 : 2) };
@@ -109,7 +122,7 @@ export class FakeTable {
     return Object.fromEntries(Object.entries(this.items.get(id)).filter(([name]) => names.includes(name)));
   }
 
-  private update({ Key, ExpressionAttributeNames: names, ExpressionAttributeValues: values, ...input }: any) {
+  private itemIfConditionHolds({ Key, ExpressionAttributeNames: names, ExpressionAttributeValues: values, ...input }: any) {
     const item = this.items.get(Key.id.S) ?? {};
     const holds = (term: string) => {
       const [name, value] = term.match(/[#:]\w+/g)!;
@@ -117,6 +130,12 @@ export class FakeTable {
       return Object.hasOwn(item, names[name]) === term.startsWith('attribute_exists(');
     };
     if (!input.ConditionExpression.split(' AND ').every(holds)) throw awsError('ConditionalCheckFailedException');
+    return item;
+  }
+
+  private update(input: any) {
+    const { Key, ExpressionAttributeNames: names, ExpressionAttributeValues: values } = input;
+    const item = this.itemIfConditionHolds(input);
     const [, name = '', value = ''] = /^SET (#\w+) = (:\w+)$/.exec(input.UpdateExpression)!;
     this.items.set(Key.id.S, { ...item, ...Key, [names[name]]: values[value] });
     return { units: Math.ceil(this.itemKilobytes) };

@@ -23,6 +23,8 @@ export interface ErasureJob extends Job {
   readonly cleanAt?: number;
   /** Set for a look between a request's first and last. It leaves out the listing of soft-deleted identifiers. */
   readonly isInterim?: boolean;
+  /** For a table: the attributes that an earlier scan saw in some item. */
+  readonly knownAttributes?: readonly string[];
   /** Whether part of the count is from before an interruption. The run then ends by looking again. */
   readonly isResumed?: boolean;
 }
@@ -39,6 +41,8 @@ export interface ErasureInspection extends Inspection {
   readonly copies: readonly string[];
   /** How long after an erasure AWS may still hold or write what no look can see. */
   readonly lagSeconds: number;
+  /** For a table that is scanned: the attributes that nothing but its items can show to exist. */
+  readonly undeclared?: readonly string[];
   /** For Iceberg: how long a deleted row stays in S3. */
   readonly snapshotAgeSeconds?: number;
 }
@@ -79,12 +83,15 @@ export interface ErasurePart extends PacedState {
   readonly folders?: readonly string[];
   /** The noncurrent versions among the hits. */
   readonly oldVersions?: number;
+  /** The subjects' attributes that a scan saw in some item. */
+  readonly attributesSeen?: readonly string[];
   /** Whether a hit needs `check`. */
   readonly needsCheck?: boolean;
   /** Whether the last step failed, so that more may be gone than is counted. */
   readonly isUnsure?: boolean;
-  /** For Iceberg: the statements, and when they had ended. */
+  /** For Iceberg: the statements, when they were made, and when they had ended. */
   readonly statements?: StatementsState;
+  readonly preparedAt?: number;
   readonly deletedAt?: number;
 }
 
@@ -113,6 +120,7 @@ export interface LookPage {
   /** Files that name people, and have no rows. */
   readonly traces?: readonly Matches[];
   readonly failures?: readonly Failure[];
+  readonly attributesSeen?: readonly string[];
   /** Undefined at the end. Null starts the look again. */
   readonly cursor: unknown;
 }

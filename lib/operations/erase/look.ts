@@ -15,6 +15,7 @@ export async function* lookStep(
   const share = journal && new JournalShare(journal, part.index, part.total);
   const tally = new Tally(part);
   const entries: JournalEntry[] = [];
+  const attributesSeen = new Set(part.attributesSeen);
   const counted = new Set<string>();
   let { cursor, chunks, read, oldVersions = 0, needsCheck } = part;
   let [savedAt, isDone, isStorable] = [clock.now(), false, false];
@@ -23,7 +24,8 @@ export async function* lookStep(
   const stateNow = async (): Promise<ErasurePart> => {
     [savedAt, isStorable] = [clock.now(), false];
     if (share) chunks = await share.append(chunks, entries.splice(0));
-    return { ...part, savesFirst: undefined, ...tally.toState(), cursor, chunks, read, oldVersions, needsCheck, isDone };
+    const found = { ...tally.toState(), oldVersions, needsCheck, attributesSeen: [...attributesSeen] };
+    return { ...part, ...found, savesFirst: undefined, cursor, chunks, read, isDone };
   };
 
   try {
@@ -50,6 +52,7 @@ export async function* lookStep(
         tally.addSeen(people);
       }
       for (const failure of page.failures ?? []) tally.addFailure(failure);
+      for (const attribute of page.attributesSeen ?? []) attributesSeen.add(attribute);
       [cursor, read, isDone, isStorable] = [page.cursor, read + page.read, page.cursor === undefined, true];
       if (entries.length >= (journal?.chunkSize ?? 1) || clock.now() - savedAt >= SAVE_MS) yield await stateNow();
     }

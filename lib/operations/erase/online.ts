@@ -2,11 +2,10 @@ import { MAX_BATCH_GET, MAX_LIST_PAGE } from '../../core/record-rules';
 import { AWS_LAG_SECONDS } from '../../core/worst-case';
 import { withRetries, type RetryPolicy } from '../../engine/retries';
 import type { StepContext } from '../../engine/step';
-import { groupHold } from '../../stores/holds';
 import { describeGroup } from '../../stores/online/describe-group';
 import { isTokenRefused, OnlineRecords, type ListedPage } from '../../stores/online/online-records';
 import type { StoreClients } from '../../stores/store';
-import { inspectionOf, type OnlineInspection } from '../retention/online/inspection';
+import { inspectOnlineStore, type OnlineInspection } from '../retention/online/inspection';
 import { ratesOf } from '../retention/online/phases';
 import { onlineFinding } from '../retention/online/rules';
 import { subjectFeatures, type SubjectFeature } from './group-subjects';
@@ -38,14 +37,13 @@ export class OnlineEraser implements Eraser<OnlineErasureInspection> {
   public async inspect(policy: RetryPolicy): Promise<OnlineErasureInspection> {
     const sagemaker = withRetries(this.clients.sagemaker, policy);
     const described = await describeGroup(sagemaker, this.nameOrArn);
-    const { unavailable, status, identity, capacity, group } = inspectionOf(described);
+    const { unavailable, status, identity, hold, capacity, group } = await inspectOnlineStore(sagemaker, described);
     const nothing = { findings: [], copies: [], features: [], lagSeconds: 0 };
     if (unavailable === 'no-online-store') return { ...nothing, isAbsent: true };
     if (!described) return { ...nothing, findings: [onlineFinding('group-missing', {})] };
     if (unavailable) return { ...nothing, findings: [onlineFinding('group-not-ready', { status })] };
     const { features, findings } = subjectFeatures(described, this.attributes);
     if (findings.length > 0) return { ...nothing, findings };
-    const hold = await groupHold(sagemaker, described.FeatureGroupArn);
     // No read shows an expired record, which AWS keeps for a few days.
     return { ...nothing, identity, hold, capacity, group, features, lagSeconds: AWS_LAG_SECONDS };
   }

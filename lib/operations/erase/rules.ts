@@ -54,6 +54,13 @@ export const ERASURE_RULES = {
       fix: 'If 007 and 7 are the same person, make a request for 7.',
     }),
   ),
+  'erasure-attribute-unseen': notChecked<{ attribute: string }>(
+    "No item has the subject's attribute, so its name may be wrong.",
+    ({ attribute }) => ({
+      text: `No item has the top-level attribute ${show(attribute)}.`,
+      fix: 'Check its spelling and case.',
+    }),
+  ),
   'erasure-subject-unusable': notChecked<{ feature: string; type?: string }>(
     "The group lacks the subject's feature, or it is not a String or an Integral.",
     ({ feature, type }) => ({

@@ -28,6 +28,7 @@ export interface ErasureSummary extends Summary {
   readonly results: readonly RequestResult[];
   /** The records, files or items that the first look read. */
   readonly read: number;
+  readonly knownAttributes: readonly string[];
   readonly oldVersions: number;
   /** Whether more may be gone than `erased` says. */
   readonly mayBeMore: boolean;
@@ -51,7 +52,14 @@ export function summarize(store: StoreKind, progress: ErasureProgress): ErasureS
       : Math.ceil((deletedAt + Number(inspection.snapshotAgeSeconds) * 1_000) / HOUR_MS) * HOUR_MS;
 
   const unread = placesOf(store, hasFailures(find) ? find : check);
-  const findings = [...inspection.findings, ...(unread ? [erasureFinding('erasure-not-read', unread)] : [])];
+  const read = sum(find, (part) => part.read);
+  const knownAttributes = [...new Set([job.knownAttributes ?? [], ...find.map((part) => part.attributesSeen ?? [])].flat())];
+  const unseen = isScanned && read > 0 ? inspection.undeclared?.filter((name) => !knownAttributes.includes(name)) : [];
+  const findings = [
+    ...inspection.findings,
+    ...(unread ? [erasureFinding('erasure-not-read', unread)] : []),
+    ...(unseen ?? []).map((attribute) => erasureFinding('erasure-attribute-unseen', { attribute })),
+  ];
   const refused = placesOf(store, erase);
 
   const resultOf = (request: number): RequestResult => {
@@ -71,7 +79,7 @@ export function summarize(store: StoreKind, progress: ErasureProgress): ErasureS
       } else own.push(erasureFinding('erasure-needs-vacuum', { ...details, traces, after: reportTime(vacuumAt) }));
       own.push(...(inspection.obstacles ?? []));
     }
-    const isClean = hasEnded && findings.length + own.length === 0 && (job.erases || left === 0);
+    const isClean = hasEnded && findings.length + own.length === 0;
     const seen = unionOfSets([...find, ...check].map(({ requests }) => requests[request]?.seen));
     return { found, erased, left, isClean, wasAbsent: seen === '', seen, findings: [...findings, ...own] };
   };
@@ -80,7 +88,8 @@ export function summarize(store: StoreKind, progress: ErasureProgress): ErasureS
     findings,
     isScanned,
     results: Array.from({ length: job.requests }, (_, request) => resultOf(request)),
-    read: sum(find, ({ read }) => read),
+    read,
+    knownAttributes,
     oldVersions: sum(find, ({ oldVersions = 0 }) => oldVersions),
     mayBeMore: !isDone(check) && erase.some(({ isUnsure, statements }) => isUnsure || statements),
     vacuumAt,

@@ -90,6 +90,7 @@ function lookAt(found: readonly Item[], items: SubjectItems, people: People): Om
   });
   return {
     read: found.length,
+    attributesSeen: people.attributes.filter((name) => found.some((item) => attributeOf(item, name))),
     hits: judged
       .filter(({ matches }) => !matches.isEmpty)
       .map(({ item, matches }) => ({ at: JSON.stringify(items.keyOf(item)), matches })),

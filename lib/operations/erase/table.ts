@@ -56,6 +56,9 @@ export class TableEraser implements Eraser<TableErasureInspection> {
       identity: JSON.stringify([table.TableArn, table.TableId]),
       table: { ...factsOf(table), readCapacity: readCapacityOf(table, lookup) },
       lookup,
+      undeclared: this.attributes.filter(
+        (name) => !table.AttributeDefinitions?.some(({ AttributeName }) => AttributeName === name),
+      ),
       areNumbers: lookups.map((one) => one?.type === 'N'),
       copies: copiesOf(table, await recoveryDaysOf(client, this.nameOrArn)),
       hold: await tableHold(client, String(table.TableArn)),

@@ -3,6 +3,7 @@ import { HOUR_SECONDS } from '../../../core/time';
 import { AWS_LAG_SECONDS } from '../../../core/worst-case';
 import { allWithRetries, withRetries, type RetryPolicy } from '../../../engine/retries';
 import { stopQuery, workGroupWithRetries, type WorkGroup } from '../../../stores/offline/athena';
+import { IdentifierTables } from '../../../stores/offline/identifier-tables';
 import { inspectOfflineStore, type OfflineClients, type OfflineStore } from '../../../stores/offline/inspect';
 import { settingFinding } from '../../../stores/offline/rules';
 import { describeGroup } from '../../../stores/online/describe-group';
@@ -32,7 +33,7 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
   public readonly byStatements: Eraser<OfflineErasureInspection>['byStatements'] = {
     appliesTo: ({ store }) => store?.format === 'Iceberg',
     step: (step, journal) => this.runStatements(step, journal),
-    cancel: ({ statements }) => stopQuery(this.workGroup, statements?.queryId),
+    cancel: (part) => this.cancel(part),
   };
 
   /** @param workGroup needed only to erase from an Iceberg table */
@@ -103,15 +104,23 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
   }
 
   private async *runStatements(step: OfflineStep, journal: Journal): AsyncGenerator<ErasurePart> {
-    const { inspection, job, pipeline, part } = step;
+    const { inspection, pipeline, part } = step;
     const { store, features } = inspection;
     // The inspection's obstacles say why Athena may not work on the table.
     if (store?.format !== 'Iceberg' || !store.table) return void (yield { ...part, isDone: true });
     if (!this.workGroup) throw new TypeError('An erasure from an Iceberg table needs a workgroup.');
     const workGroup = workGroupWithRetries(this.workGroup, pipeline.context);
     const clients = allWithRetries(this.clients, pipeline.context);
-    const work = { workGroup, clients, location: store.location, table: store.table, startedAt: job.startedAt };
+    const work = { workGroup, clients, location: store.location, table: store.table };
     yield* eraseByStatements(work, features, step, journal);
+  }
+
+  private async cancel({ statements }: ErasurePart): Promise<void> {
+    if (!statements) return;
+    await stopQuery(this.workGroup, statements.queryId);
+    const { store } = await inspectOfflineStore(this.clients, this.nameOrArn);
+    if (store?.format !== 'Iceberg' || !store.table) return;
+    await new IdentifierTables(this.clients, store.location, store.table).removeAll();
   }
 }
 

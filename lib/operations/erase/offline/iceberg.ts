@@ -11,7 +11,7 @@ import { countedPlaces, partsOf } from '../tally';
 
 /** Has Athena delete the people's rows, and remove the files that no snapshot needs. */
 export async function* eraseByStatements(
-  work: TableWork,
+  work: Omit<TableWork, 'startedAt'>,
   features: readonly SubjectFeature[],
   step: Step<ErasureInspection>,
   journal: Journal,
@@ -22,9 +22,9 @@ export async function* eraseByStatements(
   let { statements } = part;
   if (!statements) {
     statements = newStatements(await prepare(tables, work, features, step, journal));
-    yield (part = { ...part, statements, savesFirst: true });
+    yield (part = { ...part, statements, preparedAt: context.clock.now(), savesFirst: true });
   }
-  for await (statements of statementsStep(statements, work, context)) {
+  for await (statements of statementsStep(statements, { ...work, startedAt: Number(part.preparedAt) }, context)) {
     yield (part = { ...part, statements, savesFirst: statements.savesFirst });
   }
   if (statements.pending.length > 0) return;
@@ -34,7 +34,7 @@ export async function* eraseByStatements(
 
 async function prepare(
   tables: IdentifierTables,
-  { table, location, startedAt }: TableWork,
+  { table, location }: Pick<TableWork, 'table' | 'location'>,
   features: readonly SubjectFeature[],
   step: Step<ErasureInspection>,
   journal: Journal,
@@ -49,7 +49,7 @@ async function prepare(
   for (const [column, { name }] of months.size > 0 ? features.entries() : []) {
     const identifiers = foundIdentifiers(step, column);
     if (identifiers.length === 0) continue;
-    const isWanted = await tables.create(columnOf(name), identifiers, String(startedAt));
+    const isWanted = await tables.create(columnOf(name), identifiers, String(step.job.startedAt));
     conditions.push(...ranges.map((range) => [...range, isWanted].join(' AND ')));
   }
   return removalOf(table, conditions);

@@ -1,0 +1,146 @@
+import * as v from 'valibot';
+import { ERASE_PREFIX, erasureKey } from '../../../core/enforcer-config';
+import { STATE_PREFIX, type Run } from '../../../core/enforcer-protocol';
+import type { Finding } from '../../../core/finding';
+import { reportTime, type StoreKind } from '../../../core/report';
+import { mapConcurrently } from '../../../engine/concurrency';
+import { overviewKey, type ErasureOverview, type Receipt } from '../../../reports/receipt';
+import { STORE_NAMES } from '../../../reports/wording';
+import { FINDING } from '../history';
+import { JsonBucket } from '../json-bucket';
+import { releaseIfEnded } from '../lock';
+import { enforcerOf, runId, type Invocation } from '../run';
+import { TargetFiles } from '../target-files';
+import { receiptOf, refusalOf, writeReceipt, type KnownStore } from './receipts';
+import { RequestFiles, type Entry } from './request-files';
+import { requestFinding } from './rules';
+
+const CONCURRENT_CALLS = 8;
+/** Keeps the overview and a message small when one fault is true of every request. */
+const MAX_FINDINGS = 200;
+
+export const OUTCOME_KEY = `${STATE_PREFIX}erasures.json`;
+
+/** The end of the last run, for the message that follows it. Its function may not read receipts. */
+export const OUTCOME = v.object({
+  runId: v.string(),
+  /** Each has the request and the store that it is about in its text, and in `about` with no words. */
+  findings: v.array(v.object({ ...FINDING.entries, about: v.string(), reference: v.optional(v.string()) })),
+  /** The references of the requests that this run completed. */
+  completed: v.array(v.string()),
+});
+
+export type ErasureOutcome = v.InferOutput<typeof OUTCOME>;
+
+/**
+ * Ends a run's work on requests: the receipts, the findings, the ledger, and then the files of the closed requests.
+ *
+ * In this order, no identifier goes before its last receipt is written, and a crash at any point can be repeated.
+ */
+export async function closeRequests(invocation: Invocation, run: Run): Promise<void> {
+  const { s3, config, clock } = invocation;
+  const files = new RequestFiles(invocation);
+  const stores = await knownStores(invocation, run);
+  const ofStores = new Set(stores.flatMap(({ history }) => history.findings ?? []));
+  for (;;) {
+    const ledger = await files.readLedger();
+    const { requests = [], waiting = 0 } = { ...ledger.value };
+    const open = requests
+      .filter(({ isClosed }) => !isClosed)
+      .map((entry) => ({ entry, receipt: receiptOf(invocation, run, entry, stores) }));
+    await mapConcurrently(open, CONCURRENT_CALLS, ({ receipt }) => writeReceipt(invocation, receipt));
+
+    const isClosing = ({ entry, receipt }: (typeof open)[number]): boolean =>
+      entry.isWithdrawn === true || receipt?.status === 'complete';
+    const staying = open.filter((one) => !isClosing(one));
+    const findings = [
+      ...(waiting > 0 ? [{ ...requestFinding('erasure-requests-waiting', { count: waiting }), about: '' }] : []),
+      ...stores.flatMap((store) => storeFindings(store)),
+      ...staying.flatMap(({ entry, receipt }) => requestFindings(invocation, entry, receipt, ofStores)),
+    ].filter(({ level }) => level !== 'note');
+    const shown = findings.slice(0, MAX_FINDINGS);
+    const completed = open.flatMap(({ receipt }) => (receipt?.status === 'complete' ? [receipt.reference] : []));
+
+    const { name: Enforcer } = enforcerOf(run);
+    const overview: ErasureOverview = {
+      formatVersion: 1,
+      updatedAt: reportTime(clock.now()),
+      open: staying.length + waiting,
+      findings: shown.map(({ rule, level, details, text, fix }) => ({ rule, level, details, text, fix })),
+    };
+    await new JsonBucket(s3, config.reportBucket).write(overviewKey(Enforcer), overview);
+    await new JsonBucket(s3, config.workBucket).write(OUTCOME_KEY, { runId: runId(run), findings: shown, completed });
+    invocation.publish({ Enforcer }, { Findings: findings.length });
+
+    const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));
+    const after = requests.map((entry) => (closing.has(entry) ? { ...entry, isClosed: true } : entry));
+    if (closing.size > 0 && !(await files.replaceLedger(ledger, { requests: after, waiting }))) continue;
+    await files.removeBatches(run);
+    return removeClosed(files);
+  }
+}
+
+/** An entry has its file's key, so it goes too. A file with the same key and contents may be a new request. */
+async function removeClosed(files: RequestFiles): Promise<void> {
+  const ledger = await files.readLedger();
+  const { requests = [], waiting = 0 } = { ...ledger.value };
+  const closed = requests.filter(({ isClosed }) => isClosed);
+  if (closed.length === 0) return;
+  const present = (await files.list()).filter((file) =>
+    closed.some(({ key, receivedAt }) => key === file.key && receivedAt === file.receivedAt),
+  );
+  await mapConcurrently(present, CONCURRENT_CALLS, (file) => files.remove(file));
+  // If another run has written it meanwhile, that run does this.
+  await files.replaceLedger(ledger, { requests: requests.filter(({ isClosed }) => !isClosed), waiting });
+}
+
+async function knownStores(invocation: Invocation, run: Run): Promise<KnownStore[]> {
+  const { s3, config } = invocation;
+  const targets = new Map(config.erasure?.targets.map((target) => [erasureKey(target), target]));
+  const keys = new Set(targets.keys());
+  for await (const page of new JsonBucket(s3, config.workBucket).list(STATE_PREFIX + ERASE_PREFIX)) {
+    for (const key of page) if (key.endsWith('.json')) keys.add(key.slice(STATE_PREFIX.length, -'.json'.length));
+  }
+  return mapConcurrently(keys, CONCURRENT_CALLS, async (key) => {
+    const files = new TargetFiles(invocation, key, run);
+    const found = await files.readState();
+    // No run begins on a target that was removed, so none would put a stopped run's counts on record.
+    const holder = targets.has(key) ? undefined : found.value?.holder;
+    const { value } = holder && (await releaseIfEnded(invocation, key, holder, found)) ? await files.readState() : found;
+    const [, store, name = ''] = key.split('/');
+    const history = value?.erasures ?? {};
+    const isMissed = targets.has(key) && history.runId !== runId(run) && !value?.holder;
+    const findings = isMissed || value?.holder ? [missedFinding(value?.holder, run)] : history.findings;
+    return { store: store as StoreKind, name, subjects: targets.get(key)?.subjects ?? {}, history: { ...history, findings } };
+  });
+}
+
+/** An earlier run that is still at work is no fault. It writes the receipts when it ends. */
+function missedFinding(holder: Run | undefined, run: Run): Finding {
+  const isBusy = holder !== undefined && runId(holder) !== runId(run);
+  return requestFinding('erasure-not-run', {}, isBusy ? 'note' : undefined);
+}
+
+/** Said once, and not for each request. */
+function storeFindings({ store, name, subjects, history }: KnownStore): ErasureOutcome['findings'] {
+  const findings = Object.keys(subjects).length > 0 ? (history.findings ?? []) : [];
+  const place = `${name} (${STORE_NAMES[store]})`;
+  return findings.map((finding) => ({ ...finding, text: `${place}: ${finding.text}`, about: `${store}/${name}` }));
+}
+
+function requestFindings(invocation: Invocation, entry: Entry, receipt: Receipt | undefined, said: ReadonlySet<Finding>): ErasureOutcome['findings'] {
+  if (!receipt) return [{ ...refusalOf(invocation, entry), about: entry.id }];
+  const { reference } = receipt;
+  const ofStores = receipt.stores.flatMap(({ store, name, findings }) =>
+    findings
+      .filter((finding) => !said.has(finding))
+      .map((finding) => ({
+        ...finding,
+        text: `${reference}, ${name} (${STORE_NAMES[store]}): ${finding.text}`,
+        about: `${entry.id}/${store}/${name}`,
+        reference,
+      })),
+  );
+  const own = receipt.findings.map((one) => ({ ...one, text: `${reference}: ${one.text}`, about: entry.id, reference }));
+  return [...own, ...ofStores];
+}

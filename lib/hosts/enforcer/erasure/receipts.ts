@@ -1,0 +1,99 @@
+import type { ErasureTarget } from '../../../core/enforcer-config';
+import type { Run } from '../../../core/enforcer-protocol';
+import { reportTime } from '../../../core/report';
+import { AWS_LAG_SECONDS } from '../../../core/worst-case';
+import { positionsIn, unionOfSets } from '../../../operations/erase/position-set';
+import { OUT_OF_REACH, receiptFolder, type Receipt, type StoreReceipt } from '../../../reports/receipt';
+import { JsonBucket } from '../json-bucket';
+import { enforcerOf, runId, type Invocation } from '../run';
+import { RequestFiles, type Entry } from './request-files';
+import { requestFinding } from './rules';
+import { NO_LOOK, type RequestHistory, type StoreHistory } from './store-history';
+
+/** A store that is a target now, or that has a history. */
+export interface KnownStore extends Pick<ErasureTarget, 'store' | 'name' | 'subjects'> {
+  readonly history: StoreHistory;
+}
+
+interface Row {
+  readonly receipt: StoreReceipt;
+  readonly request: RequestHistory;
+  /** Whether it doesn't keep the request open. */
+  readonly isDone: boolean;
+  readonly expectedAt: number;
+}
+
+/** What the stores' histories say about a request, at the end of `run`. Undefined if it has no reference. */
+export function receiptOf(
+  invocation: Invocation,
+  run: Run,
+  entry: Entry,
+  stores: readonly KnownStore[],
+): Receipt | undefined {
+  const { id, reference, subject, identifiers, receivedAt, problem } = entry;
+  if (reference === undefined) return undefined;
+  const now = invocation.clock.now();
+  const rows = stores.flatMap((store) => rowOf(invocation, run, entry, store) ?? []);
+  const isComplete = rows.some(({ receipt }) => receipt.status === 'erased') && rows.every(({ isDone }) => isDone);
+  const status = isComplete ? 'complete' : entry.isWithdrawn ? 'withdrawn' : problem === undefined ? 'open' : 'refused';
+
+  const dueMs = receivedAt + Number(invocation.config.erasure?.deadlineSeconds) * 1_000;
+  const expectedMs = status === 'open' && rows.length > 0 ? Math.max(...rows.map((row) => row.expectedAt)) : undefined;
+  const [dueAt, expectedAt] = [reportTime(dueMs), expectedMs === undefined ? undefined : reportTime(expectedMs)];
+  const isRead = rows.length > 0 && rows.every(({ request }) => request.lookedAt !== undefined);
+  const { name: enforcer, account, region } = enforcerOf(run);
+  return {
+    ...{ formatVersion: 1, id, reference, subject, enforcer, account, region, status },
+    ...{ receivedAt: reportTime(receivedAt), dueAt, updatedAt: reportTime(now), expectedAt },
+    closedAt: status === 'complete' || status === 'withdrawn' ? reportTime(now) : undefined,
+    identifiers,
+    foundNowhere: isRead ? identifiers - positionsIn(unionOfSets(rows.map((row) => row.request.seen))).length : undefined,
+    stores: rows.map(({ receipt }) => receipt),
+    findings: [
+      ...(status === 'refused' ? [refusalOf(invocation, entry)] : []),
+      ...(expectedAt && Number(expectedMs) > dueMs ? [requestFinding('erasure-late', { dueAt, expectedAt })] : []),
+    ],
+    outOfReach: OUT_OF_REACH,
+  };
+}
+
+export function refusalOf(invocation: Invocation, { receivedAt, problem = '' }: Entry): Receipt['findings'][number] {
+  const { uri } = new RequestFiles(invocation);
+  return requestFinding('erasure-request-refused', { receivedAt: reportTime(receivedAt), uri, problem });
+}
+
+export async function writeReceipt({ s3, config }: Invocation, receipt: Receipt | undefined): Promise<void> {
+  if (!receipt) return;
+  const key = `${receiptFolder(receipt.enforcer, receipt.reference)}${receipt.id}.json`;
+  await new JsonBucket(s3, config.reportBucket).write(key, receipt);
+}
+
+function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: KnownStore): Row | undefined {
+  const { store, name, subjects, history } = known;
+  const { subject = '' } = entry;
+  const own = history.requests?.[entry.id];
+  const isTarget = Object.hasOwn(subjects, subject) && entry.problem === undefined;
+  if (!own && (!isTarget || history.isAbsent)) return undefined;
+
+  const request = own ?? NO_LOOK;
+  const { found, erased, left, returns, lookedAt, isClean } = request;
+  const findings = isTarget ? [...(history.findings ?? []), ...request.findings] : [];
+  const isInDoubt = findings.some(({ level }) => level === 'not-checked');
+  // Another store's late rows may have arrived since an earlier run's look.
+  const isSettled = request.isSettled === true && history.runId === runId(run);
+  const ofLook = isSettled ? 'erased' : isClean ? 'watched' : left > 0 || own?.vacuumAt ? 'present' : 'not-checked';
+  const status = isTarget && history.isHeld && !isInDoubt ? 'held' : ofLook;
+
+  const intervalMs = config.intervalSeconds * 1_000;
+  const lagMs = (history.lagSeconds ?? AWS_LAG_SECONDS) * 1_000;
+  const isOnItsWay = config.mode === 'ENFORCE' && !history.isHeld && findings.every(({ level }) => level === 'note');
+  const quietSince = (isOnItsWay ? request.quietSince : undefined) ?? clock.now() + intervalMs;
+  const lastLookAt = Math.max(quietSince + lagMs, (request.vacuumAt ?? 0) + intervalMs, clock.now());
+  const receipt: StoreReceipt = {
+    ...{ store, name, status, found, erased, mayBeMore: request.mayBeMore || undefined, left, returns },
+    lookedAt: lookedAt === undefined ? undefined : reportTime(lookedAt),
+    findings: isTarget || isClean ? findings : [requestFinding('erasure-target-removed', { subject })],
+    outOfReach: [...(history.copies ?? []), ...(isTarget ? [] : ['It stopped being a target while the request was open.'])],
+  };
+  return { receipt, request, isDone: isTarget ? isSettled : isClean === true, expectedAt: lastLookAt + intervalMs };
+}

@@ -1,0 +1,121 @@
+import { DeleteObjectCommand, GetObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
+import * as v from 'valibot';
+import { ERASURE_PREFIX, REQUESTS_PREFIX } from '../../../core/erasure';
+import { WORK_PREFIX, type Run } from '../../../core/enforcer-protocol';
+import { listAll } from '../../../engine/concurrency';
+import { ignoring, SafeError } from '../../../engine/errors';
+import { CHANGED } from '../../../stores/offline/objects';
+import { JsonBucket, type Stored } from '../json-bucket';
+import { runId, type Invocation } from '../run';
+
+const LEDGER_KEY = `${ERASURE_PREFIX}ledger.json`;
+const BATCHES_PREFIX = `${WORK_PREFIX}erase/requests/`;
+
+/** A request's file as a listing shows it. Its key is the submitter's text, so it is treated like an identifier. */
+const REQUEST_FILE = v.object({ key: v.string(), etag: v.string(), size: v.number(), receivedAt: v.number() });
+
+const ENTRY = v.object({
+  ...REQUEST_FILE.entries,
+  /** Random, so that it says nothing about the request. */
+  id: v.string(),
+  reference: v.optional(v.string()),
+  subject: v.optional(v.string()),
+  identifiers: v.number(),
+  problem: v.optional(v.string()),
+  /** Set once its last receipt is written. Only its file is then left to delete. */
+  isClosed: v.optional(v.boolean()),
+  /** Set if someone else has deleted or replaced its file. */
+  isWithdrawn: v.optional(v.boolean()),
+});
+
+/** The requests that an enforcer has read, and how many more are waiting. */
+const LEDGER = v.object({ formatVersion: v.literal(1), requests: v.array(ENTRY), waiting: v.number() });
+
+/** The requests of one run. One file, because each invocation of each worker reads it. */
+const BATCH = v.array(v.object({ id: v.string(), subject: v.string(), identifiers: v.custom<string[]>(Array.isArray) }));
+const BATCH_RUN = v.object({ executionArn: v.string() });
+
+export type RequestFile = v.InferOutput<typeof REQUEST_FILE>;
+export type Entry = v.InferOutput<typeof ENTRY>;
+export type Ledger = v.InferOutput<typeof LEDGER>;
+export type Batch = v.InferOutput<typeof BATCH>;
+
+/** The S3 objects that hold erasure requests. */
+export class RequestFiles {
+  private readonly bucket: JsonBucket;
+  private readonly Bucket: string;
+
+  public constructor(private readonly invocation: Invocation) {
+    this.Bucket = invocation.config.workBucket;
+    this.bucket = new JsonBucket(invocation.s3, this.Bucket);
+  }
+
+  public get uri(): string {
+    return `s3://${this.Bucket}/${REQUESTS_PREFIX}`;
+  }
+
+  /** Oldest first. The console writes an empty object for a folder. */
+  public async list(): Promise<RequestFile[]> {
+    const pages = paginateListObjectsV2({ client: this.invocation.s3 }, { Bucket: this.Bucket, Prefix: REQUESTS_PREFIX });
+    return (await listAll(pages, (page) => page.Contents))
+      .map(({ Key = '', ETag = '', Size = 0, LastModified }) => ({
+        key: Key,
+        etag: ETag,
+        size: Size,
+        receivedAt: Number(LastModified?.getTime()),
+      }))
+      .filter(({ key, size }) => size > 0 || !key.endsWith('/'))
+      .sort((one, other) => one.receivedAt - other.receivedAt);
+  }
+
+  /** Undefined if it has changed since it was listed. */
+  public async read({ key: Key, etag: IfMatch }: RequestFile): Promise<Uint8Array | undefined> {
+    const command = new GetObjectCommand({ Bucket: this.Bucket, Key, IfMatch });
+    const found = await this.invocation.s3.send(command).catch(ignoring(...CHANGED)).catch(withoutKey);
+    return found?.Body?.transformToByteArray();
+  }
+
+  public async remove({ key: Key, etag: IfMatch }: RequestFile): Promise<void> {
+    await this.invocation.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key, IfMatch })).catch(ignoring(...CHANGED));
+  }
+
+  public readLedger(): Promise<Stored<Ledger>> {
+    return this.bucket.read(LEDGER_KEY, LEDGER);
+  }
+
+  /** False if another run has written it meanwhile. */
+  public async replaceLedger(before: Stored<Ledger>, ledger: Omit<Ledger, 'formatVersion'>): Promise<boolean> {
+    return (await this.bucket.replace(LEDGER_KEY, before, { formatVersion: 1, ...ledger })) !== undefined;
+  }
+
+  public async writeBatch(run: Run, batch: Batch): Promise<void> {
+    await this.bucket.write(`${batchFolder(run)}run.json`, { executionArn: run.executionArn });
+    await this.bucket.write(`${batchFolder(run)}identifiers.json`, batch);
+  }
+
+  public async readBatch(run: Run): Promise<Batch> {
+    const { value } = await this.bucket.read(`${batchFolder(run)}identifiers.json`, BATCH);
+    if (value) return value;
+    throw new SafeError('NoRequests', 'This run could not read the erasure requests.');
+  }
+
+  /** This run's, and those that ended runs have left. */
+  public async removeBatches(run: Run): Promise<void> {
+    for await (const folders of this.bucket.list(BATCHES_PREFIX, '/')) {
+      for (const folder of folders) {
+        const other = folder === batchFolder(run) ? undefined : await this.bucket.read(`${folder}run.json`, BATCH_RUN);
+        if (other?.value && (await this.invocation.deployment.isRunning(other.value.executionArn))) continue;
+        await this.bucket.removeAll(folder);
+      }
+    }
+  }
+}
+
+function batchFolder(run: Run): string {
+  return `${BATCHES_PREFIX}${runId(run)}/`;
+}
+
+/** S3's message can quote the key. */
+function withoutKey({ name, kind, call }: SafeError): never {
+  throw new SafeError(name, 'A request could not be read.', { kind, call });
+}

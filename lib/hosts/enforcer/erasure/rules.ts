@@ -1,0 +1,52 @@
+import { findingsOf, notChecked, problem, ruleOf, type Count } from '../../../core/finding';
+import { show } from '../../../core/problems';
+import { count as countOf } from '../../../core/words';
+
+export const REQUEST_RULES = {
+  'erasure-request-refused': problem<{ receivedAt: string; uri: string; problem: string }>(
+    'A request is not in the documented form, or has a subject that no target has.',
+    ({ receivedAt, uri, problem }) => ({
+      text: `The request that was written at ${receivedAt} was refused, and nobody in it was erased. ${problem}`,
+      fix: `Submit it again, corrected. Then find its file in ${uri} by that time, and delete it.`,
+    }),
+  ),
+  'erasure-requests-waiting': problem<Count>('The open requests are more than one run can hold.', ({ count }) => ({
+    text: `${countOf(count, 'request')} can't be read until earlier ones have closed.`,
+    fix: 'If that is too late, use "feature-ttl erase --delete" for those people.',
+  })),
+  'erasure-late': problem<{ dueAt: string; expectedAt: string }>(
+    'A request will not be complete within `erasureDeadline`, unless something changes.',
+    ({ dueAt, expectedAt }) => ({
+      text: `The request is due at ${dueAt}. As things stand, it will not be complete before ${expectedAt}.`,
+      fix: 'Its receipt says which store it is waiting for.',
+    }),
+  ),
+  'erasure-returned': ruleOf('problem', 'note')<Count<{ unit: string }>>(
+    'The people were found again after an erasure. For the first late rows in an offline store, this is a note.',
+    ({ count, unit }) => ({
+      text: `The people were found again after an erasure, in ${countOf(count, unit)}.`,
+      fix: 'Check that no writer still sends their data. Once the request has closed, nothing looks for them.',
+    }),
+  ),
+  'erasure-resumes': problem<{ at: string }>('A legal hold was lifted, and an erasure was waiting for it.', ({ at }) => ({
+    text: `The last legal hold was lifted. The first run after ${at} erases the people, and that can't be undone.`,
+    fix: 'If that is right, do nothing. Otherwise place the hold again before that time.',
+  })),
+  'erasure-work-files': notChecked(
+    'The work files of an earlier run may still name the people.',
+    'They go when that run has ended, or after 8 days at the latest.',
+  ),
+  'erasure-target-removed': notChecked<{ subject: string }>(
+    'A store that may still have the people is no longer a target.',
+    ({ subject }) => ({
+      text: `It is no longer a target for the subject ${show(subject)}, and no look had shown that the people are gone.`,
+      fix: 'Add it again. If it no longer exists, withdraw the request by deleting its file, and submit it again.',
+    }),
+  ),
+  'erasure-not-run': ruleOf('not-checked', 'note')(
+    'The last run could not read the erasure requests, or did not finish its work on them.',
+    'Open its execution in Step Functions to see the error. The next run tries again.',
+  ),
+};
+
+export const requestFinding = findingsOf(REQUEST_RULES);

@@ -1,0 +1,121 @@
+import * as v from 'valibot';
+import type { Finding } from '../../../core/finding';
+import type { StoreKind } from '../../../core/report';
+import type { ErasureProgress } from '../../../operations/erase/job';
+import { unionOfSets } from '../../../operations/erase/position-set';
+import { UNITS, type ErasureSummary, type RequestResult } from '../../../operations/erase/summary';
+import { FINDING } from '../history';
+import { requestFinding } from './rules';
+
+/** What all runs have done for one request in one store. Times are epoch milliseconds. */
+const REQUEST_HISTORY = v.object({
+  /** The store's identity and the subject's attribute. An earlier look says nothing about any others. */
+  basis: v.optional(v.string()),
+  found: v.number(),
+  erased: v.number(),
+  mayBeMore: v.optional(v.boolean()),
+  left: v.number(),
+  returns: v.number(),
+  /** The positions of the identifiers that were ever found. */
+  seen: v.string(),
+  lookedAt: v.optional(v.number()),
+  /** The start of the last look that left nothing, and whether that was the latest look. */
+  cleanAt: v.optional(v.number()),
+  isClean: v.optional(v.boolean()),
+  /** From when the time for late data counts. */
+  quietSince: v.optional(v.number()),
+  /** For Iceberg: when VACUUM can remove the rows that are left. */
+  vacuumAt: v.optional(v.number()),
+  /** Whether the latest look found nothing, after late data had had its time. */
+  isSettled: v.optional(v.boolean()),
+  findings: v.array(FINDING),
+});
+
+/** What an enforcer keeps between runs about erasures in one store. It holds no identifier. */
+export const STORE_HISTORY = v.object({
+  /** The run that these results are from. */
+  runId: v.optional(v.string()),
+  isAbsent: v.optional(v.boolean()),
+  isHeld: v.optional(v.boolean()),
+  /** When a run first saw that the last hold was gone. */
+  liftedAt: v.optional(v.number()),
+  lagSeconds: v.optional(v.number()),
+  knownAttributes: v.optional(v.array(v.string())),
+  copies: v.optional(v.array(v.string())),
+  /** Those that are true of every request. */
+  findings: v.optional(v.array(FINDING)),
+  /** By the request's id. */
+  requests: v.optional(v.record(v.string(), REQUEST_HISTORY)),
+});
+
+export type RequestHistory = v.InferOutput<typeof REQUEST_HISTORY>;
+export type StoreHistory = v.InferOutput<typeof STORE_HISTORY>;
+
+export const NO_LOOK: RequestHistory = { found: 0, erased: 0, left: 0, returns: 0, seen: '', findings: [] };
+
+/** One run in one store, as far as it came. */
+export interface Look {
+  readonly store: StoreKind;
+  readonly progress: ErasureProgress;
+  readonly summary: ErasureSummary;
+  /** Whether anything outside the store kept the run from seeing or erasing everything. */
+  readonly isInDoubt: boolean;
+  readonly isCountLost: boolean;
+  /** A row that outlasts its time by this much is stuck. */
+  readonly graceMs: number;
+  readonly now: number;
+}
+
+/** The history on another basis has only its counts. */
+export function onBasis(history: RequestHistory = NO_LOOK, basis: string): RequestHistory {
+  const { found, erased, mayBeMore, returns, seen } = history;
+  return history.basis === basis ? history : { ...NO_LOOK, basis, found, erased, mayBeMore, returns, seen };
+}
+
+/** Whether a look that begins at `now` could be the request's last in this store. */
+export function mayBeLast({ quietSince = Infinity }: RequestHistory, lagSeconds: number, now: number): boolean {
+  return now >= quietSince + lagSeconds * 1_000;
+}
+
+export function afterLook(before: RequestHistory, result: RequestResult, look: Look): RequestHistory {
+  const { store, summary, now } = look;
+  const { job, inspection } = look.progress;
+  const counted = {
+    ...before,
+    erased: before.erased + result.erased,
+    mayBeMore: before.mayBeMore || (result.left > 0 && (summary.mayBeMore || look.isCountLost)) || undefined,
+    seen: unionOfSets([before.seen, result.seen]),
+    isSettled: false,
+  };
+  if (!summary.isScanned) return { ...counted, isClean: false, findings: [...result.findings] };
+
+  const isClean = result.isClean && !look.isInDoubt;
+  const hasReturned = before.cleanAt !== undefined && before.left === 0 && result.found > 0;
+  // Late rows are what the time is for. Anywhere else, new data has its own late rows.
+  const isLate = store === 'offline' && before.returns === 0;
+  const hasErased = job.erases && (isClean || store === 'offline');
+  const startsWait = before.quietSince === undefined || (store !== 'offline' && !result.wasAbsent);
+  const vacuumAt = isClean ? undefined : (before.vacuumAt ?? summary.vacuumAt);
+  const isWaiting = ({ rule }: Finding): boolean =>
+    rule === 'erasure-found' || (rule === 'erasure-needs-vacuum' && now < Number(vacuumAt) + look.graceMs);
+  return {
+    ...counted,
+    // What the last look left is not found a second time.
+    found: before.found + Math.max(0, result.erased + result.left - before.left),
+    left: result.left,
+    returns: before.returns + Number(hasReturned),
+    lookedAt: job.startedAt,
+    cleanAt: isClean ? job.startedAt : before.cleanAt,
+    isClean,
+    quietSince: startsWait ? (hasErased ? now : undefined) : before.quietSince,
+    vacuumAt,
+    isSettled:
+      job.erases && isClean && result.wasAbsent && !job.isInterim && mayBeLast(before, inspection.lagSeconds, job.startedAt),
+    findings: [
+      ...result.findings.map((finding) => (isWaiting(finding) ? { ...finding, level: 'note' as const } : finding)),
+      ...(hasReturned
+        ? [requestFinding('erasure-returned', { count: result.found, unit: UNITS[store] }, isLate ? 'note' : 'problem')]
+        : []),
+    ],
+  };
+}

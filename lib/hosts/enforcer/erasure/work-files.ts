@@ -1,0 +1,52 @@
+import { targetKey, type ErasureTarget } from '../../../core/enforcer-config';
+import { WORK_PREFIX } from '../../../core/enforcer-protocol';
+import { mapConcurrently } from '../../../engine/concurrency';
+import type { People } from '../../../operations/erase/people';
+import type { JournalEntry } from '../../../operations/retention/journal';
+import type { StoredKey } from '../../../stores/table/requests';
+import { JsonBucket } from '../json-bucket';
+import { runId, type Invocation } from '../run';
+import { CHUNK_FILE, dueFolderOf } from '../target-files';
+
+// The runs that enforce a TTL keep record identifiers and item keys in their work files.
+
+const CONCURRENT_CALLS = 16;
+/** It is never due. A chunk may not be empty, and a run that is reading one counts its place in it. */
+const BLANK: JournalEntry = ['', 0];
+
+/**
+ * Takes the people out of a store's due lists.
+ *
+ * @param idColumns for an online store: those of the people's attributes that are the record identifier
+ */
+export async function clearDueLists(
+  { s3, config }: Invocation,
+  target: ErasureTarget,
+  people: People,
+  idColumns: readonly number[],
+): Promise<void> {
+  const bucket = new JsonBucket(s3, config.workBucket);
+  const has = (column: number, text: string): boolean => people.withValue(column, text).length > 0;
+  const namesPerson = ([id]: JournalEntry): boolean =>
+    target.store === 'table'
+      ? id !== '' && (JSON.parse(id) as StoredKey).some(([name, , text]) => has(people.attributes.indexOf(name), text))
+      : idColumns.some((column) => has(column, id));
+  const clear = async (key: string): Promise<void> => {
+    const chunk = await bucket.read(key, CHUNK_FILE);
+    if (chunk.damage) throw chunk.damage;
+    if (!chunk.value?.some(namesPerson)) return;
+    const cleared = chunk.value.map((entry) => (namesPerson(entry) ? BLANK : entry));
+    if (!(await bucket.replace(key, chunk, cleared))) await clear(key);
+  };
+  for await (const keys of bucket.list(dueFolderOf(targetKey(target)))) await mapConcurrently(keys, CONCURRENT_CALLS, clear);
+}
+
+/** Whether a run that began before `time` has work files for the store. They are its own, so they are not changed. */
+export async function hasWorkFrom({ s3, config }: Invocation, target: ErasureTarget, time: number): Promise<boolean> {
+  const prefix = `${WORK_PREFIX}${targetKey(target)}/`;
+  const firstLater = prefix + runId({ executionArn: '', stateMachineArn: '', startedAt: new Date(time).toISOString() });
+  for await (const folders of new JsonBucket(s3, config.workBucket).list(prefix, '/')) {
+    if (folders.some((folder) => folder < firstLater)) return true;
+  }
+  return false;
+}
