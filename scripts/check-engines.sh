@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Runs the offline store's TTL against a real S3 server (MinIO) and real Iceberg tables (Trino), both on 127.0.0.1.
-# The first run installs them from conda-forge, which needs micromamba and about 1.5 GB. Arguments go to jest.
+# Runs the offline store's TTL and erasure against a real S3 server (MinIO), real Iceberg tables (Trino), both on
+# 127.0.0.1, and real Parquet files (Trino and pyarrow).
+# The first run installs them from conda-forge, which needs micromamba and about 2 GB. Arguments go to jest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -46,20 +47,22 @@ wait_for() {
 
 install minio minio-server
 install trino trino-server=434 # Its Iceberg library is 1.4.2, the version that Athena names.
+install pyarrow pyarrow
 
 s3_port=$(free_port)
 trino_port=$(free_port)
 export ENGINE_S3=http://127.0.0.1:$s3_port ENGINE_TRINO=http://127.0.0.1:$trino_port ENGINE_FOLDER=$work
+export ENGINE_PYTHON=$cache/pyarrow/bin/python
 export AWS_EC2_METADATA_DISABLED=true
 secret=local-test-only
 
-mkdir -p "$work"/{s3,metastore,plugin,etc/catalog}
+mkdir -p "$work"/{s3,metastore,hive-metastore,plugin,etc/catalog}
 MINIO_ROOT_USER=$secret MINIO_ROOT_PASSWORD=$secret MINIO_BROWSER=off MINIO_UPDATE=off \
   "$cache/minio/bin/minio" server --quiet --address "127.0.0.1:$s3_port" --certs-dir "$work/certs" "$work/s3" \
   >"$work/minio.log" 2>&1 &
 servers+=($!)
 
-ln -s "$cache/trino/opt/trino-server/plugin/iceberg" "$work/plugin/iceberg"
+ln -s "$cache/trino/opt/trino-server/plugin/"{iceberg,hive} "$work/plugin"
 cat >"$work/etc/config.properties" <<EOF
 coordinator=true
 node-scheduler.include-coordinator=true
@@ -80,6 +83,18 @@ iceberg.compression-codec=NONE
 iceberg.extended-statistics.enabled=false
 iceberg.expire_snapshots.min-retention=0s
 iceberg.remove_orphan_files.min-retention=0s
+EOF
+# For plain folders of Parquet files, as in the Glue format. This connector writes times as INT96.
+cat >"$work/etc/catalog/hive.properties" <<EOF
+connector.name=hive
+hive.metastore=file
+hive.metastore.catalog.dir=file://$work/hive-metastore
+hive.security=allow-all
+hive.non-managed-table-writes-enabled=true
+hive.recursive-directories=true
+hive.timestamp-precision=NANOSECONDS
+EOF
+tee -a "$work"/etc/catalog/*.properties >/dev/null <<EOF
 fs.native-s3.enabled=true
 s3.endpoint=$ENGINE_S3
 s3.region=us-east-1

@@ -15,8 +15,13 @@ export const s3 = new S3({
 });
 
 /** Runs a statement on Trino, and gives its rows. A failure's message starts with its code, as Athena's does. */
-export async function trino(sql: string, schema = 'ml'): Promise<any[][]> {
-  const headers = { 'X-Trino-User': 'test', 'X-Trino-Catalog': 'iceberg', 'X-Trino-Schema': schema };
+export async function trino(sql: string, schema = 'ml', session?: string): Promise<any[][]> {
+  const headers = {
+    'X-Trino-User': 'test',
+    'X-Trino-Catalog': 'iceberg',
+    'X-Trino-Schema': schema,
+    ...(session && { 'X-Trino-Session': session }),
+  };
   const rows: any[][] = [];
   let response = await fetch(`${ENGINE_TRINO}/v1/statement`, { method: 'POST', body: sql, headers });
   for (;;) {

@@ -4,7 +4,7 @@ import { crc32 } from './crc32';
 import { decodeValues, readRuns, take, takeSized } from './encodings';
 import type { Chunk } from './footer';
 import { type Cursor, cursorOf, type Libraries } from './libraries';
-import { type Budget, MAX_PAGE_BYTES, MAX_PAGE_VALUES } from './limits';
+import { type Budget, MAX_PAGE_BYTES, MAX_PAGE_VALUES, MIN_PAGE_COST_BYTES } from './limits';
 import { check, refusingAs } from './unsupported';
 
 /** Gives a chunk's raw values in order, and holds one decoded page at a time. */
@@ -49,7 +49,7 @@ export class ChunkReader {
     check(details && details.num_values >= 0 && size >= 0);
     const { num_values: count, encoding } = details;
     check(size <= MAX_PAGE_BYTES && count <= MAX_PAGE_VALUES, 'too-large');
-    this.budget.spend(type === 'DICTIONARY_PAGE' ? 0 : count, size);
+    this.budget.spend(type === 'DICTIONARY_PAGE' ? 0 : count, Math.max(size, MIN_PAGE_COST_BYTES));
 
     if (type === 'DICTIONARY_PAGE') {
       check(!this.dictionary && (encoding === 'PLAIN' || encoding === 'PLAIN_DICTIONARY'));

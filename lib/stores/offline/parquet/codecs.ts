@@ -1,7 +1,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync, gzipSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import { bufferOf, cursorOf, type Libraries } from './libraries';
-import { MAX_PAGE_BYTES } from './limits';
+import { MAX_ZSTD_WINDOW_BYTES } from './limits';
 import { check } from './unsupported';
 
 export interface Codec {
@@ -72,7 +72,7 @@ function unzstd(bytes: Uint8Array, size: number): Uint8Array {
   const stream = new Decompress((block) => {
     // A frame can ask for a window of 2 GB, which fzstd would fill after this call.
     const { s: frame } = stream as unknown as { s?: { w?: Uint8Array } };
-    check((frame?.w?.length ?? 0) <= MAX_PAGE_BYTES, 'too-large');
+    check((frame?.w?.length ?? 0) <= MAX_ZSTD_WINDOW_BYTES, 'too-large');
     output.set(block, length);
     length += block.length;
   });

@@ -14,6 +14,13 @@ export const MAX_PAGE_VALUES = 2_000_000;
 /** A search holds the stored bytes of the subject's columns in one row group. */
 export const MAX_SEARCH_GROUP_BYTES = 256 * MIB;
 
+/** Each erased value is looked for in the key-value metadata. This limits the product of the two. */
+export const MAX_METADATA_SEARCH_BYTES = 4096 * MIB;
+/** fzstd moves its whole window for each block. Levels up to 20 stay within this. */
+export const MAX_ZSTD_WINDOW_BYTES = 32 * MIB;
+/** A smaller page counts as this much, because each takes time. */
+export const MIN_PAGE_COST_BYTES = 1024;
+
 export interface Totals {
   readonly values: number;
   /** A page counts as its decompressed size or as the size of its values, whichever is more. */

@@ -7,6 +7,7 @@ import { readRows, type RowValues } from './find';
 import { chunkOf, type Footer, parseFooter } from './footer';
 import { type Libraries, loadLibraries } from './libraries';
 import { Budget, MAX_REWRITE_BYTES, MAX_REWRITE_GROUP_ROWS, REWRITE_TOTALS } from './limits';
+import { CopiedMetadata } from './metadata';
 import { check, refusingAs } from './unsupported';
 
 export { MAX_REWRITE_BYTES } from './limits';
@@ -32,11 +33,14 @@ export async function rewriteWithout(
   const footer = parseFooter(libraries, file);
   check(footer.rows * Math.max(1, footer.columns.length) <= REWRITE_TOTALS.values, 'too-large');
 
+  const metadata = new CopiedMetadata(footer);
   const erased = new Uint8Array(footer.rows);
   let [removed, kept] = [0, 0];
   await readRows(libraries, { file: sourceOf(file), tail: file, footer }, columns, (values) => {
-    if (isErased(values)) erased[kept + removed++] = 1;
-    else kept++;
+    if (isErased(values)) {
+      erased[kept + removed++] = 1;
+      metadata.noteErasedSubjects(values);
+    } else kept++;
   });
   if (removed === 0 || kept === 0) return { removed, kept };
 
@@ -45,32 +49,40 @@ export async function rewriteWithout(
     footer.groups.every((group) => group.rows <= MAX_REWRITE_GROUP_ROWS),
     'too-large',
   );
-  const bytes = refusingAs('changed', () => writeKept(libraries, file, footer, erased));
+  metadata.checkCanBeCopied();
+  const bytes = refusingAs('changed', () => writeKept(libraries, file, footer, erased, metadata));
+  metadata.checkHoldsNoErasedValue();
   checkRewrite(libraries, file, erased, bytes);
   return { bytes, removed, kept };
 }
 
-function writeKept(libraries: Libraries, file: Uint8Array, footer: Footer, erased: Uint8Array): Uint8Array {
+function writeKept(
+  libraries: Libraries,
+  file: Uint8Array,
+  footer: Footer,
+  erased: Uint8Array,
+  metadata: CopiedMetadata,
+): Uint8Array {
   const writer = new FileWriter(libraries, footer);
   const budget = new Budget(REWRITE_TOTALS);
   let firstRow = 0;
   for (const group of footer.groups) {
     const marks = erased.subarray(firstRow, (firstRow += group.rows));
-    if (!marks.includes(0)) continue;
-    let rows = 0;
+    const rows = marks.reduce((sum, mark) => sum - mark, group.rows);
     for (const column of footer.columns) {
       const chunk = chunkOf(footer, group, column);
       const reader = new ChunkReader(libraries, chunk, file.subarray(chunk.start, chunk.end), budget);
       const values: RawValue[] = [];
       for (const mark of marks) {
         const value = reader.next();
-        if (!mark) values.push(value);
+        if (mark) metadata.noteErasedValue(value);
+        else values.push(value);
       }
       reader.checkEnd();
-      writer.addChunk(chunk, values);
-      rows = values.length;
+      metadata.noteKeptValues(values);
+      if (rows > 0) writer.addChunk(chunk, values);
     }
-    writer.endGroup(group, rows);
+    if (rows > 0) writer.endGroup(group, rows);
   }
   return writer.finish();
 }
