@@ -26,8 +26,10 @@ async function scene(assumptions: Partial<Assumptions> = {}, { idType = 'String'
     calls.push({ operation, input });
     return (await hooks.before?.(operation, input)) === 'ignore' ? {} : store.call(operation, input);
   });
-  const list = async (IncludeSoftDeletedRecords = true) =>
-    ((await store.call('ListRecords', { FeatureGroupName, MaxResults: 100, IncludeSoftDeletedRecords })) as any).RecordIdentifiers.sort();
+  const list = async (NextToken?: string): Promise<string[]> => {
+    const page: any = await store.call('ListRecords', { FeatureGroupName, IncludeSoftDeletedRecords: true, NextToken });
+    return [...page.RecordIdentifiers, ...(page.NextToken ? await list(page.NextToken) : [])].sort();
+  };
   return {
     ...{ clock, store, calls, hooks, list },
     deletions: () => calls.filter(({ operation }) => operation === 'DeleteRecord').map(({ input }) => input),
