@@ -27,9 +27,13 @@ function s3Needs(operation: string, { Bucket, Key, Prefix, Delete, IfMatch }: an
 }
 
 const sagemakerNeeds = (operation: string, input: any): Need[] =>
-  (input.Identifiers ?? [input]).map((one: any) => [`sagemaker:${operation}`, groupArn(one.FeatureGroupName)]);
+  (input.Identifiers ?? [input]).map((one: any) => [
+    `sagemaker:${operation}`,
+    one.ResourceArn ?? groupArn(one.FeatureGroupName),
+  ]);
 
 function dynamoDbNeeds(operation: string, input: any): Need[] {
+  if (input.ResourceArn) return [[`dynamodb:${operation}`, input.ResourceArn]];
   const context = {
     'dynamodb:Attributes': [
       ...Object.keys(input.Key ?? {}),
