@@ -21,7 +21,7 @@ const FILES_AND_TERMINAL = {
 };
 /** The parts that work on live resources. Each may import those before it. */
 const LIVE = ['engine', 'stores', 'operations', 'reports', 'hosts'];
-const PARTS = ['feature-group', 'table', 'policy', 'enforcer', 'runtime', 'testing', ...LIVE, 'cli'];
+const PARTS = ['feature-group', 'table', 'policy', 'legal-hold', 'enforcer', 'runtime', 'testing', ...LIVE, 'cli'];
 
 /** What the files of one part may not import: the given packages, and every other part but `core` and `allowed`. */
 function layer(files, allowed, ...packages) {
@@ -63,7 +63,7 @@ export default defineConfig(
   layer(['lib/core/**'], [], CDK_VALUES, SDK),
   layer(['lib/{feature-group,table,cdk}/**'], [], SDK, CDK_SUBMODULES),
   layer(['lib/enforcer/**'], ['feature-group', 'table'], SDK, CDK_SUBMODULES),
-  layer(['lib/policy/**'], ['feature-group', 'table', 'enforcer'], SDK, CDK_SUBMODULES),
+  layer(['lib/{policy,legal-hold}/**'], ['feature-group', 'table', 'enforcer'], SDK, CDK_SUBMODULES),
   layer(['lib/runtime/**'], ['runtime'], CDK, OTHER_SDKS),
   layer(['lib/testing/**'], ['testing'], CDK, SDK_VALUES),
   LIVE.map((part, index) =>

@@ -23,6 +23,7 @@ export type {
 export type { FeatureGroupAttributes, FeatureGroupWithTtlProps } from './feature-group/props';
 export { Throughput, type ProvisionedThroughputProps } from './feature-group/throughput';
 export { TtlHandler, type TtlHandlerOptions } from './feature-group/ttl-handler';
+export { LegalHold } from './legal-hold/legal-hold';
 export { TtlPolicy, type TtlPolicyProps } from './policy/ttl-policy';
 export { ExpiredItemsSource } from './table/expired-items-source';
 export type { ExpiredItemsSourceProps } from './table/expired-items-source-props';

@@ -1,4 +1,5 @@
 import type { Finding } from './finding';
+import { isHeld } from './legal-hold';
 
 /**
  * The format of the enforcer's stored reports, and of `audit` and `report`.
@@ -11,7 +12,8 @@ export const REPORT_FORMAT_VERSION = 1;
 /** A feature group's online store, its offline store, or a DynamoDB table. */
 export type StoreKind = 'online' | 'offline' | 'table';
 
-export type TargetResult = 'pass' | 'finding' | 'not-checked' | 'exempt';
+/** `held` is a target under a legal hold that has no other problem and no gap. */
+export type TargetResult = 'pass' | 'finding' | 'not-checked' | 'held' | 'exempt';
 
 /** How much data has an age over one bound and up to the other. Null is an open end. */
 export interface AgeBand {
@@ -118,7 +120,7 @@ export interface LimitInPeriod {
   readonly repaired: number;
 }
 
-export type PromiseVerdict = 'kept' | 'not-kept' | 'not-proven';
+export type PromiseVerdict = 'kept' | 'not-kept' | 'not-proven' | 'held';
 
 /** What the runs of a period show about one target's promise. */
 export interface PromiseInPeriod {
@@ -129,6 +131,8 @@ export interface PromiseInPeriod {
   readonly daysNotKept: readonly string[];
   /** The UTC days with a time for which no run shows that the promise was kept. */
   readonly daysNotProven: readonly string[];
+  /** The UTC days with a time under a legal hold. Absent if there were none. */
+  readonly daysHeld?: readonly string[];
 }
 
 /** The verdict on all targets of one kind. Exempt ones count only for a promise that they broke earlier. */
@@ -203,10 +207,11 @@ export interface CombinedReport extends Report {
   readonly findings: readonly ScopeFinding[];
 }
 
-/** A problem outranks a gap, and a gap is never a pass. */
+/** A problem outranks a gap, and neither a gap nor a legal hold is a pass. */
 export function resultOf(findings: readonly Finding[]): TargetResult {
   if (findings.some(({ level }) => level === 'problem')) return 'finding';
-  return findings.some(({ level }) => level === 'not-checked') ? 'not-checked' : 'pass';
+  if (findings.some(({ level }) => level === 'not-checked')) return 'not-checked';
+  return isHeld(findings) ? 'held' : 'pass';
 }
 
 /** Epoch milliseconds as a report gives them: in UTC and in whole seconds. */

@@ -5,6 +5,7 @@ import { isIntrinsic, tryRender } from '../cdk/rendered';
 import { isTrue } from '../core/group-state';
 import { TableFormat } from '../core/store-rules';
 import { DEFAULT_RECOVERY_DAYS, DEFAULT_SNAPSHOT_AGE_SECONDS } from '../core/worst-case';
+import { cleanPrefix } from '../feature-group/offline-access';
 import { listed } from '../table/table-template';
 import type { OfflinePlace } from './offline-place';
 import type { Target } from './target';
@@ -96,8 +97,9 @@ function replicates({ Status, Prefix, Filter }: ReplicationRule, folder: string)
   );
 }
 
-function folderOf(prefix = ''): string {
-  return prefix.replace(/^\/+|\/*$/g, '') + (prefix && '/');
+function folderOf(prefix: string | undefined): string {
+  const cleaned = cleanPrefix(prefix);
+  return cleaned === undefined ? '' : `${cleaned}/`;
 }
 
 /** NaN if only the deployment will tell. */

@@ -5,8 +5,13 @@ import { count, duration } from '../core/words';
 import { DamagedFileError, failureOf, type ErrorKind, type Failure } from './errors';
 import { HeldError, StoppedError, type StopReason } from './stop';
 
-interface Warning {
+interface WaitingLimit {
   readonly limitSeconds: number;
+  /** Whether it waits because of an earlier legal hold, or of tags that could not be read. */
+  readonly wasHeld?: boolean;
+}
+
+interface Warning extends WaitingLimit {
   readonly at: string;
   readonly store: StoreKind;
   /** Absent if an earlier version counted it. */
@@ -14,7 +19,13 @@ interface Warning {
   readonly unit?: string;
 }
 
+export const KEEP_HOLDING = 'If the data may go, do nothing. If it must stay, place a legal hold before that time.';
 const NEXT_RUN = 'The next run starts again from the beginning, and nothing is lost.';
+
+/** Why a limit waits, to follow the word "The". */
+export function whyWaiting({ limitSeconds, wasHeld }: WaitingLimit): string {
+  return `limit of ${duration(limitSeconds)} ${wasHeld ? 'starts again after a hold' : 'is new'}`;
+}
 
 export const FIXES: Readonly<Record<ErrorKind, string>> = {
   credentials: 'Check the credentials, and run it again.',
@@ -34,39 +45,37 @@ export const RUN_RULES = {
     fix: fix ?? FIXES[kind],
   })),
   'deletions-start': ruleOf('problem', 'note')<Warning>(
-    'A new or shorter limit is in its waiting period. If it would delete nothing, this is a note.',
-    ({ limitSeconds, at, store, backlog, unit }) => ({
+    'A limit is in its waiting period, because it is new or shorter, or a legal hold has ended. If it would delete nothing, this is a note.',
+    ({ at, store, backlog, unit, ...waiting }) => ({
       text:
-        `The limit of ${duration(limitSeconds)} is new. The first run after ${at} starts to delete older data, ` +
+        `The ${whyWaiting(waiting)}. The first run after ${at} starts to delete older data, ` +
         "and that can't be undone. " +
         (backlog === undefined
           ? 'This run could not count that data.'
           : `At the last count it applied to ${count(backlog, String(unit))}.`) +
-        (store === 'online'
+        (store === 'online' && !waiting.wasHeld
           ? ' The deployment made it the default TTL, so AWS expires new writes by it, with no wait.'
           : ''),
-      fix:
-        store === 'online'
+      fix: waiting.wasHeld
+        ? KEEP_HOLDING
+        : store === 'online'
           ? "If the limit is right, do nothing. If it is wrong, deploy the right TTL now. REPORT_ONLY doesn't change the TTL."
           : 'If the limit is right, do nothing. If it is wrong, deploy the right one, or REPORT_ONLY, before that time.',
     }),
   ),
-  'wait-not-started': notChecked<{ limitSeconds: number }>(
+  'wait-not-started': notChecked<WaitingLimit>(
     'No run has counted all that a new or shorter limit would delete.',
-    ({ limitSeconds }) => ({
+    (waiting) => ({
       text:
-        `The limit of ${duration(limitSeconds)} is new, and the enforcer deletes nothing by it yet. ` +
+        `The ${whyWaiting(waiting)}, and the enforcer deletes nothing by it yet. ` +
         'Its waiting period starts when a run has counted all the data that it would delete.',
       fix: "Fix what the other findings say about this run's scan.",
     }),
   ),
-  'notice-not-sent': problem<{ limitSeconds: number }>(
-    'SNS has not accepted the notice of a new or shorter limit.',
-    ({ limitSeconds }) => ({
-      text: `The limit of ${duration(limitSeconds)} is new. Its waiting period has not started, because SNS has not accepted the notice.`,
-      fix: "Open the last execution in Step Functions to see the error. Check the topic's policy and key.",
-    }),
-  ),
+  'notice-not-sent': problem<WaitingLimit>('SNS has not accepted the notice of a new or shorter limit.', (waiting) => ({
+    text: `The ${whyWaiting(waiting)}. Its waiting period has not started, because SNS has not accepted the notice.`,
+    fix: "Open the last execution in Step Functions to see the error. Check the topic's policy and key.",
+  })),
   'runs-skipped': problem<{ count: number }>(
     'Deployments kept two or more runs in a row from their work.',
     (details) => ({

@@ -1,22 +1,25 @@
+import { isHeld } from '../core/legal-hold';
 import type { CombinedReport, PromiseVerdict, StoreKind, StorePromise, TargetReport } from '../core/report';
 import { dateOf } from '../core/time';
 import { count, duration } from '../core/words';
 import { oldestPastPromise } from './promise';
 import { dateText, STORE_NAMES } from './wording';
 
-const WORST_FIRST: readonly PromiseVerdict[] = ['not-kept', 'not-proven', 'kept'];
+const WORST_FIRST: readonly PromiseVerdict[] = ['not-kept', 'not-proven', 'held', 'kept'];
 const STORES = Object.keys(STORE_NAMES) as StoreKind[];
 
 export const VERDICT_NAMES: Readonly<Record<PromiseVerdict, string>> = {
   kept: 'kept',
   'not-kept': 'not kept',
   'not-proven': 'not proven',
+  held: 'on legal hold',
 };
 
 /** Over the period for a row of `report`, and otherwise at present. Undefined if the target has no promise. */
 export function verdictFor(target: TargetReport): PromiseVerdict | undefined {
   const { history, promiseSeconds, scannedAt = '', findings } = target;
   if (history?.promise || promiseSeconds === undefined) return history?.promise?.verdict;
+  if (isHeld(findings)) return target.result === 'held' ? 'held' : 'not-proven';
   const isBroken = findings.some(({ rule }) => rule === 'promise-broken');
   if (isBroken || (target.result !== 'pass' && oldestPastPromise(target, promiseSeconds, scannedAt))) return 'not-kept';
   return findings.every(({ level, rule }) => level === 'note' || rule === 'ttl-drift-repaired') ? 'kept' : 'not-proven';
@@ -35,7 +38,7 @@ export function storePromises(targets: readonly TargetReport[], hasGaps: boolean
     const verdict = WORST_FIRST.find((one) => verdicts.includes(one));
     const promise = {
       store,
-      verdict: verdict === 'kept' && hasGaps ? 'not-proven' : verdict,
+      verdict: (verdict === 'kept' || verdict === 'held') && hasGaps ? 'not-proven' : verdict,
       seconds: [...seconds].sort((one, other) => one - other),
       withoutPromise: verdicts.filter((one) => one === undefined).length,
     };

@@ -1,6 +1,9 @@
-import { findingsOf, notChecked, problem, ruleOf, type Finding } from '../core/finding';
+import { findingsOf, notChecked, note, problem, ruleOf, type Finding } from '../core/finding';
+import { AWS_TTL_GOES_ON, isHeld } from '../core/legal-hold';
 import { resultOf, type StoreKind, type TargetReport, type WorstCase } from '../core/report';
 import { duration, wholeDays } from '../core/words';
+import { BACKLOG_RULES } from './backlog-rules';
+import { underHold } from './held';
 import { dateRanges, dateText } from './wording';
 
 type Promised<More = object> = { readonly promiseSeconds: number } & More;
@@ -41,20 +44,12 @@ export const PROMISE_RULES = {
       fix: 'Runs were missing then, had findings, or had a longer worst case. --since judges the time after it.',
     }),
   ),
+  'promise-held': note<Days>('For a part of the period, the target was under a legal hold.', ({ days }) => ({
+    text: `It was under a legal hold on ${dateRanges(days)}, so that time doesn't count as kept. ${AWS_TTL_GOES_ON}`,
+  })),
 };
 
 export const promiseFinding = findingsOf(PROMISE_RULES);
-
-/** The data that these count is past its limit, and an enforcer that may delete by that limit deals with it. */
-export const BACKLOG_RULES = [
-  'records-overdue',
-  'offline-past-limit',
-  'items-without-expiry',
-  'items-expire-late',
-  'items-expiry-ignored',
-  'items-expiry-in-milliseconds',
-  'items-expiry-as-text',
-];
 
 /** The time of the oldest data that was found, if that was older than the promise at `foundAt`. */
 export function oldestPastPromise(
@@ -77,7 +72,7 @@ export function ageFindings(target: TargetReport, foundAt: string): Finding[] {
 
 /** It adds nothing where another finding already says why there is no worst case, or why it is too long. */
 export function worstCaseFindings({ store, promiseSeconds, worstCase, findings }: TargetReport): Finding[] {
-  if (promiseSeconds === undefined) return [];
+  if (promiseSeconds === undefined || isHeld(findings)) return [];
   const result = resultOf(findings);
   if (!worstCase) return result === 'pass' ? [promiseFinding('promise-not-checked', { promiseSeconds })] : [];
   const isSaid =
@@ -86,7 +81,8 @@ export function worstCaseFindings({ store, promiseSeconds, worstCase, findings }
   return fits || isSaid ? [] : [promiseFinding('promise-at-risk', { store, promiseSeconds, worstCase })];
 }
 
-export function withFindings(target: TargetReport, findings: readonly Finding[]): TargetReport {
+export function withFindings(target: TargetReport, found: readonly Finding[]): TargetReport {
+  const findings = underHold(found);
   return { ...target, result: resultOf(findings), findings };
 }
 

@@ -1,5 +1,6 @@
 import type { EnforcerTarget } from '../core/enforcer-config';
 import type { Finding } from '../core/finding';
+import { isHeld } from '../core/legal-hold';
 import type { PromiseInPeriod, TargetHistory, TargetReport } from '../core/report';
 import { dateOf } from '../core/time';
 import { fromTtlDuration } from '../core/ttl-duration';
@@ -168,15 +169,16 @@ function lastScanOf(
   // The notes of that scan explain its figures, such as expired items that are older than the limit.
   const isKnown = (rule: string): boolean =>
     ['stack-busy', 'deletions-start'].includes(rule) || last.findings.some((one) => one.rule === rule);
-  const notes = scan.findings.filter(({ level, rule }) => level === 'note' && !isKnown(rule));
+  // Those of a held scan would be out of date once the hold is lifted, and the runs until then repeat them.
+  const notes = isHeld(scan.findings)
+    ? []
+    : scan.findings.filter(({ level, rule }) => level === 'note' && !isKnown(rule));
   return { figures: scan.figures, scannedAt: scan.scannedAt, notes };
 }
 
 /** An exemption doesn't undo what a run found while there still was a promise. */
 function brokenPromiseOf({ inPeriod }: TargetRuns): PromiseInPeriod | undefined {
-  const broken = inPeriod.filter(
-    ({ oldestAgeSeconds, promiseSeconds = Infinity }) => oldestAgeSeconds > promiseSeconds,
-  );
+  const broken = inPeriod.filter((run) => !run.isHeld && run.oldestAgeSeconds > (run.promiseSeconds ?? Infinity));
   if (broken.length === 0) return undefined;
   const seconds = broken.flatMap(({ promiseSeconds }) => promiseSeconds ?? []);
   return promiseWith({ seconds, daysNotKept: broken.map(({ startedAt }) => dateOf(startedAt)), daysNotProven: [] });

@@ -1,4 +1,5 @@
 import type { Finding } from '../core/finding';
+import { isHeld } from '../core/legal-hold';
 import { groupBy, sum } from '../core/lists';
 import { reportTime, type LimitInPeriod, type TargetHistory, type TargetResult } from '../core/report';
 import { dateOf, DAY_MS, HOUR_MS } from '../core/time';
@@ -15,6 +16,10 @@ export interface RunSummary extends Pick<LimitInPeriod, 'limitSeconds' | 'delete
   readonly result?: TargetResult;
   /** Those that are not notes. */
   readonly findings: readonly Pick<Finding, 'rule' | 'level'>[];
+  /** Whether it found a legal hold. */
+  readonly isHeld: boolean;
+  /** Whether it may have changed more than it counted. */
+  readonly mayBeMore: boolean;
   readonly enforcedLimitSeconds?: number;
   readonly promiseSeconds?: number;
   /** Infinity if there is no bound, and NaN if it is not known. */
@@ -30,7 +35,7 @@ export interface RunSummary extends Pick<LimitInPeriod, 'limitSeconds' | 'delete
 /** A run updates its report each minute once it has made changes, and a worker that has crashed is replaced in 15. */
 const UNFINISHED_MS = 20 * 60_000;
 const UNCOUNTED_RULES = ['count-incomplete', 'run-unfinished'];
-const WORST_FIRST: readonly TargetResult[] = ['finding', 'not-checked', 'pass'];
+const WORST_FIRST: readonly TargetResult[] = ['finding', 'not-checked', 'held', 'pass'];
 
 /** The findings about reports that could not be used. */
 export function unreadFindings(unread: readonly UnreadReport[]): Finding[] {
@@ -113,7 +118,7 @@ export class TargetRuns {
       lastRunAt: (this.last ?? this.lastSkip)?.startedAt,
       runs: runs.length,
       ...changesOf(inPeriod),
-      mayBeMore: runs.some(({ findings }) => findings.some(({ rule }) => UNCOUNTED_RULES.includes(rule))) || undefined,
+      mayBeMore: runs.some(({ mayBeMore }) => mayBeMore) || undefined,
       days,
       daysWithoutRun,
       limits: limitsOf(inPeriod),
@@ -134,7 +139,7 @@ export class TargetRuns {
       notes.push(reportFinding('runs-missed', { longestGapSeconds, intervalSeconds: longest.intervalSeconds }));
     }
     const last = runs.findLast(({ startedAt }) => startedAt === Date.parse(this.last?.startedAt ?? ''));
-    const failed = runs.filter((run) => run !== last && run.result !== 'pass');
+    const failed = runs.filter((run) => run !== last && run.result !== 'pass' && run.result !== 'held');
     const rules = [...new Set(failed.flatMap(({ findings }) => findings.map(({ rule }) => rule)))];
     if (failed.length > 0) notes.push(reportFinding('earlier-findings', { runs: failed.length, rules }));
     return notes;
@@ -154,6 +159,8 @@ function summaryOf({ startedAt, enforcer, targets: [target] }: StoredReport, isA
     intervalSeconds: enforcer.intervalSeconds,
     result: isAtWork ? undefined : target.result,
     findings: target.findings.filter(({ level }) => level !== 'note').map(({ rule, level }) => ({ rule, level })),
+    isHeld: isHeld(target.findings),
+    mayBeMore: target.findings.some(({ rule }) => UNCOUNTED_RULES.includes(rule)),
     ...{ limitSeconds, enforcedLimitSeconds, promiseSeconds },
     deleted: figures?.deleted ?? 0,
     repaired: figures?.repaired ?? 0,
@@ -171,6 +178,8 @@ function merge(one: RunSummary, other: RunSummary | undefined): RunSummary {
     ...(other.deleted + other.repaired > one.deleted + one.repaired ? other : one),
     result: worstOf(one.result, other.result),
     findings: [...other.findings, ...one.findings],
+    isHeld: one.isHeld || other.isHeld,
+    mayBeMore: one.mayBeMore || other.mayBeMore,
     oldestAgeSeconds: Math.max(one.oldestAgeSeconds, other.oldestAgeSeconds),
   };
 }

@@ -1,4 +1,5 @@
 import type { Finding, FindingLevel } from '../core/finding';
+import { AWS_TTL_GOES_ON, isHeld } from '../core/legal-hold';
 import { groupBy } from '../core/lists';
 import type { CombinedReport, TargetReport, TargetResult } from '../core/report';
 import { count, formatNumber, wholeDays } from '../core/words';
@@ -39,12 +40,18 @@ export function locatedFindings({ targets, findings }: Results): Located[] {
 
 /** A target's result is its present state, which an audit can agree with. These are about its past. */
 function periodFindings({ history, result }: TargetReport): Finding[] {
-  const { daysNotKept = [], daysNotProven = [] } = { ...history?.promise };
-  const level = result === 'pass' && daysNotKept.length === 0 ? 'not-checked' : 'note';
+  const { daysNotKept = [], daysNotProven = [], daysHeld = [] } = { ...history?.promise };
+  const level = (result === 'pass' || result === 'held') && daysNotKept.length === 0 ? 'not-checked' : 'note';
   return [
     promiseFinding('promise-not-kept', { days: daysNotKept }),
     promiseFinding('promise-not-proven', { days: daysNotProven }, level),
+    promiseFinding('promise-held', { days: daysHeld }),
   ].filter(({ details }) => details.days.length > 0);
+}
+
+/** Whether it is about a legal hold, now or earlier in the period. */
+export function isHold({ finding: { rule } }: Located): boolean {
+  return rule === 'legal-hold' || rule === 'promise-held';
 }
 
 export function hasSeveralRegions(targets: readonly TargetReport[]): boolean {
@@ -73,6 +80,7 @@ export function verdictOf(report: CombinedReport): { headline: string; caveats: 
   const { scope, targets, source } = report;
   const gaps = gapsOf(report).length;
   const exempt = countOf(report, 'exempt');
+  const held = targets.filter(({ findings }) => isHeld(findings)).length;
   const passing = targets.filter(({ result }) => result === 'pass');
   const unbounded = passing.filter(({ worstCase }) => worstCase?.seconds === null).length;
   const ageless = countWith(passing, 'item-ages-unknown');
@@ -88,6 +96,7 @@ export function verdictOf(report: CombinedReport): { headline: string; caveats: 
     scope.settingsOnly && 'Only settings were read. No record, item or offline history was checked.',
     (scope.names ?? scope.tags ?? scope.enforcers) && 'Filters were used, and whatever they leave out was not checked.',
     exempt > 0 && `${count(exempt, 'exempt target')} ${exempt === 1 ? 'was' : 'were'} not checked.`,
+    held > 0 && `A legal hold stops this package from deleting in ${count(held, 'target')}. ${AWS_TTL_GOES_ON}`,
     slowest > 0 && `In a passing target, physical deletion can take until ${wholeDays(slowest)} after an event.`,
     unbounded > 0 && `For ${count(unbounded, 'passing target')}, nothing is known to delete the data when it is old.`,
     report.findings.some(({ rule }) => rule === 'enforcers-not-read') &&
@@ -118,6 +127,10 @@ function headlineOf(report: CombinedReport, gaps: number): string {
   if (report.result === 'finding') return 'No target has findings now, but some had earlier in the period.';
   if (gaps > 0) return 'The result is incomplete, so it is not a pass.';
   if (report.result === 'exempt') return 'Every target is exempt, so nothing was checked.';
+  if (report.result === 'held') {
+    const held = countWith(report.targets, 'legal-hold');
+    return `No target has findings, but ${formatNumber(held)} of ${formatNumber(report.targets.length)} ${held === 1 ? 'is' : 'are'} under a legal hold.`;
+  }
   if (report.result !== 'pass') return 'The settings have no findings. The stored data was not checked.';
   return passing === 1 ? 'The checked target passes.' : `All ${formatNumber(passing)} checked targets pass.`;
 }

@@ -11,6 +11,7 @@ export const STORE_NAMES: Readonly<Record<StoreKind, string>> = {
 export const RESULT_NAMES: Readonly<Record<TargetResult, string>> = {
   finding: 'Finding',
   'not-checked': 'Not checked',
+  held: 'Held',
   pass: 'Pass',
   exempt: 'Exempt',
 };

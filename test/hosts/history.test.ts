@@ -21,7 +21,7 @@ describe('the waiting period', () => {
       9 * DAY,
       { announced: { ...announced, isQuiet: true } },
     ],
-    ['a notice that no topic is left to take', { announced: { ...announced, needsNotice: true } }, 9 * DAY, {}],
+    ['a notice that no topic is left to take', { announced: { ...announced, topics: ['a'] } }, 9 * DAY, {}],
     ['the announcement of another limit', { announced: { limit: short, at: 0 } }, 9 * DAY, {}],
     [
       'a limit that counted from another attribute',

@@ -4,7 +4,7 @@ import { DAY } from './scripted-enforcer';
 
 const limit = days(30);
 const WITH_TOPIC = { ...CONFIG, topics: ['a'] };
-const TERMS = { needsNotice: true, topics: ['a'], waitSeconds: 3 * 86_400 };
+const TERMS = { topics: ['a'], waitSeconds: 3 * 86_400 };
 const counted = (backlog: number) => ({ backlog, unit: 'record' });
 const announced = { limit, at: 0, count: counted(1), ...TERMS };
 const quiet = { limit, at: 0, count: counted(0), isQuiet: true };
@@ -15,7 +15,7 @@ test.each<[string, object, object, number | undefined, object]>([
   ['was accepted three days ago', {}, {}, 6 * DAY, { enforced: limit }],
   ['was accepted, and its record is lost', { noticedAt: DAY }, {}, undefined, { enforced: limit }],
   ['was not sent to a new topic', { noticedAt: DAY }, { topics: ['a', 'b'] }, DAY, {}],
-  ['was only an alarm, and now there is a topic', { needsNotice: undefined, topics: undefined }, {}, DAY, {}],
+  ['was only an alarm, and now there is a topic', { topics: undefined }, {}, DAY, {}],
   ['gave the date of a longer wait', { noticedAt: DAY }, { waitingPeriodSeconds: 86_400 }, DAY, {}],
   [
     'gave the date of a shorter wait',

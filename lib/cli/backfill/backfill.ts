@@ -8,6 +8,7 @@ import { totalOf } from '../../operations/retention/table/tally';
 import { tableRetention } from '../../operations/retention/table/work';
 import { refuseListOnResume, withFindingList } from '../flow/finding-list';
 import { runFlow } from '../flow/flow';
+import { refuseIfHeld } from '../flow/holds';
 import { withCheckpoint } from '../flow/lock';
 import { checkChangeOptions, DEFAULT_RATE } from '../flow/options';
 import type { Outcome } from '../outcome';
@@ -42,6 +43,7 @@ export async function backfill(nameOrArn: string, options: BackfillOptions): Pro
   checkOptions(options);
   const opened = await openTable(nameOrArn, options);
   if (options.write) {
+    refuseIfHeld(opened.table.name, opened.inspection.hold);
     checkGlobalTable(opened.table);
     await opened.aws.announceDeletion(opened.table.arn);
   }

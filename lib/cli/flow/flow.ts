@@ -3,13 +3,14 @@ import { count, formatNumber } from '../../core/words';
 import { Allowance } from '../../engine/allowance';
 import { Runner, type Host } from '../../engine/runner';
 import type { StepClock, StepContext } from '../../engine/step';
-import { StoppedError } from '../../engine/stop';
+import { HeldError, StoppedError } from '../../engine/stop';
 import type { Progress, Work } from '../../engine/work';
 import { explain } from '../errors';
 import { withInterruption } from '../interruption';
 import { Exit, type Outcome } from '../outcome';
 import { withProgress } from '../progress';
 import { CheckpointError, type CheckpointFile } from './checkpoint';
+import { withHold } from './holds';
 
 /** What is particular to one command that counts data, and may then change it. */
 export interface Flow<Of extends Progress> {
@@ -71,7 +72,11 @@ export function runFlow<Of extends Progress>(flow: Flow<Of>): Promise<Outcome> {
         if (phase.makesChanges) {
           const { total, earlier, question } = flow.review(runner.progress);
           const limit = limitOf(flow, total);
-          hasAsked = !flow.yes && question !== undefined;
+          const asks = !flow.yes && question !== undefined;
+          // A count can take hours. With no question, the runner's own check comes next.
+          const { hold } = asks ? await flow.work.inspect(context) : {};
+          if (hold) throw new HeldError(hold);
+          hasAsked = asks;
           if (hasAsked && !(await confirm(String(question), flow.target.name, context.signal)))
             throw new DeclinedError();
           allowance = new Allowance(limit.most - earlier, limit.refusal);
@@ -84,7 +89,11 @@ export function runFlow<Of extends Progress>(flow: Flow<Of>): Promise<Outcome> {
         });
       });
       checkpoint?.file.remove();
-      return flow.outcome(runner.progress, { complete: true, hasAsked });
+      return withHold(
+        flow.outcome(runner.progress, { complete: true, hasAsked }),
+        flow.target.name,
+        flow.start.inspection.hold,
+      );
     } catch (error) {
       const isOver = error instanceof RefusedError || (error instanceof StoppedError && error.reason !== 'interrupted');
       if (isOver || !flow.hasResult(runner.progress)) checkpoint?.file.remove();
@@ -96,7 +105,8 @@ export function runFlow<Of extends Progress>(flow: Flow<Of>): Promise<Outcome> {
         return { exit: Exit.FINDINGS, json: outcome.json, text };
       }
       const canGoOn = !isOver && !(error instanceof CheckpointError) && (checkpoint?.file.exists ?? allowance);
-      return { ...outcome, error: explain(error) + (canGoOn ? howToGoOn(checkpoint) : removal) };
+      const json = error instanceof HeldError ? { ...outcome.json, hold: error.hold } : outcome.json;
+      return { ...outcome, json, error: explain(error) + (canGoOn ? howToGoOn(checkpoint) : removal) };
     }
   });
 }

@@ -6,6 +6,7 @@ import {
   byText,
   groupFindings,
   hasSeveralRegions,
+  isHold,
   locatedFindings,
   verdictOf,
   type Located,
@@ -83,6 +84,7 @@ export function reportLines(report: CombinedReport): string[] {
     ...(targets.length > 0 ? ['', ...targetTable(report, showsRegion)] : []),
     ...section('Findings', findingLines(findings, 'problem')),
     ...section('Not checked', findingLines(findings, 'not-checked')),
+    ...section('Legal holds', findingLines(findings.filter(isHold), 'note')),
     ...section(
       'Exemptions',
       about(({ exemption }) => exemption),
@@ -95,7 +97,13 @@ export function reportLines(report: CombinedReport): string[] {
       'Days with no run',
       about(({ history }) => history && dateRanges(history.daysWithoutRun)),
     ),
-    ...section('Notes', findingLines(findings, 'note')),
+    ...section(
+      'Notes',
+      findingLines(
+        findings.filter((one) => !isHold(one)),
+        'note',
+      ),
+    ),
     '',
     headline,
     ...caveats,

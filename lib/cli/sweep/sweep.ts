@@ -3,7 +3,7 @@ import type { Ttl } from '../../core/ttl';
 import { wholeSecond } from '../../engine/work';
 import type { FindingList } from '../../operations/retention/journal';
 import { finishedCount } from '../../operations/retention/online/deletion';
-import { inspectOnlineStore } from '../../operations/retention/online/inspection';
+import { inspectOnlineStore, type OnlineInspection } from '../../operations/retention/online/inspection';
 import type { OnlineProgress } from '../../operations/retention/online/phases';
 import { OnlineRetention } from '../../operations/retention/online/work';
 import { isS3Uri } from '../../stores/offline/left/folder';
@@ -11,6 +11,7 @@ import type { DescribedGroup } from '../../stores/online/describe-group';
 import type { Aws, AwsOptions } from '../aws';
 import { refuseListOnResume, withFindingList } from '../flow/finding-list';
 import { runFlow } from '../flow/flow';
+import { refuseIfHeld } from '../flow/holds';
 import { withCheckpoint } from '../flow/lock';
 import { checkChangeOptions, DEFAULT_RATE } from '../flow/options';
 import { openGroup } from '../live-group';
@@ -43,14 +44,16 @@ export async function sweep(nameOrArn: string, options: SweepOptions): Promise<O
   });
   const { aws, group } = await openGroup(nameOrArn, options);
   const limit = ageLimitOf(group, options);
-  if (!options.delete) return withFindingList(options, undefined, (list) => runSweep(aws, group, limit, options, list));
+  const opened = { aws, group, inspection: await inspectOnlineStore(aws.stores.sagemaker, group) };
+  if (!options.delete) return withFindingList(options, undefined, (list) => runSweep(opened, limit, options, list));
 
+  refuseIfHeld(group.FeatureGroupName, opened.inspection.hold);
   await aws.announceDeletion(group.FeatureGroupArn);
   const waiting = await findWaitingLimit(aws, 'online', group.FeatureGroupName, group.FeatureGroupArn);
   if (!options.olderThan) await checkDefaultLimit(aws, group, waiting);
   const path = options.checkpoint ?? defaultCheckpointPath(group);
   return withCheckpoint(path, 'sweep', (file: SweepCheckpoint) =>
-    withFindingList(options, path, (list) => runSweep(aws, group, limit, options, list, file, waiting.note)),
+    withFindingList(options, path, (list) => runSweep(opened, limit, options, list, file, waiting.note)),
   );
 }
 
@@ -64,9 +67,8 @@ function ageLimitOf(group: DescribedGroup, { olderThan = defaultTtlOf(group) }: 
 }
 
 /** Without a checkpoint, it only counts. */
-async function runSweep(
-  { stores, clock }: Aws,
-  group: DescribedGroup,
+function runSweep(
+  { aws: { stores, clock }, group, inspection }: { aws: Aws; group: DescribedGroup; inspection: OnlineInspection },
   limit: Ttl,
   { rate, yes, maxDelete }: SweepOptions,
   findingList?: FindingList,
@@ -74,7 +76,6 @@ async function runSweep(
   waitingNote?: string,
 ): Promise<Outcome> {
   const limitSeconds = limit.toSeconds();
-  const inspection = await inspectOnlineStore(stores.sagemaker, group);
   const limits = { limitSeconds, enforcedSeconds: file && limitSeconds };
   const fresh = {
     job: { startedAt: wholeSecond(clock.now()), ...limits, scans: true, rate: rate ?? DEFAULT_RATE, workers: 1 },

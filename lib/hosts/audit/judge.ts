@@ -1,8 +1,13 @@
 import type { Finding } from '../../core/finding';
+import { isHeld } from '../../core/legal-hold';
 import type { TargetReport } from '../../core/report';
 import { longerOf } from '../../core/worst-case';
-import { ageFindings, BACKLOG_RULES, PROMISE_RULES, withFindings, worstCaseFindings } from '../../reports/promise';
+import { BACKLOG_RULES } from '../../reports/backlog-rules';
+import { ageFindings, PROMISE_RULES, withFindings, worstCaseFindings } from '../../reports/promise';
 import type { Enforced } from './enforcement';
+
+/** A hold ends a waiting period, so these are out of date if it was placed after the last run. */
+const WAIT_RULES = ['deletions-start', 'wait-not-started', 'notice-not-sent'];
 
 /** Judges what an audit has read against the promise. `isUnsure` says that an enforcer may have been missed. */
 export function judgeAudited(read: TargetReport, enforced: Enforced | undefined, isUnsure = false): TargetReport {
@@ -20,8 +25,15 @@ function withEnforcer(read: TargetReport, { enforcer, row }: Enforced): TargetRe
   const ofRuns = row.findings.filter(
     ({ level, rule }) => (level !== 'note' || rule === 'deletions-start') && !(rule in PROMISE_RULES),
   );
-  // The enforcer's own scan may have seen data that makes it longer, and a stale report has none.
-  const worstCase = row.worstCase && read.worstCase && longerOf(row.worstCase, read.worstCase);
+  if (isHeld(read.findings)) {
+    const isNews = ({ rule }: Finding): boolean =>
+      ![...WAIT_RULES, ...read.findings.map((own) => own.rule)].includes(rule);
+    return withFindings(read, [...ofRuns.filter(isNews), ...read.findings]);
+  }
+  // The enforcer's own scan may have seen data that makes it longer. A stale report has none, and neither has one from
+  // a hold that has been lifted.
+  const ofLastRun = isHeld(row.findings) ? undefined : row.worstCase;
+  const worstCase = ofLastRun && read.worstCase && longerOf(ofLastRun, read.worstCase);
   const isDealtWith = enforcer.config.mode === 'ENFORCE' && worstCase?.seconds != null;
   const own = read.findings.map((finding) => {
     const isBacklog = BACKLOG_RULES.includes(finding.rule) || finding.rule === 'offline-manifests-keep-values';

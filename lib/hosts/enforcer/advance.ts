@@ -1,4 +1,5 @@
 import { MAX_RUN_DAYS, type Round } from '../../core/enforcer-protocol';
+import { holdOfFinding } from '../../core/legal-hold';
 import { DAY_MS } from '../../core/time';
 import { runFinding } from '../../engine/rules';
 import { begin, findTarget } from './begin';
@@ -89,7 +90,9 @@ async function moveOn(
     parts.flatMap((part, index) => (isWanted(part) ? [index] : []));
   const unfinished = indexesOf(({ value }) => !unusable && !value.state.isDone);
   const isOverLimit = events > MAX_EVENTS || clock.now() > Date.parse(files.run.startedAt) + MAX_RUN_DAYS * DAY_MS;
-  const stopped = parts.find(({ value }) => value.stop)?.value.stop;
+  const stops = parts.flatMap(({ value }) => value.stop ?? []);
+  // A hold is reported in any case, and must not hide another part's failure.
+  const stopped = stops.find((one) => !holdOfFinding(one)) ?? stops[0];
   const stop = stopped ?? (unfinished.length > 0 && isOverLimit ? TOO_LONG : undefined);
   if (!stop && unfinished.length > 0) return unfinished;
 

@@ -3,7 +3,7 @@ import type { Finding } from '../../core/finding';
 import { endedBy, runFinding } from '../../engine/rules';
 import { wholeSecond } from '../../engine/work';
 import { readDeployedLimits } from './deployed-limits';
-import { applyDeployments, applyLimit, isSameLimit, limitOf } from './history';
+import { applyDeployments, applyHold, applyLimit, isSameLimit, limitOf } from './history';
 import { noticeLookup } from './messages/sent-messages';
 import { isRecheck, type Invocation } from './run';
 import { readingOf, settingsOf } from './scans';
@@ -24,7 +24,7 @@ export async function begin(
   const { config, clock, deployment, s3 } = invocation;
   const isEnforcing = config.mode === 'ENFORCE';
   // Going back to ENFORCE starts a new waiting period.
-  const kept = isEnforcing ? earlier : applyLimit(earlier, undefined);
+  const kept = isEnforcing ? earlier : { ...applyLimit(earlier, undefined), wasHeld: undefined };
   const findings: Finding[] = damaged === undefined ? [] : [runFinding('file-damaged', { uri: damaged })];
   try {
     const limit = limitOf(target);
@@ -32,10 +32,13 @@ export async function begin(
     const { changes, damage } = await readDeployedLimits(s3, config.workBucket, files.target);
     const inspection = await invocation.workFor(target, config).inspect(invocation);
 
-    const { identity } = inspection;
+    const { identity, hold } = inspection;
     const startedAt = wholeSecond(clock.now());
-    const mayChange = isEnforcing && stackFinding === undefined && identity !== undefined;
-    const known = applyDeployments(identity === kept.identity ? kept : { identity }, changes);
+    const mayChange = isEnforcing && stackFinding === undefined && identity !== undefined && !hold;
+    const { holds, wasHeld } = kept;
+    const own = applyDeployments(identity === kept.identity ? kept : { identity, holds, wasHeld }, changes);
+    // The tags of a group or table that can't be used may not have been read.
+    const known = identity === undefined && !hold ? own : applyHold(own, hold);
     const findNotice = noticeLookup(s3, config, files.target);
     const history = mayChange ? await applyWaitingPeriod(known, limit, config, startedAt, findNotice) : known;
     const isWaiting = mayChange && !isSameLimit(history.enforced, limit);

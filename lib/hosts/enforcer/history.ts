@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { EnforcerTarget } from '../../core/enforcer-config';
+import type { Hold } from '../../core/legal-hold';
 import { isObject } from '../../core/problems';
 import { fromTtlDuration } from '../../core/ttl-duration';
 
@@ -31,11 +32,10 @@ const ANNOUNCEMENT = v.object({
   count: v.optional(v.object({ backlog: v.number(), unit: v.string() })),
   /** Set while it would delete nothing. Nobody has been paged, so old data that arrives starts the wait again. */
   isQuiet: v.optional(v.boolean()),
-  /** Set if the wait starts only when SNS has accepted the notice, which it did at `noticedAt`. */
-  needsNotice: v.optional(v.boolean()),
-  noticedAt: v.optional(v.number()),
-  /** Who gets that notice, and the waiting period from which its date comes. */
+  /** Who gets its notice. If it has any, the wait starts only when SNS has accepted that, which it did at `noticedAt`. */
   topics: v.optional(v.array(v.string())),
+  noticedAt: v.optional(v.number()),
+  /** The waiting period from which the notice's date comes. */
   waitSeconds: v.optional(v.number()),
 });
 
@@ -72,6 +72,10 @@ export const HISTORY = v.object({
   lateData: v.optional(v.array(v.object({ seconds: v.number(), until: v.number() }))),
   /** How many runs in a row a deployment has kept from their work. */
   skippedRuns: v.optional(v.number()),
+  /** The references of the legal holds, when a run last read the tags. Absent if there were none. */
+  holds: v.optional(v.array(v.string())),
+  /** Set from a hold until a limit is in force again. */
+  wasHeld: v.optional(v.boolean()),
 });
 
 export type Announcement = v.InferOutput<typeof ANNOUNCEMENT>;
@@ -109,4 +113,12 @@ export function applyLimit(history: History, limit: Limit | undefined): History 
   if (enforced && limit.seconds >= enforced.seconds) return { ...history, enforced: limit, announced: undefined };
   const announced = isSameLimit(history.announced?.limit, limit) ? history.announced : undefined;
   return { ...history, enforced, announced };
+}
+
+/** The history once a run has read the tags. A hold takes the limit out of force, so it waits again afterwards. */
+export function applyHold(history: History, hold: Hold | undefined): History {
+  if (!hold) return { ...history, holds: undefined, wasHeld: history.enforced ? undefined : history.wasHeld };
+  // Tags that can't be read don't show that a hold was lifted.
+  const holds = hold.deniedAction === undefined ? [...hold.references] : history.holds;
+  return { ...applyLimit(history, undefined), holds, wasHeld: true };
 }

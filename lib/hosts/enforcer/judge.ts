@@ -1,12 +1,14 @@
 import type { Finding } from '../../core/finding';
+import { holdOfFinding, isHeld } from '../../core/legal-hold';
 import { reportTime, type TargetReport } from '../../core/report';
 import { longerOf, unscannedBound } from '../../core/worst-case';
 import { runFinding } from '../../engine/rules';
 import { withParts, type Summary } from '../../engine/work';
 import type { RetentionProgress } from '../../operations/retention/job';
+import { asHeldNote } from '../../reports/held';
 import { ageFindings, withFindings, worstCaseFindings } from '../../reports/promise';
 import { isCounted, targetReport } from '../../reports/target-report';
-import { limitOf, type History } from './history';
+import { applyHold, limitOf, type History } from './history';
 import { nextLateData, withLateData } from './late-data';
 import { headingOf } from './publish';
 import type { Invocation } from './run';
@@ -15,6 +17,9 @@ import type { RunRecord, StoredWork, TargetFiles } from './target-files';
 import { applyCount, waitReport } from './waiting-period';
 
 export const COUNT_INCOMPLETE = runFinding('count-incomplete', {});
+
+/** A run that a legal hold stops doesn't check its last changes. The next run counts what is left. */
+const CUT_SHORT_RULES = ['offline-not-listed', 'table-repair-incomplete', COUNT_INCOMPLETE.rule];
 
 export interface Judgement {
   readonly report: TargetReport;
@@ -42,22 +47,27 @@ export function judge(
   const { target, isWaiting, settings = '' } = record;
   const limit = limitOf(target);
   const progress = progressOf(work);
-  const summary = progress && workFor(target, config).summarize(progress);
+  // Another part, or the end of the execution, may have given the run another `stop`.
+  const holdStop = work.parts.map(({ value }) => value.stop).find(holdOfFinding);
+  const summarized = progress && workFor(target, config).summarize(progress);
+  const summary = summarized && holdStop && isHeld([holdStop]) ? asCutShort(summarized) : summarized;
 
   // A warning counts only if it says how much will be deleted. A run that was stopped after its scan can say that.
   const figures = isWaiting && isCounted(summary) ? summary?.figures : undefined;
   const times = { countedAt: Number(progress?.job.startedAt), now: clock.now() };
-  const counted = figures ? applyCount(record.history, limit, figures, config, times) : record.history;
+  const afterCount = figures ? applyCount(record.history, limit, figures, config, times) : record.history;
+  const counted = holdStop ? applyHold(afterCount, holdOfFinding(holdStop)) : afterCount;
   const isNew = counted.announced?.at !== record.history.announced?.at;
   const wait =
-    isWaiting && counted.enforced === record.history.enforced
-      ? waitReport(target.store, limit, counted.announced, isNew, config)
+    isWaiting && !holdStop && counted.enforced === record.history.enforced
+      ? waitReport(target.store, limit, counted, isNew, config)
       : undefined;
 
   const isSkipped = [stop, ...record.findings].some(isDueToDeployment);
   const skippedRuns = isSkipped ? (counted.skippedRuns ?? 0) + 1 : undefined;
   const findings = [
     stop,
+    holdStop?.rule === stop?.rule ? undefined : holdStop,
     isCountLost(work, progress, summary, hasWorkers) ? COUNT_INCOMPLETE : undefined,
     ...record.findings,
     Number(skippedRuns) > 1 ? runFinding('runs-skipped', { count: Number(skippedRuns) }) : undefined,
@@ -81,6 +91,11 @@ export function judge(
     scannedAt: lastScan && reportTime(lastScan.at),
   };
   return { report, isCounted: isCounted(summary), history: { ...counted, lastScan, lateData, skippedRuns } };
+}
+
+function asCutShort(summary: Summary): Summary {
+  const findings = summary.findings.map((one) => (CUT_SHORT_RULES.includes(one.rule) ? asHeldNote(one) : one));
+  return { ...summary, findings };
 }
 
 /** The user knows that `REPORT_ONLY` keeps no promise, and another finding says why a worst case is missing. */

@@ -34,7 +34,7 @@ export function applyCount(
   const count = { backlog, unit };
   if (announced && !announced.isQuiet) return { ...history, announced: { ...announced, count } };
   const { topics, waitingPeriodSeconds: waitSeconds } = config;
-  const fresh = { limit, at: now, count, ...(topics && { needsNotice: true, topics: [...topics], waitSeconds }) };
+  const fresh = { limit, at: now, count, ...(topics && { topics: [...topics], waitSeconds }) };
   if (backlog > 0) return { ...history, announced: fresh };
   // Nobody was paged, so only a count after the wait shows that nobody had to be.
   const quiet = announced ?? { ...fresh, isQuiet: true };
@@ -51,8 +51,8 @@ function needsNewNotice(announced: Announcement, { topics, waitingPeriodSeconds 
   );
 }
 
-export function lacksNotice({ needsNotice, noticedAt }: Announcement): boolean {
-  return needsNotice === true && noticedAt === undefined;
+function lacksNotice({ topics, noticedAt }: Announcement): boolean {
+  return topics !== undefined && noticedAt === undefined;
 }
 
 /** Undefined while the wait has not started. */
@@ -81,15 +81,16 @@ export function isCountDue(
 export function waitReport(
   store: StoreKind,
   { seconds: limitSeconds }: Limit,
-  announced: Announcement | undefined,
+  { announced, wasHeld }: History,
   isNew: boolean,
   config: EnforcerConfig,
 ): { finding: Finding; deletionsStartAt?: string } {
-  if (!announced) return { finding: runFinding('wait-not-started', { limitSeconds }) };
+  const waiting = { limitSeconds, ...(wasHeld && { wasHeld }) };
+  if (!announced) return { finding: runFinding('wait-not-started', waiting) };
   // The notice follows at the end of the run, so for a new announcement this is the earliest time.
-  const end = endOfWait(isNew ? { ...announced, needsNotice: false } : announced, config);
-  if (end === undefined) return { finding: runFinding('notice-not-sent', { limitSeconds }) };
-  const details = { limitSeconds, at: reportTime(end), store, ...announced.count };
+  const end = endOfWait(isNew ? { ...announced, topics: undefined } : announced, config);
+  if (end === undefined) return { finding: runFinding('notice-not-sent', waiting) };
+  const details = { ...waiting, at: reportTime(end), store, ...announced.count };
   const level = announced.count?.backlog === 0 ? 'note' : 'problem';
   return { finding: runFinding('deletions-start', details, level), deletionsStartAt: details.at };
 }

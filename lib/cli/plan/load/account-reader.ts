@@ -8,10 +8,12 @@ import {
 import { GetTableCommand, GlueClient } from '@aws-sdk/client-glue';
 import { DescribeStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { configIn, type EnforcerConfig } from '../../../core/enforcer-config';
+import { holdIn, type Hold } from '../../../core/legal-hold';
 import type { Template } from '../../../core/template';
 import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../../../engine/concurrency';
 import { classifyError, ignoring } from '../../../engine/errors';
 import { describeGroup, listGroupNames, listTags, type DescribedGroup } from '../../../stores/online/describe-group';
+import { listTableTags } from '../../../stores/table/tags';
 import type { Aws } from '../../aws';
 import { findOwner, type Owner } from '../../owner';
 import { readDeployed, readExports, type DeployedStack } from './deployed';
@@ -68,6 +70,18 @@ export class AccountReader {
 
   public tags(group: DescribedGroup): Promise<Map<string, string>> {
     return this.read((aws) => listTags(aws.sagemaker, group.FeatureGroupArn));
+  }
+
+  /** Undefined also if the tags are denied. */
+  public groupHold(group: DescribedGroup): Promise<Hold | undefined> {
+    return this.tags(group).then((tags) => holdIn(tags.keys()), ignoring('denied'));
+  }
+
+  /** Undefined also if the table or its tags are denied. */
+  public tableHold(name: string): Promise<Hold | undefined> {
+    return this.table(name)
+      .then((table) => this.read((aws) => listTableTags(aws.dynamoDb, String(table?.TableArn))))
+      .then((tags) => holdIn(tags.keys()), ignoring('denied'));
   }
 
   public async table(TableName: string): Promise<TableDescription | undefined> {

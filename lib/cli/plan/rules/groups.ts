@@ -14,6 +14,7 @@ import { featureFindings } from './group-features';
 import { metadataFindings } from './group-metadata';
 import { createOnlyFindings, guessedTagFindings, throughputFindings } from './group-settings';
 import { readTtl, ttlFindings } from './group-ttl';
+import { holdFindings } from './holds';
 import { checkImport, deletedOutsideStack, deletionPolicyChange, replacement } from './lifecycle';
 import type { CheckResult } from './plan-entry';
 
@@ -64,6 +65,7 @@ export async function checkGroup(
     ...(await guessedTagFindings(reader, kind, change, ttlResource?.before, group)),
     ...featureFindings(kind, change, group),
     ...ttl.findings,
+    ...(await holdFindings(ttlResource ?? change, ttl.findings, () => reader.groupHold(group))),
     ...throughputFindings(change, group),
     ...(before ? deletionPolicyChange(kind, declared, before) : []),
   ];
@@ -84,7 +86,9 @@ export async function checkTtlResource(reader: AccountReader, ttlResource: Chang
     return { name, ...ttl, findings: [finding(rule, { missing: group ? 'online store' : 'group' })] };
   }
   const notReady = readinessFinding(group);
-  return { name, ...ttl, findings: notReady ? [notReady] : ttl.findings };
+  if (notReady) return { name, ...ttl, findings: [notReady] };
+  const ofHolds = await holdFindings(ttlResource, ttl.findings, () => reader.groupHold(group));
+  return { name, ...ttl, findings: [...ttl.findings, ...ofHolds] };
 }
 
 /** Checks the TTL that `source` declares. That is the custom resource if there is one, and otherwise the group. */

@@ -5,6 +5,7 @@ import type { ResourceTraits } from '../catalogue/details';
 import { hasGuessedText, mayBeEdited, type Change, type Resource } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
 import { finding, valueUnknown, type PlanFinding } from './findings';
+import { holdFindings } from './holds';
 import {
   checkImport,
   createOnlyEdit,
@@ -54,8 +55,8 @@ export async function checkTable(
   if (found?.state === 'busy')
     return result(finding('resource-busy', { noun: 'table', state: 'being created or deleted' }));
   const exists = name !== undefined && live !== undefined;
-  const ttlFindings =
-    exists && unknownTtl.length === 0 ? await tableTtlFindings(reader, name, change, live) : unknownTtl;
+  const ofTtl = exists && unknownTtl.length === 0 ? await tableTtlFindings(reader, name, change, live) : unknownTtl;
+  const ttlFindings = [...ofTtl, ...(exists ? await holdFindings(change, ofTtl, () => reader.tableHold(name)) : [])];
 
   if (!before) {
     if (!exists) return result(finding('resource-created', { kind: TABLES }), ...unknownTtl);

@@ -1,5 +1,6 @@
+import { isHeld } from '../../../core/legal-hold';
 import { sum } from '../../../core/lists';
-import type { AgeBand, StoreFigures, TargetHistory, TargetReport } from '../../../core/report';
+import type { AgeBand, StoreFigures, TargetHistory, TargetReport, TargetResult } from '../../../core/report';
 import { dateOf, DAY_SECONDS } from '../../../core/time';
 import { count, duration, formatNumber } from '../../../core/words';
 import { dateText, RESULT_NAMES } from '../../../reports/wording';
@@ -18,6 +19,7 @@ const WIDTH = 380;
 const LABEL_WIDTH = 150;
 const LONGEST_BAR = 160;
 const ROW_HEIGHT = 16;
+const MARK_HEIGHTS: Partial<Record<TargetResult, number>> = { pass: 7, held: 10 };
 
 /** The data that the last scan found, in the same rows for every store. Only what a finding counts is red. */
 export function ageChart(target: TargetReport): Markup | undefined {
@@ -48,10 +50,10 @@ export function runChart({ days, daysWithoutRun, runs }: TargetHistory, since: s
   const slot = WIDTH / Math.max(1, dayOf(lastDay) + 1, ...Object.keys(days).map((date) => dayOf(date) + 1));
   const mark = (date: string, kind: string, height: number, title: string): Markup =>
     markup`<rect class="${kind}" x="${round(dayOf(date) * slot + 0.5)}" y="${15 - height}" width="${round(slot * 0.8)}" height="${height}"><title>${date}: ${title}</title></rect>`;
-  return markup`<figure><figcaption>runs by day <span><i class="pass"></i>pass <i class="finding"></i>finding <i class="not-checked"></i>not checked <i class="missed"></i>no run</span></figcaption>
+  return markup`<figure><figcaption>runs by day <span><i class="pass"></i>pass <i class="finding"></i>finding <i class="not-checked"></i>not checked ${Object.values(days).includes('held') && markup`<i class="held"></i>held `}<i class="missed"></i>no run</span></figcaption>
 <svg viewBox="0 0 ${WIDTH} 30" role="img" aria-label="${count(runs, 'run')}, and ${count(daysWithoutRun.length, 'day')} with no run">
 <path class="baseline" d="M0 15.5H${WIDTH}"/>
-${Object.entries(days).map(([date, result]) => mark(date, result, result === 'pass' ? 7 : 14, RESULT_NAMES[result]))}
+${Object.entries(days).map(([date, result]) => mark(date, result, MARK_HEIGHTS[result] ?? 14, RESULT_NAMES[result]))}
 ${daysWithoutRun.map((date) => mark(date, 'missed', 7, 'No run'))}
 <text class="axis after" x="0" y="28">${dateText(since)}</text><text class="axis before" x="${WIDTH}" y="28">${lastDay}</text>
 </svg></figure>`;
@@ -65,7 +67,11 @@ function barsOf({ limitSeconds, result, findings }: TargetReport, figures: Store
   return [
     { label: 'Within the limit', count: within, kind: 'inside' },
     { label: `Past it, ${unit === 'item' ? 'repaired' : 'deleted'} by that run`, count: changed, kind: 'leaving' },
-    { label: 'Past it, waiting for deletion', count: Math.max(0, past - changed - overdue), kind: 'leaving' },
+    {
+      label: `Past it, ${isHeld(findings) ? 'under a legal hold' : 'waiting for deletion'}`,
+      count: Math.max(0, past - changed - overdue),
+      kind: 'leaving',
+    },
     { label: 'Past it, and a finding', count: overdue, kind: 'outside' },
     ...(future > 0 ? [{ label: 'Dated in the future', count: future, kind: 'outside' as const }] : []),
   ];

@@ -7,6 +7,7 @@ import {
   countOf,
   groupFindings,
   hasSeveralRegions,
+  isHold,
   locatedFindings,
   verdictOf,
   type Located,
@@ -20,7 +21,9 @@ import { badge, factList, targetCard } from './target-card';
 /** The anchor of each target, worst results first. */
 type Anchors = ReadonlyMap<TargetReport, string>;
 
-const RESULTS: readonly TargetResult[] = ['finding', 'not-checked', 'pass', 'exempt'];
+const RESULTS: readonly TargetResult[] = ['finding', 'not-checked', 'held', 'pass', 'exempt'];
+/** These have a total only if a target has them. */
+const RARE: readonly TargetResult[] = ['held', 'exempt'];
 const TITLES = { audit: 'Data retention audit', report: 'Data retention report' };
 /** With fewer targets, their cards are quick enough to look through. */
 const OVERVIEW_FROM = 5;
@@ -58,6 +61,7 @@ export function renderPage(report: CombinedReport): string {
 ${summary(report)}
 ${section('Findings', findingBlocks(findings, 'problem', anchors))}
 ${section('Not checked', findingBlocks(findings, 'not-checked', anchors))}
+${section('Legal holds', findingBlocks(findings.filter(isHold), 'note', anchors))}
 ${section('Exemptions', exemptions(report, anchors))}
 ${section('Notes', findingBlocks(notes, 'note', anchors))}
 ${section('Scope', factList(scopeFacts(report)))}
@@ -77,13 +81,14 @@ const TONES: Readonly<Record<PromiseVerdict, TargetResult>> = {
   kept: 'pass',
   'not-kept': 'finding',
   'not-proven': 'not-checked',
+  held: 'held',
 };
 
 /** The verdict is the first thing on the page. */
 function summary(report: CombinedReport): Markup {
   const { headline, caveats } = verdictOf(report);
   const promise = promiseLine(report);
-  const totals = RESULTS.filter((result) => result !== 'exempt' || countOf(report, result) > 0).map((result) => {
+  const totals = RESULTS.filter((result) => !RARE.includes(result) || countOf(report, result) > 0).map((result) => {
     const total = countOf(report, result);
     return markup`<div class="${total > 0 ? result : 'muted'}"><b>${formatNumber(total)}</b>${RESULT_NAMES[result]}</div>`;
   });

@@ -5,6 +5,7 @@ export const STYLE = new Markup(`
 :root { --ink: #1b2430; --muted: #5a6573; --line: #d8dde3; --tone: #5a6573; --tint: #f2f4f6 }
 .finding, .problem, .outside { --tone: #b3261e; --tint: #fcefee }
 .not-checked { --tone: #8a5a00; --tint: #fdf5e1 }
+.held { --tone: #5b3f94; --tint: #f3effa }
 .pass { --tone: #1c6b3c; --tint: #eaf6ee }
 .exempt, .note { --tone: #4b5870; --tint: #eef1f6 }
 .inside { --tone: #3f6ea5 }
@@ -68,6 +69,7 @@ figcaption::first-letter { text-transform: uppercase }
 figcaption span { float: right }
 figcaption i { display: inline-block; width: .55em; height: .55em; margin: 0 .3em 0 .5em; background: var(--tone) }
 figcaption .finding, figcaption .not-checked { height: .95em }
+figcaption .held { height: .75em }
 figcaption .missed { background: none; border: 1px solid var(--muted) }
 svg { display: block; width: 100%; font-size: 10px; text-anchor: middle; fill: var(--ink) }
 svg rect, .outside text { fill: var(--tone) }

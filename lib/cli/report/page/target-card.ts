@@ -56,8 +56,13 @@ function dataFacts(target: TargetReport, footnote: number): [string, Content][] 
 function promiseText(target: TargetReport): string | undefined {
   const { history, promiseSeconds } = target;
   const verdict = verdictFor(target);
-  const { seconds = [Number(promiseSeconds)], daysNotKept = [], daysNotProven = [] } = { ...history?.promise };
-  const days = dateRanges(verdict === 'not-kept' ? daysNotKept : daysNotProven);
+  const {
+    seconds = [Number(promiseSeconds)],
+    daysNotKept = [],
+    daysNotProven = [],
+    daysHeld = [],
+  } = { ...history?.promise };
+  const days = dateRanges(verdict === 'not-kept' ? daysNotKept : verdict === 'held' ? daysHeld : daysNotProven);
   return (
     verdict && `Gone within ${seconds.map(duration).join(' or ')}: ${VERDICT_NAMES[verdict]}${days && ` on ${days}`}`
   );

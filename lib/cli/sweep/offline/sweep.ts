@@ -7,6 +7,7 @@ import type { LeftPart } from '../../../operations/retention/offline/left/summar
 import type { OfflineProgress } from '../../../operations/retention/offline/summary';
 import { isS3Uri } from '../../../stores/offline/left/folder';
 import { runFlow } from '../../flow/flow';
+import { refuseIfHeld } from '../../flow/holds';
 import { checkChangeOptions } from '../../flow/options';
 import type { Outcome } from '../../outcome';
 import { findWaitingLimit } from '../../waiting-limit';
@@ -29,6 +30,7 @@ export async function sweepOffline(typed: string, options: OfflineSweepOptions):
   const inspection = await work.inspect({ clock });
   const { store } = inspection;
   if (!store) throw new Error(inspection.findings.flatMap(({ text, fix }) => [text, fix]).join(' '));
+  if (options.delete) refuseIfHeld(name, inspection.hold);
 
   const waiting = options.delete && live ? await findWaitingLimit(aws, 'offline', name, live.arn) : undefined;
   const notes = waiting?.note ? [`${waiting.note} This sweep does not wait for it.`] : [];

@@ -1,6 +1,7 @@
 import type { EnforcerConfig, EnforcerTarget } from '../../../core/enforcer-config';
 import type { Finding } from '../../../core/finding';
 import { DAY_MS } from '../../../core/time';
+import { EXPECTED_UNDER_HOLD } from '../../../reports/held';
 import type { Announcement } from '../history';
 import type { TargetState } from '../target-files';
 import { endOfWait, reminderTime } from '../waiting-period';
@@ -24,6 +25,7 @@ export interface Notice {
   readonly startsAt: number;
   readonly isReminder: boolean;
   readonly isLast: boolean;
+  readonly wasHeld?: boolean;
 }
 
 /** What a topic has not yet been told about one target. */
@@ -32,6 +34,8 @@ export interface TargetNews {
   readonly notice?: Notice;
   /** A limit whose notice was sent, and that is no longer waiting. */
   readonly endedWait?: { readonly limitSeconds: number; readonly isInForce: boolean };
+  /** Present if a legal hold was placed or lifted. `now` has those that apply. */
+  readonly holds?: { readonly now: readonly string[]; readonly lifted: readonly string[] };
   /** The new ones, and those that have lasted for another week. */
   readonly findings: readonly Finding[];
   readonly goneRules: readonly string[];
@@ -56,17 +60,20 @@ export function newsOf(
     open.some((finding) => finding.rule === rule) || (rule === 'promise-broken' && now - toldAt < REPEAT_MS);
   // An event that happens again after a run without it is news again.
   const stillOpen = Object.entries(told.findings).filter(([rule, at]) => !isComplete || isStillTrue(rule, at));
+  // What a hold turns into a note has not gone.
+  const unsaid = [...EVENTS, ...(history.holds ? EXPECTED_UNDER_HOLD : [])];
   const goneRules = Object.keys(told.findings).filter(
-    (rule) => !EVENTS.includes(rule) && stillOpen.every(([other]) => other !== rule),
+    (rule) => !unsaid.includes(rule) && stillOpen.every(([other]) => other !== rule),
   );
 
-  const { announced, enforced } = history;
+  const { announced, enforced, holds, wasHeld } = history;
   const earlier = told.notice?.announcedAt === announced?.at ? told.notice : undefined;
   const notice = announced && noticeOf(announced, earlier, config, now);
   const ended = !announced && told.notice?.isQuiet === false ? told.notice : undefined;
   return {
     target,
-    notice,
+    notice: notice && { ...notice, wasHeld },
+    holds: holdNews(holds, told.holds),
     endedWait: ended && { limitSeconds: ended.limitSeconds, isInForce: enforced?.seconds === ended.limitSeconds },
     findings,
     goneRules,
@@ -74,17 +81,23 @@ export function newsOf(
     toldAt: (time) => ({
       findings: Object.fromEntries([...stillOpen, ...findings.map(({ rule }) => [rule, time] as const)]),
       notice: notice ? recordOf(notice, earlier?.at ?? time) : earlier,
+      holds,
     }),
   };
 }
 
-export function hasNews({ notice, endedWait, findings, goneRules }: TargetNews): boolean {
-  return notice !== undefined || endedWait !== undefined || findings.length + goneRules.length > 0;
+export function hasNews({ notice, endedWait, holds, findings, goneRules }: TargetNews): boolean {
+  return (notice ?? endedWait ?? holds) !== undefined || findings.length + goneRules.length > 0;
 }
 
 export function needsPerson({ notice, findings }: TargetNews): boolean {
   const deletes = notice !== undefined && notice.announced.count?.backlog !== 0;
   return deletes || findings.some(({ rule }) => !FOR_INFORMATION.includes(rule));
+}
+
+function holdNews(now: readonly string[] = [], told: readonly string[] = []): TargetNews['holds'] {
+  const lifted = told.filter((reference) => !now.includes(reference));
+  return lifted.length > 0 || now.length > told.length ? { now, lifted } : undefined;
 }
 
 /** One when the wait starts, and if it would delete anything, one more before it ends. */
@@ -94,7 +107,7 @@ function noticeOf(
   config: EnforcerConfig,
   now: number,
 ): Notice | undefined {
-  const noticedAt = announced.needsNotice ? (announced.noticedAt ?? earlier?.at ?? now) : undefined;
+  const noticedAt = announced.topics ? (announced.noticedAt ?? earlier?.at ?? now) : undefined;
   const startsAt = Number(endOfWait({ ...announced, noticedAt }, config));
   if (!earlier) return { announced, startsAt, isReminder: false, isLast: announced.isQuiet === true };
   const isTime = !earlier.isLast && now >= reminderTime(startsAt, config) && announced.count?.backlog !== 0;

@@ -21,6 +21,8 @@ const TOLD = v.object({
       isQuiet: v.boolean(),
     }),
   ),
+  /** The references of the legal holds. */
+  holds: v.optional(v.array(v.string())),
 });
 
 const TOPIC = v.object({ lastRunAt: v.number(), targets: v.record(v.string(), TOLD) });

@@ -1,7 +1,9 @@
 import type { EnforcerTarget } from '../../../core/enforcer-config';
 import { matchesOf } from '../../../core/item-selection';
+import { holdFinding, holdNames } from '../../../core/legal-hold';
 import { reportTime } from '../../../core/report';
 import { commandLine, count, duration, printable, typedDuration } from '../../../core/words';
+import { KEEP_HOLDING, whyWaiting } from '../../../engine/rules';
 import { STORE_NAMES, timeText } from '../../../reports/wording';
 import { limitOf } from '../history';
 import { needsPerson, type Notice, type TargetNews } from './news';
@@ -62,12 +64,13 @@ export function bodyOf({ news, leftOut, remarks }: MessageParts, sender: Sender)
 
 /** All that a message says about one target. */
 export function blockOf(news: TargetNews, sender: Sender): string {
-  const { target, notice, endedWait, findings, goneRules, outcome } = news;
+  const { target, notice, endedWait, holds, findings, goneRules, outcome } = news;
   const { deleted, repaired, unit = 'record' } = outcome;
   const hasData =
     findings.some(({ rule }) => /^(records|items|deletions)-/.test(rule)) || notice?.announced.count?.backlog;
   const listing = hasData ? listCommand(target, sender) : undefined;
   const lines = [
+    ...(holds ? holdLines(holds) : []),
     ...(notice ? noticeLines(notice, target, sender) : []),
     endedWait?.isInForce &&
       `- The waiting period has ended. The limit of ${duration(endedWait.limitSeconds)} is now in force.`,
@@ -82,28 +85,34 @@ export function blockOf(news: TargetNews, sender: Sender): string {
   return toText([`${target.name} (${STORE_NAMES[target.store]}, ${target.path})`, ...lines]);
 }
 
+function holdLines({ now: references, lifted }: NonNullable<TargetNews['holds']>): string[] {
+  const ended = `- It is no longer under ${holdNames(lifted)}.`;
+  if (references.length === 0)
+    return [`${ended} Before the enforcer deletes anything, its waiting period starts again.`];
+  const { rule, text } = holdFinding({ references });
+  return [...(lifted.length > 0 ? [ended] : []), `- ${text} [${rule}]`];
+}
+
 function noticeLines(
-  { announced, startsAt, isReminder }: Notice,
+  { announced, startsAt, isReminder, wasHeld }: Notice,
   { store }: EnforcerTarget,
   { stack }: Sender,
 ): string[] {
-  const limit = duration(announced.limit.seconds);
+  const why = whyWaiting({ limitSeconds: announced.limit.seconds, wasHeld });
   const from = timeText(reportTime(startsAt));
   const { backlog, unit = 'record' } = { ...announced.count };
   const lines =
     backlog === 0
-      ? [
-          `- The limit of ${limit} is new, and would delete nothing today. From ${from}, data is deleted when it passes that limit.`,
-        ]
+      ? [`- The ${why}, and would delete nothing today. From ${from}, data is deleted when it passes that limit.`]
       : [
-          `- ${isReminder ? 'Last notice: t' : 'T'}he limit of ${limit} is new. From ${from}, all data that is past it ` +
+          `- ${isReminder ? 'Last notice: t' : 'T'}he ${why}. From ${from}, all data that is past it ` +
             `will be deleted permanently.${backlog === undefined ? '' : ` Today that is ${count(backlog, unit)}.`}`,
         ];
   const cancel =
     store === 'online'
       ? `deploy the stack ${stack} with the right ttl now: new writes already take the new one`
       : `deploy the stack ${stack} before that time, with the right ttl or with EnforcementMode.REPORT_ONLY`;
-  return [...lines, `  If the limit is right, do nothing. To cancel, ${cancel}.`];
+  return [...lines, wasHeld ? `  ${KEEP_HOLDING}` : `  If the limit is right, do nothing. To cancel, ${cancel}.`];
 }
 
 /** Undefined if the command's options can't say which items the target selects. */
