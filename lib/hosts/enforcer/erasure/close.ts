@@ -73,8 +73,8 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
     invocation.publish({ Enforcer }, { Findings: findings.length });
 
     const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));
-    const after = requests.map((entry) => (closing.has(entry) ? { ...entry, isClosed: true } : entry));
-    if (closing.size > 0 && !(await files.replaceLedger(ledger, { requests: after, waiting }))) continue;
+    const after = requests.map((entry) => ({ ...entry, hasReceipt: true, isClosed: entry.isClosed || closing.has(entry) }));
+    if (open.length > 0 && !(await files.replaceLedger(ledger, { requests: after, waiting }))) continue;
     await files.removeBatches(run);
     return removeClosed(files);
   }

@@ -33,7 +33,8 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
       const earlier = known.get(nameOf(file));
       const id = earlier?.id ?? randomUUID();
       const count = identifiers.length || (earlier?.identifiers ?? 0);
-      entries.set(nameOf(file), { ...file, ...parsed, subject: subject ?? earlier?.subject, id, identifiers: count });
+      const entry = { ...file, ...parsed, id, subject: subject ?? earlier?.subject, identifiers: count };
+      entries.set(nameOf(file), { ...entry, hasReceipt: earlier?.hasReceipt });
       if (subject !== undefined && problem === undefined) batch.push({ id, subject, identifiers: [...identifiers] });
     }
 
@@ -44,8 +45,8 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
     const waiting = open.filter((file) => !entries.has(nameOf(file))).length;
     if (!(await files.replaceLedger(before, { requests: [...entries.values(), ...kept], waiting }))) continue;
 
-    // Nobody is erased whose receipt can't be written.
-    const added = [...entries].filter(([name]) => !known.has(name)).map(([, entry]) => entry);
+    // Nobody is erased whose receipt can't be written. Only the end of a run, which writes them all, sets the mark.
+    const added = [...entries.values()].filter(({ hasReceipt }) => !hasReceipt);
     await mapConcurrently(added, CONCURRENT_CALLS, (entry) =>
       writeReceipt(invocation, receiptOf(invocation, run, entry, [])),
     );

@@ -22,6 +22,7 @@ const ENTRY = v.object({
   subject: v.optional(v.string()),
   identifiers: v.number(),
   problem: v.optional(v.string()),
+  hasReceipt: v.optional(v.boolean()),
   /** Set once its last receipt is written. Only its file is then left to delete. */
   isClosed: v.optional(v.boolean()),
   /** Set if someone else has deleted or replaced its file. */

@@ -1,0 +1,75 @@
+import { aws_iam as iam, Duration } from 'aws-cdk-lib';
+import type { Construct } from 'constructs';
+import type { PrebuiltFunction } from '../cdk/prebuilt-function';
+import type { EnforcerConfig } from '../core/enforcer-config';
+import { REQUESTS_PREFIX } from '../core/erasure';
+import { refuseProblems } from '../core/problems';
+import type { ErasedResource } from './erasure-targets';
+import type { Settings } from './settings';
+import type { Storage } from './storage';
+import { claimProblems } from './target';
+
+/** An enforcer's erasures. It creates nothing until a target has subjects. */
+export class Erasures {
+  public readonly resources: ErasedResource[] = [];
+
+  private handler?: PrebuiltFunction;
+  private hasGrant = false;
+
+  public constructor(
+    private readonly enforcer: Construct,
+    private readonly settings: Settings,
+    private readonly storage: Storage,
+    private readonly createFunction: () => PrebuiltFunction,
+  ) {}
+
+  /** Gives the function that erases, whose role is the only one that may read data files and delete items. */
+  public add(resource: ErasedResource): PrebuiltFunction {
+    const { enforcer, settings, storage } = this;
+    refuseProblems(enforcer.node.path, claimProblems(enforcer, resource, 'subjects'));
+    this.resources.push(resource);
+    if (this.handler) return this.handler;
+    this.handler = this.createFunction();
+    this.handler.policies.add(storage.addErasureFiles(settings.reportRetention));
+    return this.handler;
+  }
+
+  /** The condition keeps one caller from replacing, and so cancelling, the request of another. */
+  public grantRequest(grantee: iam.IGrantable): iam.Grant {
+    const { workBucket } = this.storage;
+    this.hasGrant = true;
+    workBucket.encryptionKey?.grant(grantee, 'kms:GenerateDataKey');
+    return iam.Grant.addToPrincipalOrResource({
+      grantee,
+      resource: workBucket,
+      actions: ['s3:PutObject'],
+      resourceArns: [workBucket.arnForObjects(`${REQUESTS_PREFIX}*`)],
+      conditions: { Null: { 's3:if-none-match': 'false' } },
+    });
+  }
+
+  public get config(): EnforcerConfig['erasure'] {
+    return (
+      this.handler && {
+        functionArn: this.handler.function.functionArn,
+        deadlineSeconds: this.settings.erasureDeadlineSeconds,
+        targets: this.resources.flatMap(({ targets }) => targets),
+      }
+    );
+  }
+
+  public get problems(): string[] {
+    const { erasureDeadlineSeconds, intervalSeconds } = this.settings;
+    const hasGroup = this.resources.some(({ store }) => store !== 'table');
+    const neededSeconds = HOUR_SECONDS + (hasGroup ? AWS_LAG_SECONDS : 0) + 2 * intervalSeconds;
+    if (this.handler && erasureDeadlineSeconds < neededSeconds) {
+      return [
+        `erasureDeadline is ${duration(erasureDeadlineSeconds)}, but a request can take ${wholeDays(neededSeconds)}: ` +
+          'it waits for a run, for late data, and for one more run. Allow more time, or run more often.',
+      ];
+    }
+    return this.hasGrant && !this.handler
+      ? ["grantRequestErasure() was called, but no target has subjects, so nothing would read a request. Pass { subjects: { user: 'user_id' } } to addFeatureGroup() or addTable()."]
+      : [];
+  }
+}
