@@ -27,8 +27,8 @@ export interface Totals {
   readonly bytes: number;
 }
 
-export const REWRITE_TOTALS: Totals = { values: 20_000_000, bytes: 384 * MIB };
-export const SEARCH_TOTALS: Totals = { values: 100_000_000, bytes: 4096 * MIB };
+export const REWRITE_TOTALS: Totals = { values: 10_000_000, bytes: 256 * MIB };
+export const SEARCH_TOTALS: Totals = { values: 50_000_000, bytes: 4096 * MIB };
 
 /** What one pass over a file may still decode. A file's size says little: a few bytes can stand for gigabytes. */
 export class Budget {
