@@ -33,12 +33,24 @@ export class AthenaOnTrino {
     return { Table: { Parameters: parameters, StorageDescriptor: { Location: externalLocation } } };
   }
 
+  /** Athena has one catalog for both kinds of table. In Trino, a table of text files is in the Hive catalog. */
+  private async CreateTable({ TableInput: { Name, StorageDescriptor } }: any) {
+    const columns = StorageDescriptor.Columns.map((column: any) => `${column.Name} varchar`);
+    await trino('CREATE SCHEMA IF NOT EXISTS hive.files');
+    const properties = `format = 'TEXTFILE', external_location = '${StorageDescriptor.Location}'`;
+    await trino(`CREATE TABLE hive.files.${Name} (${columns}) WITH (${properties})`);
+  }
+
+  private async DeleteTable({ Name }: any) {
+    await trino(`DROP TABLE IF EXISTS hive.files.${Name}`);
+  }
+
   private async run(sql: string, database: string): Promise<void> {
     const [, verb, table] = /^(OPTIMIZE|VACUUM|ALTER TABLE) `([\w-]+)`/.exec(sql) ?? [];
     const execute = (procedure: string) => trino(`ALTER TABLE "${table}" EXECUTE ${procedure}`, database);
     const threshold = () => `retention_threshold => '${Date.now() - this.expiresBefore}ms'`;
     // Trino has no delete threshold, so ALTER TABLE has nothing to set. test/support/fake-iceberg.ts models it.
-    if (verb === undefined) await trino(sql, database);
+    if (verb === undefined) await trino(sql.replace(/(?<=SELECT \w+ FROM )/, 'hive.files.'), database);
     if (verb === 'OPTIMIZE' && !this.skipsOptimize) await execute('optimize');
     if (verb === 'VACUUM') {
       await execute(`expire_snapshots(${threshold()})`);
