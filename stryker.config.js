@@ -14,13 +14,25 @@ const AREAS = {
     files: [`${ENFORCER}/{begin,deployed-limits,deployment,enforce,history,quota-share,target-files,worker}`],
     tests: ['hosts/*'],
   },
+  holds: {
+    files: [
+      'core/legal-hold',
+      'stores/holds',
+      'stores/table/tags',
+      'reports/held',
+      'cli/flow/holds',
+      'cli/plan/rules/holds',
+    ],
+    tests: ['{contract,enforcer,hosts}/holds', 'cli/plan-holds'],
+  },
+  'legal-hold': { files: ['legal-hold/*'], tests: ['legal-hold/*'] },
   'online-summary': {
     files: [`${RETENTION}/online/summary`, 'reports/target-report'],
     tests: ['operations/online-summary'],
   },
   'offline-summary': { files: [`${RETENTION}/offline/summary`], tests: ['operations/offline-*'] },
   'table-summary': { files: [`${RETENTION}/table/summary`], tests: ['operations/table-{inspect,steps,summary}'] },
-  flow: { files: ['cli/flow/*'], tests: ['flow/{checkpoint,flow,options}'] },
+  flow: { files: ['cli/flow/!(holds)'], tests: ['flow/{checkpoint,flow,options}'] },
   online: {
     files: [`${RETENTION}/online/{ages,delete-record,deletion,phases,scan,work}`, 'stores/online/online-records'],
     tests: ['operations/online-*'],

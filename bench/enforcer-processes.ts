@@ -67,7 +67,7 @@ export async function runInProcesses(run: ProcessRun): Promise<ProcessResult> {
 
   const endpoint = new Endpoint(account, async (service, operation, input, { caller = '' }) => {
     if (!isSageMaker(service)) return account.runtime.call(caller, service, operation, input);
-    if (operation === 'DescribeFeatureGroup') return account.store.call(operation, input);
+    if (service === 'sagemaker') return account.store.call(operation, input);
     if (operation === 'DeleteRecord') {
       firstDeletion = Math.min(firstDeletion, performance.now());
       if (deleteLatencyMs) await sleep(deleteLatencyMs);

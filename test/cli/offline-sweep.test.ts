@@ -14,7 +14,8 @@ afterEach(() => jest.restoreAllMocks());
 function connect<Scene extends ReturnType<typeof glueScene>>(scene: Scene) {
   const { clients, s3, athena, clock } = scene;
   const account = Object.assign(new Account(clock), { s3, athena, intercept: jest.fn() });
-  account.services.sagemaker = (_, input) => clients.sagemaker.describeFeatureGroup(input);
+  account.services.sagemaker = (operation, input) =>
+    operation === 'ListTags' ? clients.sagemaker.listTags(input) : clients.sagemaker.describeFeatureGroup(input);
   const sweep = (args: string[], typed?: string) => runCommand(clock, [account], ['sweep', 'g', ...args], { typed });
   return {
     ...scene,

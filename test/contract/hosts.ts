@@ -126,7 +126,7 @@ export class AuditHost implements Host {
     const { code, stdout, stderr } = await runCommand(account.clock, [account], args);
     const row: TargetReport = JSON.parse(stdout).targets.find((target: any) => target.store === store.kind);
     return {
-      isPass: code === 0 || row.result === 'pass',
+      isPass: row.result !== 'held' && (code === 0 || row.result === 'pass'),
       isComplete: isFinished(row),
       changed: (row.figures?.deleted ?? 0) + (row.figures?.repaired ?? 0),
       backlog: row.figures?.backlog,

@@ -137,9 +137,13 @@ export class OnlineStore extends GroupStore {
   }
 
   private async read(ids: Set<string>): Promise<any[]> {
-    const Identifiers = [{ FeatureGroupName: GROUP_NAME, RecordIdentifiersValueAsString: [...ids] }];
-    const input = { Identifiers, ExpirationTimeResponse: 'Enabled' };
-    return ids.size > 0 ? ((await this.account.store.call('BatchGetRecord', input)) as any).Records : [];
+    const records = [];
+    for (const left = [...ids]; left.length > 0;) {
+      const Identifiers = [{ FeatureGroupName: GROUP_NAME, RecordIdentifiersValueAsString: left.splice(0, 100) }];
+      const input = { Identifiers, ExpirationTimeResponse: 'Enabled' };
+      records.push(...((await this.account.store.call('BatchGetRecord', input)) as any).Records);
+    }
+    return records;
   }
 }
 

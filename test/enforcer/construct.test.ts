@@ -106,6 +106,7 @@ describe('permissions', () => {
       'sagemaker:BatchGetRecord',
       'sagemaker:DescribeFeatureGroup',
       'sagemaker:ListRecords',
+      'sagemaker:ListTags',
     ]);
   });
 

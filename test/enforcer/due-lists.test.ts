@@ -1,3 +1,4 @@
+import { EnforcementMode } from '../../lib';
 import { N, S } from '../support/fake-table';
 import { DAY } from './account';
 import { rulesOf, Scene, SECRET, type Declared } from './scene';
@@ -112,6 +113,22 @@ test('a longer limit saves the data in the list, and the list is removed', async
   await stores.scene.runAfter(1);
   expect(await stores.left()).toEqual({ online: ['aged-29.5'], table: ['aged-29.5'] });
   expect(stores.scene.objects('work/')).toEqual([]);
+});
+
+test('REPORT_ONLY saves the data in the list, and so does the wait after going back to ENFORCE', async () => {
+  const stores = await afterScan(29.5);
+  const { scene } = stores;
+  const kept = { online: ['aged-29.5'], table: ['aged-29.5'] };
+  expect(scene.objects('work/due/')).toHaveLength(2);
+  await scene.declare(withLimit(30, { mode: EnforcementMode.REPORT_ONLY }));
+  const reports = await scene.runAfter(1);
+  expect([await stores.left(), reports.map(({ figures }) => figures?.backlog)]).toEqual([kept, [1, 1]]);
+
+  await scene.declare(withLimit(30));
+  await scene.runAfter(1);
+  expect(await stores.left()).toEqual(kept);
+  await scene.runAfter(3.1);
+  expect(await stores.left()).toEqual({ online: [], table: [] });
 });
 
 test('the list of a target that was removed goes with the next run', async () => {

@@ -82,6 +82,7 @@ function targetsOf(stack: Stack, parameters = {}) {
 
 const READING = {
   'sagemaker:DescribeFeatureGroup': [arnOf('orders')],
+  'sagemaker:ListTags': [arnOf('orders')],
   's3:GetBucketLocation': [BUCKET],
   's3:GetBucketVersioning': [BUCKET],
   's3:GetLifecycleConfiguration': [BUCKET],

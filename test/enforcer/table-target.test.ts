@@ -66,7 +66,9 @@ describe('permissions', () => {
         .match(/dynamodb:(?!Attributes|Select|ReturnValues)\w+/g)!
         .sort(),
     ).toEqual(
-      ['DescribeContinuousBackups', 'DescribeTable', 'DescribeTimeToLive', 'Scan'].map((name) => `dynamodb:${name}`),
+      ['DescribeContinuousBackups', 'DescribeTable', 'DescribeTimeToLive', 'ListTagsOfResource', 'Scan'].map(
+        (name) => `dynamodb:${name}`,
+      ),
     );
   });
 

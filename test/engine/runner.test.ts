@@ -15,6 +15,7 @@ class Script {
   steps = 1;
   deadline = Infinity;
   identity = 'first';
+  hold?: object;
   reason?: any;
   phases = ['read', 'change'];
   /** The states of one step, before its last. */
@@ -30,7 +31,7 @@ class Script {
   };
 
   readonly work: any = {
-    inspect: async () => (this.log.push('inspect'), { identity: this.identity }),
+    inspect: async () => (this.log.push('inspect'), { identity: this.identity, hold: this.hold }),
     nextPhase: ({ phases: { length } }: any) => {
       const parts = Array.from({ length: this.parts }, (_, index) => ({ isDone: false, count: 0, index }));
       return (
@@ -276,4 +277,42 @@ test('an allowance refuses all of a change that does not fit', () => {
   allowance.giveBack(1);
   allowance.take(2);
   expect(() => allowance.take(1)).toThrow(OUTAGE);
+});
+
+describe('a legal hold', () => {
+  const hold = { references: ['LH-42'] };
+
+  test('stops the steps that change, and not those that read', async () => {
+    const script = new Script({ hold });
+    expect(await script.run()).toBe('legal-hold');
+    expect(script.log.filter((line) => /^(read|change|cancel)/.test(line))).toEqual(['read 0', 'cancel 0']);
+  });
+
+  test('does not hide why a read failed', async () => {
+    expect(await new Script({ hold, during: () => Promise.reject(OUTAGE) }).run()).toBe('Down.');
+  });
+
+  test('is seen after a wait for the limits', async () => {
+    const script = changing();
+    script.host.limits = () => script.clock.sleep(70_000).then(() => ((script.hold = hold), {}));
+    expect([await script.run(), script.log.includes('change 0')]).toEqual(['legal-hold', false]);
+  });
+
+  test.each<[string, Partial<Script>]>([
+    ['a step', { during: ({ clock, deadline }) => clock.sleep(deadline - clock.now()) }],
+    ['the pause between steps', { last: { waitMs: 600_000 } }],
+    [
+      'the retries of a call',
+      {
+        during: async ({ clock, beforeRetry }) => {
+          for (let attempt = 0; attempt < 600; attempt++) await clock.sleep(1_000).then(beforeRetry);
+        },
+      },
+    ],
+  ])("ends %s after 30 seconds, however long the host's steps are", async (_, changes) => {
+    const script = changing({ steps: 9, ...changes });
+    script.host.stepMs = 600_000;
+    void script.clock.sleep(1).then(() => (script.hold = hold));
+    expect([await script.run(), script.clock.now()]).toEqual(['legal-hold', 30_000]);
+  });
 });

@@ -63,6 +63,6 @@ test.each<[object, boolean, string]>([
   [announced, false, 'notice-not-sent problem'],
   [quiet, false, 'deletions-start note'],
 ])('the report on a waiting limit (%#)', (one, isNew, expected) => {
-  const { rule, level, text } = waitReport('online', limit, one as any, isNew, WITH_TOPIC).finding;
+  const { rule, level, text } = waitReport('online', limit, { announced: one as any }, isNew, WITH_TOPIC).finding;
   expect([`${rule} ${level}`, text]).toEqual([expected, expect.stringContaining('30 days')]);
 });
