@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(engine advance lock finish waiting-period enforcer flow {online,offline,table}{,-summary} reconcile)
+all=(engine advance lock finish waiting-period enforcer holds legal-hold flow {online,offline,table}{,-summary} reconcile)
 areas=${*:-${all[*]}}
 for area in $areas; do
   AREA=$area node_modules/.bin/stryker run

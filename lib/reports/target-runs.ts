@@ -32,7 +32,7 @@ export interface RunSummary extends Pick<LimitInPeriod, 'limitSeconds' | 'delete
   readonly createdAt?: number;
 }
 
-/** A run updates its report each minute once it has made changes, and a worker that has crashed is replaced in 15. */
+/** A run updates its report at least each minute once it has made changes, and a worker that has crashed is replaced in 15. */
 const UNFINISHED_MS = 20 * 60_000;
 const UNCOUNTED_RULES = ['count-incomplete', 'run-unfinished'];
 const WORST_FIRST: readonly TargetResult[] = ['finding', 'not-checked', 'held', 'pass'];

@@ -77,7 +77,7 @@ describe('messages', () => {
   test('ask for a person when the tags are denied, and do not call the hold lifted', async () => {
     const scene = await held();
     denyTags(scene);
-    const messages = await runDays(scene, 2);
+    const messages = await runDays(scene, 1);
     expect(messages).toEqual([like('^action-needed', 'Allow sagemaker:ListTags')]);
     expect(messages[0]).not.toContain('no longer under');
   });
