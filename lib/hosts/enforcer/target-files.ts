@@ -12,7 +12,7 @@ import { JsonBucket, type Stored } from './json-bucket';
 import { runId, type Invocation } from './run';
 
 /** Raise it when a work file changes. The files' names, `claimedUntil` and what `cancel` reads never change. */
-const WORK_FORMAT_VERSION = 2;
+const WORK_FORMAT_VERSION = 3;
 /** Small enough that a modest backlog is shared among the workers, and that 2 KB identifiers fit in memory. */
 export const CHUNK_SIZE = 2_000;
 
