@@ -6,6 +6,8 @@ import type { Rule } from '../lib/core/finding';
 import { HOLD_RULES } from '../lib/core/legal-hold';
 import { RUN_RULES } from '../lib/engine/rules';
 import { AUDIT_RULES } from '../lib/hosts/audit/rules';
+import { REQUEST_RULES } from '../lib/hosts/enforcer/erasure/rules';
+import { ERASURE_RULES } from '../lib/operations/erase/rules';
 import { OFFLINE_RULES } from '../lib/operations/retention/offline/rules';
 import { ONLINE_RULES } from '../lib/operations/retention/online/rules';
 import { TABLE_RULES } from '../lib/operations/retention/table/rules';
@@ -41,6 +43,11 @@ const PAGE = [
   section('Online stores', ONLINE_RULES),
   section('Offline stores', { ...OFFLINE_RULES, ...OFFLINE_SETTING_RULES, ...LEFT_FOLDER_RULES }),
   section('Tables', TABLE_RULES),
+  section(
+    'Erasure',
+    { ...ERASURE_RULES, ...REQUEST_RULES },
+    'In a receipt, `erasure-found` is a note, and so is `erasure-needs-vacuum` until its time has passed.',
+  ),
   section(
     'Audit',
     AUDIT_RULES,

@@ -14,8 +14,8 @@ export function addCheckedStage(
     installCommands: ['npm ci'],
     commands: [
       'npx --no-install feature-ttl plan --stack "$STAGE" --fail-on needs-import' +
-        ' --fail-on ttl-shortened,ttl-much-shorter,table-ttl-enabled,deletions-start,hold-lifted,held-ttl-shortened,waiting-period-shortened,lifecycle-shortened,deletion-policy-changed' +
-        ' --fail-on ttl-lengthened,ttl-removed,ttl-unmanaged,deletions-stop,deletions-delayed,promise-weakened,bucket-keeps-longer',
+        ' --fail-on ttl-shortened,ttl-much-shorter,table-ttl-enabled,deletions-start,erasures-start,hold-lifted,held-ttl-shortened,waiting-period-shortened,lifecycle-shortened,deletion-policy-changed' +
+        ' --fail-on ttl-lengthened,ttl-removed,ttl-unmanaged,deletions-stop,erasures-stop,deletions-delayed,promise-weakened,bucket-keeps-longer',
     ],
     rolePolicyStatements: [
       new iam.PolicyStatement({

@@ -1,4 +1,5 @@
 import type { Context } from 'aws-lambda';
+import type { EnforcerConfig } from '../../lib/core/enforcer-config';
 import { METRIC_NAMESPACE, type EnforcerRequest } from '../../lib/core/enforcer-protocol';
 import { HOUR_MS } from '../../lib/core/time';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
@@ -8,7 +9,9 @@ import type { StepClock } from '../../lib/engine/step';
 import { Deployment } from '../../lib/hosts/enforcer/deployment';
 import { enforce } from '../../lib/hosts/enforcer/enforce';
 import type { Services } from '../../lib/hosts/enforcer/run';
+import { erasureFor } from '../../lib/operations/erase/work-for';
 import { retentionFor } from '../../lib/operations/retention/work-for';
+import type { WorkGroup } from '../../lib/stores/offline/athena';
 import type { Clients } from './clients';
 import { handleLimitsRequest, type LimitsRequest } from './limits-resource';
 
@@ -43,15 +46,20 @@ export function createHandler({ clients, clock, version, log }: Surroundings): H
     const endsAt = clock.now() + remainingMs;
     const deadline = endsAt - Math.min(RESERVE_MS, remainingMs / 2);
     const retrying = allWithRetries(clients, { clock, retryUntil: endsAt - LAST_CALL_MS });
+    const workGroupOf = ({ workGroup: name }: EnforcerConfig): WorkGroup | undefined =>
+      name === undefined ? undefined : { client: retrying.athena, name };
     const services: Services = {
       s3: retrying.s3,
       sns: retrying.sns,
       deployment: new Deployment(retrying.stepFunctions, retrying.cloudFormation),
       version,
-      workFor: (target, { workGroup: name }, journals) => {
-        const workGroup = name === undefined ? undefined : { client: retrying.athena, name };
-        return retentionFor(retrying, { ...target, ttl: fromTtlDuration(target.ttl) }, { ...journals, workGroup });
-      },
+      workFor: (target, config, journals) =>
+        retentionFor(
+          retrying,
+          { ...target, ttl: fromTtlDuration(target.ttl) },
+          { ...journals, workGroup: workGroupOf(config) },
+        ),
+      erasureFor: (spec, config, files) => erasureFor(retrying, spec, files, workGroupOf(config)),
       publish: (dimensions, values) => log(embeddedMetrics(clock.now(), dimensions, values)),
     };
     const answer = await enforce(request, services, { clock, deadline, endsAt }).catch((error: unknown) =>

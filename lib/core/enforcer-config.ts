@@ -30,6 +30,12 @@ export interface EnforcerTarget {
   readonly exemption?: string;
 }
 
+/** One store from which an enforcer erases people. */
+export interface ErasureTarget extends Pick<EnforcerTarget, 'store' | 'name' | 'path'> {
+  /** For each kind of identifier, the feature or the attribute that holds it. */
+  readonly subjects: Readonly<Record<string, string>>;
+}
+
 /**
  * What a `TtlEnforcer` deploys for its functions, `plan` and `report` to read.
  *
@@ -57,11 +63,24 @@ export interface EnforcerConfig {
   /** The function that works on each kind of store. */
   readonly functions: Readonly<Partial<Record<StoreKind, string>>>;
   readonly targets: readonly EnforcerTarget[];
+  /** Absent if no target has subjects. */
+  readonly erasure?: {
+    readonly functionArn: string;
+    readonly deadlineSeconds: number;
+    readonly targets: readonly ErasureTarget[];
+  };
 }
 
 /** Names a target in S3 keys, in execution inputs and in metrics. */
 export function targetKey({ store, name }: Pick<EnforcerTarget, 'store' | 'name'>): string {
   return `${store}/${name}`;
+}
+
+/** Erasing from a store has a lock and a history of its own. */
+export const ERASE_PREFIX = 'erase/';
+
+export function erasureKey(target: ErasureTarget): string {
+  return ERASE_PREFIX + targetKey(target);
 }
 
 export function stackNameOf({ stackId }: EnforcerConfig): string {

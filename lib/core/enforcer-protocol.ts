@@ -57,6 +57,7 @@ export interface Run {
 export type EnforcerRequest =
   | { readonly action: 'start-run'; readonly run: Omit<Run, 'startedAt'>; readonly since?: string }
   | { readonly action: 'finish-run'; readonly run: Run; readonly lists?: RunPlan['lists'] }
+  | { readonly action: 'read-requests' | 'close-requests'; readonly run: Run }
   | { readonly action: 'advance'; readonly run: Run; readonly target: string; readonly events: number }
   | { readonly action: 'work'; readonly run: Run; readonly target: string; readonly part: number }
   | { readonly action: 'abandon'; readonly run: Run; readonly target: string };

@@ -4,9 +4,10 @@ import { formatNumber } from './words';
 /** The most identifiers in one request. */
 export const MAX_IDENTIFIERS = 1_000_000;
 
-/** Where an enforcer takes requests, in its own bucket. Nothing else grants access below `erasure/`. */
+/** In an enforcer's own bucket: the requests, and its list of those that it has read. */
 export const ERASURE_PREFIX = 'erasure/';
 export const REQUESTS_PREFIX = `${ERASURE_PREFIX}requests/`;
+export const LEDGER_KEY = `${ERASURE_PREFIX}ledger.json`;
 
 /** Where an enforcer writes receipts, in its report bucket. */
 export const RECEIPTS_PREFIX = 'receipts/';

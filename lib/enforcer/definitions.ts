@@ -10,6 +10,9 @@ const TASK_TIMEOUT_SECONDS = 960;
 const STACK_POLL_SECONDS = 60;
 const RUN_TIMEOUT_SECONDS = (MAX_RUN_DAYS + 1) * DAY_SECONDS;
 
+const READ_REQUESTS = 'Read the erasure requests';
+const WRITE_RECEIPTS = 'Write the receipts';
+
 const RETRY = [
   { ErrorEquals: ['Lambda.TooManyRequestsException'], IntervalSeconds: 5, MaxAttempts: 10, BackoffRate: 2 },
   { ErrorEquals: ['States.ALL'], IntervalSeconds: 10, MaxAttempts: 4, BackoffRate: 3 },
@@ -51,6 +54,14 @@ export function runDefinition(config: EnforcerConfig, partition: string, targetM
       'Go on with the other targets': { Type: 'Pass', OutputPath: '$.target', End: true },
     },
   };
+  const { erasure } = config;
+  // A failure here must not hold up the TTLs. The steps that follow it report it.
+  const aboutRequests = (action: EnforcerRequest['action'], Next: string): object => ({
+    ...invoke(partition, { FunctionName: erasure?.functionArn }, action, run),
+    Catch: [{ ErrorEquals: ['States.ALL'], ResultPath: null, Next }],
+    ResultPath: null,
+    Next,
+  });
   return {
     Comment: 'Keeps the declared TTLs true. Stopping an execution is always safe.',
     TimeoutSeconds: RUN_TIMEOUT_SECONDS,
@@ -65,7 +76,7 @@ export function runDefinition(config: EnforcerConfig, partition: string, targetM
       'Is the stack being deployed?': {
         Type: 'Choice',
         Choices: [{ Variable: '$.mustWait', BooleanEquals: true, Next: 'Wait for the stack' }],
-        Default: 'Each group or table',
+        Default: erasure ? READ_REQUESTS : 'Each group or table',
       },
       'Wait for the stack': { Type: 'Wait', Seconds: STACK_POLL_SECONDS, Next: 'Start the run' },
       'Each group or table': {
@@ -91,8 +102,12 @@ export function runDefinition(config: EnforcerConfig, partition: string, targetM
           },
         },
         ResultPath: null,
-        Next: 'Finish the run',
+        Next: erasure ? WRITE_RECEIPTS : 'Finish the run',
       },
+      ...(erasure && {
+        [READ_REQUESTS]: aboutRequests('read-requests', 'Each group or table'),
+        [WRITE_RECEIPTS]: aboutRequests('close-requests', 'Finish the run'),
+      }),
       'Finish the run': {
         ...invoke(partition, main, 'finish-run', { ...run, 'lists.$': '$.lists' }),
         ResultPath: null,

@@ -4,7 +4,7 @@ import { IDENTIFIER_TABLE_PREFIX } from '../core/erasure';
 import { groupTableArns } from '../feature-group/offline-access';
 import { folderArns, mayBeIceberg, offlinePermissions } from './offline-permissions';
 import type { OfflinePlace } from './offline-place';
-import { keyPermission as tableKeyPermission } from './table-target';
+import { tableKeyPermission } from './table-target';
 
 // In REPORT_ONLY mode, none of these allows a change.
 
@@ -50,7 +50,10 @@ export function offlineErasurePermissions(
   return [
     ...offlinePermissions(group, place, isEnforcing),
     { actions: isEnforcing ? [...FILE_READS, ...FILE_CHANGES] : FILE_READS, resources: folderArns(group, place, '*') },
-    { actions: isEnforcing ? ['kms:Decrypt', 'kms:GenerateDataKey'] : ['kms:Decrypt'], resources: place?.keyArns ?? [] },
+    {
+      actions: isEnforcing ? ['kms:Decrypt', 'kms:GenerateDataKey'] : ['kms:Decrypt'],
+      resources: place?.keyArns ?? [],
+    },
     {
       actions: ['glue:CreateTable', 'glue:DeleteTable', 'glue:GetTable'],
       resources: needsTables ? [catalog, database, identifierTables] : [],

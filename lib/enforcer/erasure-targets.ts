@@ -57,6 +57,7 @@ export function erasedTable(
   return {
     ...named,
     targets: [{ store: 'table', name, path: table.node.path, subjects }],
-    onAccessKnown: (allow) => allow({ permissions: tableErasurePermissions(table, arn, isEnforcing), needsWorkGroup: false }),
+    onAccessKnown: (allow) =>
+      allow({ permissions: tableErasurePermissions(table, arn, isEnforcing), needsWorkGroup: false }),
   };
 }

@@ -1,9 +1,12 @@
-import { aws_iam as iam, Duration } from 'aws-cdk-lib';
+import { aws_iam as iam } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
 import type { EnforcerConfig } from '../core/enforcer-config';
 import { REQUESTS_PREFIX } from '../core/erasure';
 import { refuseProblems } from '../core/problems';
+import { HOUR_SECONDS } from '../core/time';
+import { duration, wholeDays } from '../core/words';
+import { AWS_LAG_SECONDS } from '../core/worst-case';
 import type { ErasedResource } from './erasure-targets';
 import type { Settings } from './settings';
 import type { Storage } from './storage';
@@ -69,7 +72,9 @@ export class Erasures {
       ];
     }
     return this.hasGrant && !this.handler
-      ? ["grantRequestErasure() was called, but no target has subjects, so nothing would read a request. Pass { subjects: { user: 'user_id' } } to addFeatureGroup() or addTable()."]
+      ? [
+          "grantRequestErasure() was called, but no target has subjects, so nothing would read a request. Pass { subjects: { user: 'user_id' } } to addFeatureGroup() or addTable().",
+        ]
       : [];
   }
 }

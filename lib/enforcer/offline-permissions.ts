@@ -36,16 +36,10 @@ export function offlinePermissions(
   store: OfflinePlace | undefined,
   isEnforcing: boolean,
 ): Permission[] {
-  const bucketArn = store?.bucketArn ?? `arn:${Stack.of(group).partition}:s3:::*`;
-  const keysOf = (pattern: string): string | string[] =>
-    store && !store.hasAnyPrefix ? belowPrefix(store, pattern) : [pattern, `*/${pattern}`];
-  // The wildcard for the bucket matches a prefix too.
-  const inFolder = (pattern: string): string[] =>
-    groupFolders(group)
-      .flatMap((folder) => (store ? keysOf(`${folder}/${pattern}`) : `${folder}/${pattern}`))
-      .map((key) => `${bucketArn}/${key}`);
+  const bucketArn = bucketArnOf(group, store);
+  const inFolder = (pattern: string): string[] => folderArns(group, store, pattern);
   // The folders beside the group's show whether a deleted group has left history.
-  const prefixes = keysOf(`${storesFolder(group)}/*`);
+  const prefixes = keysOf(store, `${storesFolder(group)}/*`);
 
   const permissions: Permission[] = [
     { actions: ['sagemaker:DescribeFeatureGroup', 'sagemaker:ListTags'], resources: policyArns(group) },
@@ -83,4 +77,24 @@ export function offlinePermissions(
           { actions: ['kms:Decrypt'], resources: keyArns },
         ],
   );
+}
+
+/** The objects that match `pattern` in the group's own folder. */
+export function folderArns(
+  group: sagemaker.IFeatureGroupRef,
+  store: OfflinePlace | undefined,
+  pattern: string,
+): string[] {
+  // The wildcard for the bucket matches a prefix too.
+  return groupFolders(group)
+    .flatMap((folder) => (store ? keysOf(store, `${folder}/${pattern}`) : `${folder}/${pattern}`))
+    .map((key) => `${bucketArnOf(group, store)}/${key}`);
+}
+
+function bucketArnOf(group: sagemaker.IFeatureGroupRef, store: OfflinePlace | undefined): string {
+  return store?.bucketArn ?? `arn:${Stack.of(group).partition}:s3:::*`;
+}
+
+function keysOf(store: OfflinePlace | undefined, pattern: string): string | string[] {
+  return store && !store.hasAnyPrefix ? belowPrefix(store, pattern) : [pattern, `*/${pattern}`];
 }

@@ -19,7 +19,7 @@ export interface OfflineStoreInApp {
    * Calls `use` for each place that the app gives, or with undefined if it doesn't say. For a `CfnFeatureGroup`, that
    * is at synthesis, and never if it has no offline store.
    */
-  onPlaceKnown(use: (place: OfflinePlace | undefined) => void): void;
+  readonly onPlaceKnown: (use: (place: OfflinePlace | undefined) => void) => void;
 }
 
 /** @param searchesApp whether to look for a `CfnFeatureGroup` with the name of an import, which is slow in a large app */

@@ -1,6 +1,6 @@
 import { aws_athena as athena, Names, Stack } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
-import type { Permission } from '../cdk/role-policies';
+import type { Permission, RolePolicies } from '../cdk/role-policies';
 import { uniqueInCopies } from '../cdk/stack-copies';
 import { DEFAULT_CATALOG } from '../core/glue-names';
 
@@ -9,8 +9,10 @@ const MAX_NAME_LENGTH = 128;
 /** The Athena workgroup in which an enforcer deletes from Iceberg tables. */
 export class OfflineWorkGroup extends Construct {
   public readonly name: string;
-  public readonly permissions: readonly Permission[];
-  public readonly stopPermission: Permission;
+
+  private readonly permissions: readonly Permission[];
+  private readonly stopPermission: Permission;
+  private readonly users = new Set<RolePolicies>();
 
   /** `mayBeCopied` is false if the template fixes a group's name, so that an account can have only one stack from it. */
   public constructor(scope: Construct, id: string, mayBeCopied: boolean) {
@@ -47,5 +49,13 @@ export class OfflineWorkGroup extends Construct {
       },
       { actions: ['athena:GetDataCatalog'], resources: [arn('datacatalog', DEFAULT_CATALOG)] },
     ];
+  }
+
+  /** Lets one role run statements, and another stop them. */
+  public allow(user: RolePolicies, stopper: RolePolicies): void {
+    if (this.users.has(user)) return;
+    user.add(this.permissions);
+    if (this.users.size === 0) stopper.add([this.stopPermission]);
+    this.users.add(user);
   }
 }

@@ -16,10 +16,6 @@ const ENFORCE_ACTIONS = [...READ_ACTIONS, 'sagemaker:UpdateFeatureGroup', 'sagem
 /** `group` is the caller's reference. The owner of the TTL may have another one to the same group. */
 export function onlineTarget(group: sagemaker.IFeatureGroupRef, ttlOwner: TtlOwner, isEnforcing: boolean): Target {
   const { owner, ttl, group: owned } = ttlOwner;
-  const key =
-    (group as Partial<IFeatureGroup>).encryptionKey ??
-    (owned as Partial<IFeatureGroup>).encryptionKey ??
-    onlineKeyOf(owned);
   return {
     store: 'online',
     name: nameForAnyStack(owned),
@@ -31,7 +27,16 @@ export function onlineTarget(group: sagemaker.IFeatureGroupRef, ttlOwner: TtlOwn
     storeSettings: () => ({}),
     permissions: [
       { actions: isEnforcing ? ENFORCE_ACTIONS : READ_ACTIONS, resources: policyArns(owned) },
-      { actions: ['kms:Decrypt'], resources: key ? [key.keyArn] : [] },
+      { actions: ['kms:Decrypt'], resources: onlineKeyArns(group, owned) },
     ],
   };
+}
+
+/** The key of a group's online store, if either reference to it has one. */
+export function onlineKeyArns(group: sagemaker.IFeatureGroupRef, owned: sagemaker.IFeatureGroupRef): string[] {
+  const key =
+    (group as Partial<IFeatureGroup>).encryptionKey ??
+    (owned as Partial<IFeatureGroup>).encryptionKey ??
+    onlineKeyOf(owned);
+  return key ? [key.keyArn] : [];
 }

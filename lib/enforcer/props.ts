@@ -57,16 +57,25 @@ export interface TtlEnforcerProps extends LambdaOptions {
   readonly workers?: number;
 
   /**
-   * The bucket for the reports, which are written below `reports/`. You decide how long it keeps them.
+   * The bucket for the reports, which are written below `reports/`, and the receipts, below `receipts/`. You decide how long it keeps them.
    *
    * @default - the enforcer's own bucket, which stays when the enforcer is removed
    */
   readonly reportBucket?: s3.IBucket;
 
   /**
-   * How long the enforcer's own bucket keeps reports, in whole days.
+   * How long the enforcer's own bucket keeps reports and receipts, in whole days.
    *
    * @default Duration.days(400)
    */
   readonly reportRetention?: Duration;
+
+  /**
+   * The time within which an erasure request has to be complete, counted from when it was written to S3.
+   *
+   * A request that will take longer is a finding as soon as that is known.
+   *
+   * @default Duration.days(30)
+   */
+  readonly erasureDeadline?: Duration;
 }

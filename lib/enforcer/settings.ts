@@ -28,6 +28,7 @@ const PROPS: readonly (keyof TtlEnforcerProps)[] = [
   'workers',
   'reportBucket',
   'reportRetention',
+  'erasureDeadline',
   ...LAMBDA_OPTIONS,
 ];
 
@@ -41,6 +42,7 @@ export interface Settings {
   readonly rate: number;
   readonly workers: number;
   readonly reportRetention: Duration;
+  readonly erasureDeadlineSeconds: number;
 }
 
 export function readSettings(path: string, props: TtlEnforcerProps): Settings {
@@ -52,6 +54,7 @@ export function readSettings(path: string, props: TtlEnforcerProps): Settings {
     rate = 1_000,
     workers = 8,
     reportRetention = Duration.days(400),
+    erasureDeadline = Duration.days(30),
   } = props;
   const intervalSeconds = longestGapOf(schedule);
   refuseProblems(path, [
@@ -64,6 +67,7 @@ export function readSettings(path: string, props: TtlEnforcerProps): Settings {
     ...countProblems('workers', workers, MAX_WORKERS),
     ...constructProblems('reportBucket', props.reportBucket, 'bucketArn', 'Bucket.fromBucketName()'),
     ...retentionProblems(props),
+    ...durationProblems('erasureDeadline', erasureDeadline),
     ...lambdaOptionProblems(props),
     ...misspeltPropProblems('', props, PROPS),
   ]);
@@ -76,6 +80,7 @@ export function readSettings(path: string, props: TtlEnforcerProps): Settings {
     rate,
     workers,
     reportRetention,
+    erasureDeadlineSeconds: secondsOf(erasureDeadline),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { aws_sagemaker as sagemaker } from 'aws-cdk-lib';
+import { render } from '../cdk/rendered';
 import { isToken } from '../cdk/tokens';
 import { at } from '../core/compare';
 import { SUBJECT_NAME } from '../core/erasure';
@@ -27,7 +28,7 @@ export function subjectProblems(subjects: unknown): string[] {
 
 /** For a group that this app declares. Call it from a validation. */
 export function subjectFeatureProblems(group: sagemaker.CfnFeatureGroup, subjects: Subjects): string[] {
-  const definitions: unknown = at(renderedProperties(group), 'FeatureDefinitions');
+  const definitions: unknown = at(render(group).Properties, 'FeatureDefinitions');
   if (!Array.isArray(definitions)) return [];
   const names = definitions.map((one) => at(one, 'FeatureName'));
   if (!names.every((name) => typeof name === 'string')) return [];

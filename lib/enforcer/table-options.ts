@@ -1,10 +1,22 @@
 import type { Ttl } from '../core/ttl';
 import type { TableItems } from './table-items';
 
-/** Which items of a DynamoDB table expire, and how long they may live. */
+/** Which items of a DynamoDB table expire, how long they may live, and whose they are. */
 export interface EnforcedTableOptions {
-  /** The limit. An item with no expiry or a later one gets this one. An expiry that is sooner is never extended. */
-  readonly ttl: Ttl;
+  /**
+   * The limit. An item with no expiry or a later one gets this one. An expiry that is sooner is never extended.
+   *
+   * @default - no limit, which needs `subjects`. The table's TTL need not be on.
+   */
+  readonly ttl?: Ttl;
+
+  /**
+   * For each kind of identifier, the top-level attribute that holds it, such as `{ user: 'user_id' }`. An erasure
+   * request for that subject deletes every item with a matching value, whatever `items` says.
+   *
+   * @default - nobody is erased from this table
+   */
+  readonly subjects?: { [subject: string]: string };
 
   /**
    * The items that expire. The others are never written, and are no finding. `ENFORCE` mode needs it.

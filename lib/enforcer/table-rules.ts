@@ -8,6 +8,7 @@ import { ttlProblems } from '../core/ttl-rules';
 import { primaryOf } from '../table/replica-stream';
 import { isTtlOff, listed, regionsOf, templateOf, type TableTemplate } from '../table/table-template';
 import { checkTtlAttribute } from '../table/ttl-attribute-check';
+import { subjectProblems } from './subjects';
 import { fixedNameOf } from './table-identity';
 import { selectionOf } from './table-items';
 import type { EnforcedTableOptions } from './table-options';
@@ -67,15 +68,19 @@ function selectionProblems({ resource, items, isEnforcing }: TableTarget): strin
 }
 
 function optionProblems(options: Partial<EnforcedTableOptions>): string[] {
-  const { ttl, fromAttribute, convert, items, allowGlobalTable } = options;
+  const { ttl, fromAttribute, convert, items, allowGlobalTable, subjects } = options;
+  const needsTtl = subjects === undefined || (ttl ?? fromAttribute ?? convert ?? items) !== undefined;
   // Ignoring the command's name for it would count every item's age from now.
   const { from } = options as { from?: unknown };
   return [
-    ...(ttl == null || (isTtl(ttl) && ttl.isNone)
-      ? [
-          `ttl is ${ttl ? 'Ttl.none()' : 'missing'}, but a table needs a limit. Pass { ttl: Ttl.days(30) }, for example.`,
-        ]
-      : ttlProblems('ttl', ttl, isToken)),
+    ...subjectProblems(subjects),
+    ...(!needsTtl
+      ? []
+      : ttl == null || (isTtl(ttl) && ttl.isNone)
+        ? [
+            `ttl is ${ttl ? 'Ttl.none()' : 'missing'}, but a table needs a limit. Pass { ttl: Ttl.days(30) }, for example.`,
+          ]
+        : ttlProblems('ttl', ttl, isToken)),
     ...(typeof fromAttribute === 'string' && fromAttribute.trim() === ''
       ? ['fromAttribute is empty. Name the attribute that says when an item was written, or leave it out.']
       : textProblems('fromAttribute', fromAttribute, MAX_ATTRIBUTE_NAME_LENGTH, isToken)),
@@ -88,7 +93,7 @@ function optionProblems(options: Partial<EnforcedTableOptions>): string[] {
     ...(from !== undefined && fromAttribute === undefined
       ? ['addTable() has no option named from. Did you mean fromAttribute?']
       : []),
-    ...misspeltPropProblems('', options, ['ttl', 'fromAttribute', 'convert', 'items', 'allowGlobalTable']),
+    ...misspeltPropProblems('', options, ['ttl', 'fromAttribute', 'convert', 'items', 'allowGlobalTable', 'subjects']),
   ];
 }
 

@@ -4,9 +4,10 @@ import { isToken, nameKey } from '../cdk/tokens';
 import { matchesOf } from '../core/item-selection';
 import { SIGNATURE_ATTRIBUTES } from '../core/item-signatures';
 import { fitsPolicy } from '../core/store-rules';
+import type { Ttl } from '../core/ttl';
 import { primaryOf } from '../table/replica-stream';
 import { tableSettings } from './store-settings';
-import { declaredAttributesOf, findCfnTable, fixedNameOf } from './table-identity';
+import { declaredAttributesOf, findCfnTable, fixedNameOf, type CfnAnyTable } from './table-identity';
 import { selectionOf } from './table-items';
 import type { EnforcedTableOptions } from './table-options';
 import type { Target } from './target';
@@ -29,29 +30,18 @@ const READ_ACTIONS = [
 export function tableTarget(
   stack: Stack,
   table: dynamodb.ITable,
-  options: EnforcedTableOptions,
+  options: EnforcedTableOptions & { readonly ttl: Ttl },
   isEnforcing: boolean,
 ): TableTarget {
   const { ttl, fromAttribute, convert, allowGlobalTable } = options;
-  const cfnResource = findCfnTable(table);
-  const fixedName = fixedNameOf(table);
-  // A replica's attributes refer to a stack in another region, which CloudFormation can't do.
-  const replicaName = primaryOf(table) && fixedName;
-  const name = replicaName ?? table.tableName;
-  const arn = replicaName
-    ? stack.formatArn({ service: 'dynamodb', resource: 'table', resourceName: name })
-    : table.tableArn;
+  const { arn, ...named } = tableReference(stack, table);
+  const { cfnResource } = named;
   const declared = isToken(fromAttribute) ? undefined : declaredAttributesOf(table);
   const items = selectionOf(options.items);
   const judgedBy = [...(fromAttribute ? [fromAttribute] : []), ...matchesOf(items).map(({ attribute }) => attribute)];
   const attributes = declared && [...new Set([...declared, ...judgedBy, ...SIGNATURE_ATTRIBUTES])];
   return {
-    store: 'table',
-    name,
-    // Unlike a group's name, a table's name is case-sensitive.
-    nameKey: fixedName ?? cfnResource?.node.addr ?? nameKey(name, Stack.of(table)),
-    resource: table,
-    cfnResource,
+    ...named,
     ttl,
     fromAttribute,
     convert,
@@ -67,12 +57,34 @@ export function tableTarget(
         resources: [arn],
         conditions: attributes && onlyAttributes(attributes),
       },
-      {
-        actions: ['kms:Decrypt'],
-        resources: table.encryptionKey ? [table.encryptionKey.keyArn] : [],
-        conditions: { StringLike: { 'kms:ViaService': 'dynamodb.*' } },
-      },
+      tableKeyPermission(table),
     ],
+  };
+}
+
+/** A table as an enforcer in `stack` has to name it. */
+export function tableReference(
+  stack: Stack,
+  table: dynamodb.ITable,
+): Pick<TableTarget, 'store' | 'name' | 'nameKey' | 'resource'> & { arn: string; cfnResource?: CfnAnyTable } {
+  const cfnResource = findCfnTable(table);
+  const fixedName = fixedNameOf(table);
+  // A replica's attributes refer to a stack in another region, which CloudFormation can't do.
+  const replicaName = primaryOf(table) && fixedName;
+  const name = replicaName ?? table.tableName;
+  const arn = replicaName
+    ? stack.formatArn({ service: 'dynamodb', resource: 'table', resourceName: name })
+    : table.tableArn;
+  // Unlike a group's name, a table's name is case-sensitive.
+  const key = fixedName ?? cfnResource?.node.addr ?? nameKey(name, Stack.of(table));
+  return { store: 'table', name, nameKey: key, resource: table, cfnResource, arn };
+}
+
+export function tableKeyPermission({ encryptionKey }: dynamodb.ITable): Permission {
+  return {
+    actions: ['kms:Decrypt'],
+    resources: encryptionKey ? [encryptionKey.keyArn] : [],
+    conditions: { StringLike: { 'kms:ViaService': 'dynamodb.*' } },
   };
 }
 

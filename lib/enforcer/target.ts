@@ -4,26 +4,29 @@ import type { StoreSettings } from '../cdk/enforcement';
 import type { Permission } from '../cdk/role-policies';
 import { mayShareEnvironment } from '../cdk/stacks';
 import { surelyDiffer } from '../cdk/tokens';
-import type { EnforcerTarget } from '../core/enforcer-config';
+import { ERASE_PREFIX, type EnforcerTarget } from '../core/enforcer-config';
 import type { StoreKind } from '../core/report';
 import type { Ttl } from '../core/ttl';
 
 const CLAIMS = Symbol.for('cdk-feature-store-ttl.enforcerTargets');
 
-/** One store that an enforcer is asked to look after. */
-export interface Target extends Pick<
-  EnforcerTarget,
-  'store' | 'name' | 'fromAttribute' | 'convert' | 'items' | 'allowGlobalTable'
-> {
+/** A store in the app. */
+export interface NamedStore {
+  readonly store: StoreKind;
   /** The group or the table. */
   readonly resource: IConstruct & { readonly env: ResourceEnvironment };
   /** Its L1, if this app has it. */
   readonly cfnResource?: CfnResource;
   /** Equal for any two references to one store in one account and region. */
   readonly nameKey: string;
-  readonly ttl: Ttl;
-  /** The construct that declares `ttl`, unless that is the enforcer. */
+  /** The construct that declares its limit, unless that is the enforcer. */
   readonly declaredBy?: IConstruct;
+}
+
+/** One store that an enforcer is asked to keep within a limit. */
+export interface Target
+  extends NamedStore, Pick<EnforcerTarget, 'name' | 'fromAttribute' | 'convert' | 'items' | 'allowGlobalTable'> {
+  readonly ttl: Ttl;
   /** In `REPORT_ONLY` mode these must not allow any change. */
   readonly permissions: readonly Permission[];
   /** Call it only from a validation. */
@@ -36,7 +39,7 @@ const STORE_NAMES: Readonly<Record<StoreKind, string>> = {
   table: 'the table',
 };
 
-export function describeTarget({ store, resource }: Target): string {
+export function describeTarget({ store, resource }: NamedStore): string {
   return `${STORE_NAMES[store]} ${resource.node.path}`;
 }
 
@@ -61,7 +64,7 @@ export function stackProblems({ declaredBy }: Target, stack: Stack): string[] {
 }
 
 /** If a condition left the target out, a group or table of someone else's could have its name. */
-export function conditionProblems(target: Target, stateMachine: CfnResource): string[] {
+export function conditionProblems(target: NamedStore, stateMachine: CfnResource): string[] {
   const { cfnResource, declaredBy } = target;
   const shared = conditionsOn(stateMachine);
   const declaring = declaredBy?.node.findAll().filter((construct) => CfnResource.isCfnResource(construct)) ?? [];
@@ -77,10 +80,11 @@ export function conditionProblems(target: Target, stateMachine: CfnResource): st
 }
 
 /** Records the target for the whole app, unless an enforcer already has it. Two would share no lock and no rate. */
-export function claimProblems(enforcer: IConstruct, target: Target): string[] {
-  const app = enforcer.node.root as { [CLAIMS]?: Map<string, { enforcer: IConstruct; target: Target }[]> };
-  const claims = (app[CLAIMS] ??= new Map<string, { enforcer: IConstruct; target: Target }[]>());
-  const key = `${target.store}/${target.nameKey}`;
+export function claimProblems(enforcer: IConstruct, target: NamedStore, what: 'ttl' | 'subjects' = 'ttl'): string[] {
+  type Claims = Map<string, { enforcer: IConstruct; target: NamedStore }[]>;
+  const app = enforcer.node.root as { [CLAIMS]?: Claims };
+  const claims = (app[CLAIMS] ??= new Map() as Claims);
+  const key = `${what === 'ttl' ? '' : ERASE_PREFIX}${target.store}/${target.nameKey}`;
   const sameName = claims.get(key) ?? [];
   const earlier = sameName.find((claim) => mayShareEnvironment(claim.target.resource, target.resource));
   if (!earlier) {
@@ -89,7 +93,8 @@ export function claimProblems(enforcer: IConstruct, target: Target): string[] {
   }
   const where = earlier.enforcer === enforcer ? 'this enforcer' : earlier.enforcer.node.path;
   const alias = earlier.target.resource === target.resource ? '' : `, as ${earlier.target.resource.node.path}`;
-  return [`${describeTarget(target)} was already added to ${where}${alias}. Add each target once, to one enforcer.`];
+  const added = what === 'ttl' ? describeTarget(target) : `${target.resource.node.path} with subjects`;
+  return [`${added} was already added to ${where}${alias}. Add each target once, to one enforcer.`];
 }
 
 /** A construct's stack, and the stacks in which that is nested. */

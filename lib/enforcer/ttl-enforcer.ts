@@ -1,6 +1,5 @@
 import {
   Aspects,
-  Duration,
   Stack,
   Token,
   type aws_cloudwatch as cloudwatch,
@@ -15,19 +14,21 @@ import {
 import { Construct, type IConstruct } from 'constructs';
 import { enforcementOf, markEnforced } from '../cdk/enforcement';
 import { injectProps } from '../cdk/inject-props';
-import { PrebuiltFunction } from '../cdk/prebuilt-function';
+import type { PrebuiltFunction } from '../cdk/prebuilt-function';
 import { exemptionOf, promiseFor } from '../cdk/promises';
 import { isToken } from '../cdk/tokens';
 import { warn } from '../cdk/warn';
 import type { EnforcerConfig, EnforcerTarget } from '../core/enforcer-config';
 import { refuseProblems, show } from '../core/problems';
-import type { StoreKind } from '../core/report';
 import { declaredName } from '../feature-group/identity';
 import { findTtlOwner } from '../feature-group/ttl-owners';
 import { recordDeployedLimits } from './deployed-limits';
+import { erasedGroup, erasedTable, type ErasedResource } from './erasure-targets';
+import { Erasures } from './erasures';
+import { Functions } from './functions';
 import { allowMessages, topicProblems } from './message-topic';
 import { Monitoring } from './monitoring';
-import { offlineTarget, type EnforcedFeatureGroupOptions } from './offline-target';
+import { offlineTarget, type EnforcedFeatureGroupOptions, type OfflineAccess } from './offline-target';
 import { OfflineWorkGroup } from './offline-work-group';
 import { onlineTarget } from './online-target';
 import { EnforcementMode, type TtlEnforcerProps } from './props';
@@ -39,18 +40,11 @@ import { tableTarget } from './table-target';
 import { claimProblems, conditionProblems, environmentProblems, stackProblems, type Target } from './target';
 import { Workflow } from './workflow';
 
-/** Each kind of store has a function and a role of its own. One role could not name them all within IAM's limits. */
-const FUNCTIONS: Readonly<Record<StoreKind, { id: string; description: string }>> = {
-  online: { id: 'Online', description: 'Starts and ends the runs of a TtlEnforcer, and works on online stores' },
-  offline: { id: 'Offline', description: 'Works on offline stores for a TtlEnforcer' },
-  table: { id: 'Tables', description: 'Works on DynamoDB tables for a TtlEnforcer' },
-};
-
 /**
  * Keeps declared TTLs true on a schedule: it finds drift and data that is past its limit, and writes reports.
  *
  * In `ENFORCE` mode it also repairs the drift and deletes that data. A new or shorter limit is announced first, and
- * deletes only after the waiting period. Removing the enforcer deletes no data and keeps its reports.
+ * deletes only after the waiting period. It erases people on request from the targets that have `subjects`. Removing the enforcer deletes no data and keeps its reports.
  *
  * @example
  * declare const sessions: FeatureGroupWithTtl;
@@ -72,6 +66,9 @@ export class TtlEnforcer extends Construct {
   /** Holds one JSON report for each target and run, below `reports/`. */
   public readonly reportBucket: s3.IBucket;
 
+  /** The bucket to which erasure requests are written, below `erasure/requests/`. */
+  public readonly requestBucketName: string;
+
   /** Each execution is one run. You can start one at any time, with any input. */
   public readonly stateMachine: sfn.IStateMachine;
 
@@ -80,7 +77,8 @@ export class TtlEnforcer extends Construct {
   private readonly storage: Storage;
   private readonly workflow: Workflow;
   private readonly monitoring: Monitoring;
-  private readonly functions = new Map<StoreKind, PrebuiltFunction>();
+  private readonly functions: Functions;
+  private readonly erasures: Erasures;
   private readonly targets: Target[] = [];
   private readonly topicArns = new Set<string>();
   /** The targets as its own stage was synthesized. Some CDK versions render them again later, but write no template. */
@@ -88,6 +86,7 @@ export class TtlEnforcer extends Construct {
   private workGroup?: OfflineWorkGroup;
   /** Imported groups whose `FeatureGroupTtl` may still be declared. */
   private groupsWithoutTtl: sagemaker.IFeatureGroupRef[] = [];
+  private readonly groupsWithSubjects = new Set<sagemaker.IFeatureGroupRef>();
 
   public constructor(scope: Construct, id: string, props: TtlEnforcerProps) {
     super(scope, id);
@@ -96,7 +95,9 @@ export class TtlEnforcer extends Construct {
     this.storage = new Storage(this, 'Storage', this.props, this.settings.reportRetention);
     this.workflow = new Workflow(this, 'Workflow', this.settings.schedule, () => this.config());
     this.monitoring = new Monitoring(this, 'Monitoring', this.workflow, this.settings.intervalSeconds);
-    const [handler, { stateMachineName }] = [this.functionFor('online'), this.workflow.stateMachine];
+    this.functions = new Functions(this, this.props, this.storage, this.workflow);
+    this.erasures = new Erasures(this, this.settings, this.storage, () => this.functions.for('erasure'));
+    const [handler, { stateMachineName }] = [this.functions.for('online'), this.workflow.stateMachine];
     const limits = recordDeployedLimits(this, 'Limits', handler, this.storage.workBucket, stateMachineName, () =>
       this.config(),
     );
@@ -105,6 +106,7 @@ export class TtlEnforcer extends Construct {
     this.alarm = this.monitoring.alarm;
     this.reportBucket = this.storage.reportBucket;
     this.stateMachine = this.workflow.stateMachine;
+    this.requestBucketName = this.storage.workBucket.bucketName;
 
     Aspects.of(this).add({ visit: (node) => node === this && this.addOnlineStores() });
     this.node.addValidation({ validate: () => this.finalProblems() });
@@ -112,7 +114,7 @@ export class TtlEnforcer extends Construct {
 
   /** The roles of its functions so far, for key policies and bucket policies that have to name them. */
   public get roles(): iam.IRole[] {
-    return [...this.functions.values()].map(({ role }) => role);
+    return this.functions.roles;
   }
 
   /**
@@ -127,23 +129,19 @@ export class TtlEnforcer extends Construct {
       refuseProblems(this.node.path, [`featureGroup is ${show(featureGroup)}, but must be a feature group. ${fix}`]);
     }
     refuseProblems(this.node.path, environmentProblems(featureGroup, Stack.of(this)));
-    const offline = offlineTarget(this, featureGroup, options, this.settings.mode === EnforcementMode.ENFORCE);
+    const offline = offlineTarget(this, featureGroup, options, this.isEnforcing);
     this.groupsWithoutTtl.push(featureGroup);
     this.addOnlineStores();
     if (offline) this.add(offline);
-    offline?.onAccessKnown(({ permissions, needsWorkGroup }) => {
-      const { policies } = this.functionFor('offline');
-      policies.add(permissions);
-      if (!needsWorkGroup || this.workGroup) return;
-      this.workGroup = new OfflineWorkGroup(this, 'WorkGroup', isToken(declaredName(featureGroup)));
-      policies.add(this.workGroup.permissions);
-      // This function ends the work on a target whose own function has failed, or that was removed.
-      this.functionFor('online').policies.add([this.workGroup.stopPermission]);
-    });
+    offline?.onAccessKnown((access) => this.allow(this.functions.for('offline'), access, featureGroup));
+    const { subjects } = options;
+    if (!subjects) return;
+    this.groupsWithSubjects.add(featureGroup);
+    this.addSubjects(erasedGroup(this, featureGroup, { ...subjects }, this.isEnforcing), featureGroup);
   }
 
   /**
-   * Looks after a DynamoDB table whose TTL is on: a `Table`, a `TableV2` or an import.
+   * Looks after a DynamoDB table: a `Table`, a `TableV2` or an import. For a `ttl`, the table's TTL has to be on.
    *
    * It finds the selected items that will not expire within the limit. In `ENFORCE` mode, which needs `items`, it sets or
    * shortens their expiry, and DynamoDB then deletes them. Add a global table to one enforcer only.
@@ -151,13 +149,25 @@ export class TtlEnforcer extends Construct {
   public addTable(table: dynamodb.ITable, options: EnforcedTableOptions): void {
     const stack = Stack.of(this);
     refuseProblems(this.node.path, addTableProblems(stack, table, options));
-    const target = tableTarget(stack, table, options, this.settings.mode === EnforcementMode.ENFORCE);
-    this.add(target);
-    validateTable(this, target);
+    const { ttl, subjects } = options;
+    if (ttl) {
+      const target = tableTarget(stack, table, { ...options, ttl }, this.isEnforcing);
+      this.add(target);
+      validateTable(this, target);
+    }
+    if (subjects) this.addSubjects(erasedTable(stack, table, { ...subjects }, this.isEnforcing));
   }
 
   /**
-   * Sends `topic` one plain message after each run that has news, and tells it when no run has finished for too long.
+   * Lets `grantee` submit erasure requests, and nothing else. It can't read, replace or delete one, so each of its
+   * `PutObject` calls needs `If-None-Match: *`.
+   */
+  public grantRequestErasure(grantee: iam.IGrantable): iam.Grant {
+    return this.erasures.grantRequest(grantee);
+  }
+
+  /**
+   * Sends `topic` a plain message after each run that has news of TTLs or of erasures, and tells it when no run has finished for too long.
    *
    * A waiting period then starts only when SNS has accepted its notice. The message attribute `severity` is
    * `action-needed` or `information`.
@@ -166,7 +176,7 @@ export class TtlEnforcer extends Construct {
     refuseProblems(this.node.path, topicProblems(topic, Stack.of(this)));
     if (this.topicArns.has(topic.topicArn)) return;
     this.topicArns.add(topic.topicArn);
-    allowMessages(this, topic, (permissions) => this.functionFor('online').policies.add(permissions));
+    allowMessages(this, topic, (permissions) => this.functions.for('online').policies.add(permissions));
     this.monitoring.reportMissedRunsTo(topic);
   }
 
@@ -175,12 +185,29 @@ export class TtlEnforcer extends Construct {
     return this.monitoring.metric('Findings', options);
   }
 
+  private get isEnforcing(): boolean {
+    return this.settings.mode === EnforcementMode.ENFORCE;
+  }
+
+  private addSubjects(resource: ErasedResource, group?: sagemaker.IFeatureGroupRef): void {
+    const handler = this.erasures.add(resource);
+    resource.onAccessKnown((access) => this.allow(handler, access, group));
+  }
+
+  private allow({ policies }: PrebuiltFunction, access: OfflineAccess, group?: sagemaker.IFeatureGroupRef): void {
+    policies.add(access.permissions);
+    if (!access.needsWorkGroup || !group) return;
+    this.workGroup ??= new OfflineWorkGroup(this, 'WorkGroup', isToken(declaredName(group)));
+    // The first function ends the work on a target whose own function has failed, or that was removed.
+    this.workGroup.allow(policies, this.functions.for('online').policies);
+  }
+
   private addOnlineStores(): void {
     const groups = this.groupsWithoutTtl.splice(0);
     for (const group of groups) {
       const owner = findTtlOwner(group);
       if (!owner || owner.ttl.isNone) this.groupsWithoutTtl.push(group);
-      else this.add(onlineTarget(group, owner, this.settings.mode === EnforcementMode.ENFORCE));
+      else this.add(onlineTarget(group, owner, this.isEnforcing));
     }
   }
 
@@ -188,7 +215,7 @@ export class TtlEnforcer extends Construct {
     refuseProblems(this.node.path, stackProblems(target, Stack.of(this)));
     refuseProblems(this.node.path, claimProblems(this, target));
     this.targets.push(target);
-    this.functionFor(target.store).policies.add(target.permissions);
+    this.functions.for(target.store).policies.add(target.permissions);
     // A schedule with a rate starts its first run at once.
     if (target.declaredBy) this.workflow.schedule.node.addDependency(target.declaredBy);
     const { mode, intervalSeconds, fullScanIntervalSeconds } = this.settings;
@@ -202,37 +229,12 @@ export class TtlEnforcer extends Construct {
     for (const construct of constructsOf(target)) markEnforced(construct, target.store, enforcement);
   }
 
-  private functionFor(store: StoreKind): PrebuiltFunction {
-    const existing = this.functions.get(store);
-    if (existing) return existing;
-    const { id, description } = FUNCTIONS[store];
-    const first = this.functions.get('online')?.function;
-    const securityGroups = first && this.props.vpc ? first.connections.securityGroups : this.props.securityGroups;
-    const created = new PrebuiltFunction(this, id, {
-      bundle: 'enforcer-handler',
-      handler: 'index.handler',
-      description,
-      // Lambda gives CPU in proportion to memory, and signing hundreds of requests a second needs it.
-      memorySize: 1_024,
-      timeout: Duration.minutes(15),
-      options: { ...this.props, securityGroups },
-    });
-    created.policies.add(this.storage.permissions);
-    this.workflow.addFunction(created);
-    this.functions.set(store, created);
-    return created;
-  }
-
   private finalProblems(): string[] {
     this.deployed = this.targets.map(deployedTarget);
-    if (this.targets.length === 0) {
+    if (this.targets.length + this.erasures.resources.length === 0) {
       warn(this, 'enforcerHasNoTargets', 'This enforcer checks nothing. Call addFeatureGroup() or addTable() on it.');
     }
-    if (
-      this.settings.mode === EnforcementMode.ENFORCE &&
-      this.topicArns.size === 0 &&
-      !this.monitoring.hasAlarmAction
-    ) {
+    if (this.isEnforcing && this.topicArns.size === 0 && !this.monitoring.hasAlarmAction) {
       warn(
         this,
         'enforcerTellsNobody',
@@ -243,13 +245,14 @@ export class TtlEnforcer extends Construct {
     const stateMachine = this.workflow.stateMachine.node.defaultChild as CfnResource;
     const problems = [
       ...this.groupsWithoutTtl
-        .filter((group) => !enforcementOf(group, 'offline'))
+        .filter((group) => !enforcementOf(group, 'offline') && !this.groupsWithSubjects.has(group))
         .map(
           ({ node }) =>
             `${node.path} has no declared TTL to enforce. Give it a ttl other than Ttl.none(), with a FeatureGroupTtl ` +
             "if it was made elsewhere, or an offlineTtl, or don't add it. The enforcer never takes its limit from the live group.",
         ),
-      ...this.targets.flatMap((target) => conditionProblems(target, stateMachine)),
+      ...[...this.targets, ...this.erasures.resources].flatMap((target) => conditionProblems(target, stateMachine)),
+      ...this.erasures.problems,
     ];
     return [...new Set(problems)];
   }
@@ -270,8 +273,9 @@ export class TtlEnforcer extends Construct {
       reportBucket: this.reportBucket.bucketName,
       workGroup: this.workGroup?.name,
       topics: this.topicArns.size > 0 ? [...this.topicArns] : undefined,
-      functions: Object.fromEntries([...this.functions].map(([store, one]) => [store, one.function.functionArn])),
+      functions: this.functions.arnsByStore,
       targets: this.targets.map(deployedTarget),
+      erasure: this.erasures.config,
     };
   }
 }

@@ -12,25 +12,29 @@ export interface StoredReport extends Report {
 export class NewerFormatError extends Error {}
 
 const text = v.string();
-const amount = v.pipe(v.number(), v.finite(), v.minValue(0));
-const time = v.pipe(
+export const AMOUNT = v.pipe(v.number(), v.finite(), v.minValue(0));
+export const TIME = v.pipe(
   text,
   v.check((value) => value.endsWith('Z') && !Number.isNaN(Date.parse(value))),
 );
 
 // Other members are allowed, because later versions may add some.
+export const FINDINGS = v.array(
+  v.object({ rule: text, level: v.picklist(['problem', 'not-checked', 'note']), text, fix: v.optional(text) }),
+);
+
 const FIGURES = v.object({
   unit: text,
-  counts: v.record(text, amount),
-  backlog: amount,
-  deleted: amount,
-  repaired: amount,
+  counts: v.record(text, AMOUNT),
+  backlog: AMOUNT,
+  deleted: AMOUNT,
+  repaired: AMOUNT,
   ages: v.optional(
-    v.array(v.object({ overSeconds: v.nullable(amount), upToSeconds: v.nullable(amount), count: amount })),
+    v.array(v.object({ overSeconds: v.nullable(AMOUNT), upToSeconds: v.nullable(AMOUNT), count: AMOUNT })),
   ),
-  oldestEventTime: v.optional(time),
-  oldestFoundTime: v.optional(time),
-  oldestGoneBy: v.optional(time),
+  oldestEventTime: v.optional(TIME),
+  oldestFoundTime: v.optional(TIME),
+  oldestGoneBy: v.optional(TIME),
 });
 
 const TARGET = v.object({
@@ -39,28 +43,26 @@ const TARGET = v.object({
   account: text,
   region: text,
   path: v.optional(text),
-  limitSeconds: amount,
-  enforcedLimitSeconds: v.optional(amount),
-  promiseSeconds: v.optional(amount),
+  limitSeconds: AMOUNT,
+  enforcedLimitSeconds: v.optional(AMOUNT),
+  promiseSeconds: v.optional(AMOUNT),
   exemption: v.optional(text),
-  createdAt: v.optional(time),
+  createdAt: v.optional(TIME),
   location: v.optional(text),
   liveTtl: v.optional(text),
-  scannedAt: v.optional(time),
+  scannedAt: v.optional(TIME),
   figures: v.optional(FIGURES),
   worstCase: v.optional(
-    v.object({ seconds: v.nullable(amount), afterWriteSeconds: v.optional(amount), until: v.optional(time), text }),
+    v.object({ seconds: v.nullable(AMOUNT), afterWriteSeconds: v.optional(AMOUNT), until: v.optional(TIME), text }),
   ),
-  findings: v.array(
-    v.object({ rule: text, level: v.picklist(['problem', 'not-checked', 'note']), text, fix: v.optional(text) }),
-  ),
+  findings: FINDINGS,
 });
 
 const REPORT = v.object({
   formatVersion: v.literal(REPORT_FORMAT_VERSION),
-  startedAt: time,
-  finishedAt: time,
-  enforcer: v.object({ name: text, mode: v.picklist(['ENFORCE', 'REPORT_ONLY']), intervalSeconds: amount }),
+  startedAt: TIME,
+  finishedAt: TIME,
+  enforcer: v.object({ name: text, mode: v.picklist(['ENFORCE', 'REPORT_ONLY']), intervalSeconds: AMOUNT }),
   targets: v.strictTuple([TARGET]),
 });
 

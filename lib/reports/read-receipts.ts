@@ -58,7 +58,9 @@ export async function erasureFindings(sources: readonly Source[], now: number): 
       const found = await readJson(clients.s3, deployed.config.reportBucket, overviewKey(enforcer), OVERVIEW);
       const overview = found as ErasureOverview | undefined;
       const own = [
-        ...(overview && !isStale(overview.updatedAt, deployed, now) ? [] : [reportFinding('erasure-stale', { enforcer })]),
+        ...(overview && !isStale(overview.updatedAt, deployed, now)
+          ? []
+          : [reportFinding('erasure-stale', { enforcer })]),
         ...(overview?.findings ?? []),
         ...(overview?.open ? [reportFinding('erasures-open', { enforcer, count: overview.open })] : []),
       ];
@@ -77,11 +79,19 @@ function isStale(updatedAt: string, { config }: DeployedEnforcer, now: number): 
 /** Of the files that are under the documented key. It reads none of them. */
 async function requestTimes({ environment, config }: DeployedEnforcer, reference: string): Promise<string[]> {
   if (!config.erasure) return [];
-  const files = await listObjects(environment.clients.s3, config.workBucket, `${REQUESTS_PREFIX}${referenceInKey(reference)}/`);
+  const files = await listObjects(
+    environment.clients.s3,
+    config.workBucket,
+    `${REQUESTS_PREFIX}${referenceInKey(reference)}/`,
+  );
   return files.map(({ LastModified }) => reportTime(Number(LastModified)));
 }
 
-function listObjects(client: S3Client, Bucket: string, Prefix: string): Promise<{ Key?: string; LastModified?: Date }[]> {
+function listObjects(
+  client: S3Client,
+  Bucket: string,
+  Prefix: string,
+): Promise<{ Key?: string; LastModified?: Date }[]> {
   return listAll(paginateListObjectsV2({ client }, { Bucket, Prefix }), ({ Contents }) => Contents);
 }
 

@@ -6,6 +6,7 @@ import { CONTROL_PLANE_CONCURRENCY, mapConcurrently } from '../engine/concurrenc
 import { lastExecutionOf } from './last-execution';
 import { MARGIN_MS, type Period } from './period';
 import { maximumFor } from './promise';
+import { erasureFindings } from './read-receipts';
 import { reportFinding } from './rules';
 import { compareTargets, NameFilter, readFailed, targetId, type Results } from './scope';
 import type { Source } from './sources';
@@ -20,6 +21,8 @@ export interface ReportRequest extends Terms {
   readonly names?: readonly string[];
   /** The patterns by which the sources were selected. */
   readonly enforcers?: readonly string[];
+  /** Whether to add what needs attention among the erasure requests now. */
+  readonly withErasures?: boolean;
 }
 
 /** Shows the progress of `work`. */
@@ -75,7 +78,9 @@ export async function readReports(
   const isSure = !request.enforcers && findings.every(({ level }) => level === 'note');
   const targets = [...rows, ...unenforcedHistory(rows, isSure, request)];
   findings.push(...unreadFindings(unplaced), ...names.findings);
-  if (targets.length === 0 && findings.every(({ level }) => level === 'note')) {
+  const hasErasures = request.withErasures && period.isPresent && sources.some((one) => one.deployed?.config.erasure);
+  if (hasErasures) findings.push(...(await erasureFindings(sources, period.until)));
+  else if (targets.length === 0 && findings.every(({ level }) => level === 'note')) {
     findings.push(reportFinding('no-enforcer', {}));
   }
   return { targets: targets.sort(compareTargets), findings };

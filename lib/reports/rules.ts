@@ -34,6 +34,17 @@ export const REPORT_RULES = {
     'No enforcer with a target in this period was found, so there is nothing to report on.',
     'Check the period, the accounts and the regions. For an enforcer that was removed, pass --bucket. "feature-ttl audit" needs no enforcer.',
   ),
+  'erasure-stale': notChecked<{ enforcer: string }>(
+    'An enforcer has written no receipts for longer than its schedule allows, or no longer erases.',
+    ({ enforcer }) => ({
+      text: `No recent run of the enforcer ${enforcer} has worked on erasure requests.`,
+      fix: 'Check its schedule, its subjects and its last execution. "feature-ttl run --wait" starts a run.',
+    }),
+  ),
+  'erasures-open': note<{ enforcer: string; count: number }>('Erasure requests are open.', ({ enforcer, count }) => ({
+    text: `Open erasure requests in the enforcer ${enforcer}: ${count}.`,
+    fix: '"feature-ttl report --erasure REFERENCE" shows one.',
+  })),
   'no-enforcer-in-region': note(
     'This account and region has no enforcer, so nothing in it is covered.',
     'Check it with "feature-ttl audit".',

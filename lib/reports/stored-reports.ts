@@ -24,7 +24,7 @@ const TARGET_IN_KEY = /^reports\/[^/]+\/(\d{4}-\d\d-\d\d)\/[^/]+\/([^/]+\/[^/]+)
 /** The reports in one bucket. */
 export class ReportBucket {
   public constructor(
-    private readonly s3: S3Client,
+    public readonly s3: S3Client,
     public readonly name: string,
   ) {}
 

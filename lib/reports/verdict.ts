@@ -124,6 +124,7 @@ function headlineOf(report: CombinedReport, gaps: number): string {
   if (failing > 0) {
     return `${formatNumber(failing)} of ${count(report.targets.length, 'target')} ${failing === 1 ? 'has' : 'have'} findings.`;
   }
+  if (report.findings.some(({ level }) => level === 'problem')) return 'Erasure requests need attention.';
   if (report.result === 'finding') return 'No target has findings now, but some had earlier in the period.';
   if (gaps > 0) return 'The result is incomplete, so it is not a pass.';
   if (report.result === 'exempt') return 'Every target is exempt, so nothing was checked.';
@@ -132,6 +133,7 @@ function headlineOf(report: CombinedReport, gaps: number): string {
     return `No target has findings, but ${formatNumber(held)} of ${formatNumber(report.targets.length)} ${held === 1 ? 'is' : 'are'} under a legal hold.`;
   }
   if (report.result !== 'pass') return 'The settings have no findings. The stored data was not checked.';
+  if (report.targets.length === 0) return 'No erasure request needs attention. No target has a TTL to check.';
   return passing === 1 ? 'The checked target passes.' : `All ${formatNumber(passing)} checked targets pass.`;
 }
 

@@ -53,12 +53,19 @@ test("after an erasure beside a writer, the people are in no byte on disk, and b
   const [clean] = await writeWithPyarrow(folder('02'), others);
   const originals = await Promise.all(keys.map((key) => download(bucket, key)));
   // One file has a noncurrent version, and another is only under a delete marker.
-  await s3.putObject({ Bucket: bucket, Key: keys[0], Body: originals[0], Tagging: 'team=ml%20%2B%20ai', Metadata: { job: '7' } });
+  await s3.putObject({
+    Bucket: bucket,
+    Key: keys[0],
+    Body: originals[0],
+    Tagging: 'team=ml%20%2B%20ai',
+    Metadata: { job: '7' },
+  });
   await s3.putObject({ Bucket: bucket, Key: `${keys[1]}.copy`, Body: originals[1] });
   await s3.deleteObject({ Bucket: bucket, Key: `${keys[1]}.copy` });
   const before = [await readWithPyarrow(folder('01')), await readWithTrino(folder('01'))];
   // Compression hides an identifier from a search, so each original is also looked for by its first data page.
-  const isOnDisk = (original: Buffer) => [...filesOnDisk(bucket, '').values()].some((bytes) => bytes.includes(original.subarray(0, 400)));
+  const isOnDisk = (original: Buffer) =>
+    [...filesOnDisk(bucket, '').values()].some((bytes) => bytes.includes(original.subarray(0, 400)));
   expect([originals.every(isOnDisk), pathsThatHold(byText.text, bucket, '').length > 0]).toEqual([true, true]);
 
   const Body = await download(bucket, clean!);
@@ -70,7 +77,10 @@ test("after an erasure beside a writer, the people are in no byte on disk, and b
       await s3.putObject({ Bucket: bucket, Key: written.at(-1), Body });
     }
   })();
-  const results = [await erase(bucket, TEXT_COLUMN, [byText.text]), await erase(bucket, INTEGER_COLUMN, [String(byNumber.number)])];
+  const results = [
+    await erase(bucket, TEXT_COLUMN, [byText.text]),
+    await erase(bucket, INTEGER_COLUMN, [String(byNumber.number)]),
+  ];
   isErasing = false;
   await writer;
 
@@ -78,13 +88,24 @@ test("after an erasure beside a writer, the people are in no byte on disk, and b
     [keys.length + 2, 0, true],
     [keys.length, 0, true],
   ]);
-  expect([originals.filter(isOnDisk), [byText, byNumber].flatMap(({ text }) => pathsThatHold(text, bucket, ''))]).toEqual([[], []]);
+  expect([
+    originals.filter(isOnDisk),
+    [byText, byNumber].flatMap(({ text }) => pathsThatHold(text, bucket, '')),
+  ]).toEqual([[], []]);
   const isKept = ({ customer_id }: EngineRow) => others.some(({ text }) => text === customer_id);
   const after = [await readWithPyarrow(folder('01')), await readWithTrino(folder('01'))];
-  expect(after.map((rows) => rows.filter(({ file }) => keys.includes(file)))).toEqual(before.map((rows) => rows.filter(isKept)));
-  expect([written.length > 1, new Set(after[0]!.map(({ file }) => file)).size]).toEqual([true, keys.length + written.length]);
+  expect(after.map((rows) => rows.filter(({ file }) => keys.includes(file)))).toEqual(
+    before.map((rows) => rows.filter(isKept)),
+  );
+  expect([written.length > 1, new Set(after[0]!.map(({ file }) => file)).size]).toEqual([
+    true,
+    keys.length + written.length,
+  ]);
   const first = { Bucket: bucket, Key: keys[0] };
-  expect([(await s3.getObjectTagging(first)).TagSet, (await s3.headObject(first)).Metadata]).toEqual([[{ Key: 'team', Value: 'ml + ai' }], { job: '7' }]);
+  expect([(await s3.getObjectTagging(first)).TagSet, (await s3.headObject(first)).Metadata]).toEqual([
+    [{ Key: 'team', Value: 'ml + ai' }],
+    { job: '7' },
+  ]);
 });
 
 test("an Iceberg table loses the people by a table of identifiers, and is clean once Trino's files and manifests have", async () => {
@@ -98,10 +119,15 @@ test("an Iceberg table loses the people by a table of identifiers, and is clean 
       `WITH (partitioning = ARRAY['truncate(eventtime, 10)'], location = 's3://${bucket}/${ROOT.slice(0, -1)}')`,
   );
   const insert = (day: string, ...rows: [string, number][]) =>
-    sql(`INSERT INTO ${name} VALUES ${rows.map(([id, number]) => `('${id.replaceAll("'", "''")}', ${number}, '${day}T10:00:00Z')`)}`);
+    sql(
+      `INSERT INTO ${name} VALUES ${rows.map(([id, number]) => `('${id.replaceAll("'", "''")}', ${number}, '${day}T10:00:00Z')`)}`,
+    );
   await insert('2027-01-31', [person, 1], ['ann', 2]);
   await insert('2027-02-01', [person, 1], ['by-number', -42], ['bob', 42]);
-  const eraseBoth = async () => [await erase(bucket, TEXT_COLUMN, [person], { athena, name }), await erase(bucket, INTEGER_COLUMN, ['-42'], { athena, name })];
+  const eraseBoth = async () => [
+    await erase(bucket, TEXT_COLUMN, [person], { athena, name }),
+    await erase(bucket, INTEGER_COLUMN, ['-42'], { athena, name }),
+  ];
 
   const first = await eraseBoth();
   expect(first.map(({ rules }) => rules)).toEqual([['erasure-needs-vacuum'], ['erasure-needs-vacuum']]);
@@ -112,7 +138,10 @@ test("an Iceberg table loses the people by a table of identifiers, and is clean 
 
   await insert('2027-02-02', ['cyd', 3]);
   athena.expiresBefore = Date.now();
-  expect((await eraseBoth()).map(({ isClean, text }) => [isClean, text])).toEqual([[true, ''], [true, '']]);
+  expect((await eraseBoth()).map(({ isClean, text }) => [isClean, text])).toEqual([
+    [true, ''],
+    [true, ''],
+  ]);
   const hex = Buffer.from(person).toString('hex').toUpperCase();
   expect([person, 'by-number', hex].flatMap((text) => pathsThatHold(text, bucket, ''))).toEqual([]);
   expect(athena.queries.filter((query) => /erased|-42/.test(query.sql) || query.sql.includes(hex))).toEqual([]);

@@ -36,15 +36,36 @@ async function scene(erased = ['ann', 'typo']) {
   const json = async (args: string[]) => {
     const { code, stdout, stderr } = await run([...args, '--json']);
     const parsed = JSON.parse(stdout);
-    return { ...parsed, code, stderr, counts: parsed.stores.map(({ found, erased, left }: any) => [found, erased, left]) };
+    return {
+      ...parsed,
+      code,
+      stderr,
+      counts: parsed.stores.map(({ found, erased, left }: any) => [found, erased, left]),
+    };
   };
-  return { account, shop, run, json, list, cwd, checkpoints: () => readdirSync(cwd).filter((name) => name !== 'ids.txt') };
+  return {
+    account,
+    shop,
+    run,
+    json,
+    list,
+    cwd,
+    checkpoints: () => readdirSync(cwd).filter((name) => name !== 'ids.txt'),
+  };
 }
 
 test('it counts by default, and says which lines were found nowhere', async () => {
   const { run, shop, checkpoints } = await scene();
   const { code, stdout } = await run(TARGETS);
-  expect([code, await shop.names(), checkpoints()]).toEqual([2, [['ann', 'bob'], ['ann', 'ann', 'bob'], ['ann', 'ann', 'bob']], []]);
+  expect([code, await shop.names(), checkpoints()]).toEqual([
+    2,
+    [
+      ['ann', 'bob'],
+      ['ann', 'ann', 'bob'],
+      ['ann', 'ann', 'bob'],
+    ],
+    [],
+  ]);
   expect(stdout).toMatchSnapshot();
 });
 
@@ -58,8 +79,20 @@ test('--delete asks once for all stores, erases, and says when to run it again',
 test('the JSON has the counts, and a second run finds nothing', async () => {
   const { json } = await scene();
   expect(await json(DELETE)).toMatchObject({
-    ...{ code: 0, formatVersion: 1, complete: true, mode: 'delete', identifiers: 2, foundNowhere: 1, foundNowhereLines: [2] },
-    counts: [[1, 1, 0], [2, 2, 0], [2, 2, 0]],
+    ...{
+      code: 0,
+      formatVersion: 1,
+      complete: true,
+      mode: 'delete',
+      identifiers: 2,
+      foundNowhere: 1,
+      foundNowhereLines: [2],
+    },
+    counts: [
+      [1, 1, 0],
+      [2, 2, 0],
+      [2, 2, 0],
+    ],
     runAgainAfter: expect.stringMatching(/^2027-01-08T01:00/),
   });
   expect(await json(TARGETS)).toMatchObject({ code: 0, foundNowhere: 2, runAgainAfter: null });
@@ -82,7 +115,10 @@ test('- is standard input, and --column reads CSV', async () => {
 
 test('--max-delete counts all stores together, and nothing is erased above it', async () => {
   const { run, shop, checkpoints } = await scene();
-  expect(await run([...DELETE, '--max-delete', '4'])).toMatchObject({ code: 1, stderr: expect.stringContaining('found 5 ') });
+  expect(await run([...DELETE, '--max-delete', '4'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('found 5 '),
+  });
   expect([(await shop.names())[0], checkpoints()]).toEqual([['ann', 'bob'], []]);
   expect((await run([...DELETE, '--max-delete', '5'])).code).toBe(0);
 });
@@ -103,7 +139,8 @@ describe('after an error', () => {
   async function stopped() {
     const all = await scene();
     let deletions = 0;
-    all.account.intercept = ({ operation }) => operation === 'DeleteItem' && ++deletions > 1 && Promise.reject(awsError('AccessDeniedException', 403));
+    all.account.intercept = ({ operation }) =>
+      operation === 'DeleteItem' && ++deletions > 1 && Promise.reject(awsError('AccessDeniedException', 403));
     const first = await all.json(DELETE);
     all.account.intercept = undefined;
     return { ...all, first };
@@ -111,11 +148,23 @@ describe('after an error', () => {
 
   test('the counts so far are shown, and the same command resumes with true totals', async () => {
     const { first, json, shop, cwd, checkpoints } = await stopped();
-    expect(first).toMatchObject({ code: 1, complete: false, stderr: expect.stringMatching(/dynamodb:DeleteItem.*to resume/) });
+    expect(first).toMatchObject({
+      code: 1,
+      complete: false,
+      stderr: expect.stringMatching(/dynamodb:DeleteItem.*to resume/),
+    });
     expect(first.stores[2]).toMatchObject({ erased: 1, left: 1, mayBeMore: true });
     expect(statSync(join(cwd, checkpoints()[0]!)).mode & 0o777).toBe(0o600);
 
-    expect(await json(DELETE)).toMatchObject({ code: 0, counts: [[1, 1, 0], [2, 2, 0], [2, 2, 0]], foundNowhere: 1 });
+    expect(await json(DELETE)).toMatchObject({
+      code: 0,
+      counts: [
+        [1, 1, 0],
+        [2, 2, 0],
+        [2, 2, 0],
+      ],
+      foundNowhere: 1,
+    });
     expect([await shop.names(), checkpoints()]).toEqual([everywhere('bob'), []]);
   });
 
@@ -123,7 +172,14 @@ describe('after an error', () => {
     const { json, shop, account } = await stopped();
     account.clock.advance(3_600_000);
     await shop.write('ann', ['offline']);
-    expect(await json(DELETE)).toMatchObject({ code: 2, counts: [[1, 1, 0], [2, 2, 1], [2, 2, 0]] });
+    expect(await json(DELETE)).toMatchObject({
+      code: 2,
+      counts: [
+        [1, 1, 0],
+        [2, 2, 1],
+        [2, 2, 0],
+      ],
+    });
     expect((await json(DELETE)).code).toBe(0);
   });
 
@@ -149,7 +205,10 @@ describe('a legal hold', () => {
       await shop.hold();
       yield 'erase\n';
     }
-    expect(await run([...TARGETS, '--delete'], Readable.from(answer()))).toMatchObject({ code: 1, stderr: expect.stringContaining('LH-42') });
+    expect(await run([...TARGETS, '--delete'], Readable.from(answer()))).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('LH-42'),
+    });
     expect((await shop.names()).map((names) => names.includes('ann'))).toEqual([true, true, true]);
   });
 
@@ -168,7 +227,10 @@ test.each([
   [['--group', 'sessions,orders'], 'Repeat the option'],
   [['--table', 'carts'], 'NAME:ATTRIBUTE'],
   [['--table', 'cart:user_id'], 'does not exist'],
-  [['--region', 'us-east-1', '--table', 'arn:aws:dynamodb:eu-west-1:123456789012:table/carts:user_id'], 'once for each region'],
+  [
+    ['--region', 'us-east-1', '--table', 'arn:aws:dynamodb:eu-west-1:123456789012:table/carts:user_id'],
+    'once for each region',
+  ],
   [[...TARGETS, '--delete'], 'Add --yes'],
   [[...TARGETS, '--max-delete', '1'], 'has no effect on a count'],
   [[...TARGETS, '--subject', 'user'], 'are for --submit'],

@@ -1,8 +1,25 @@
 import { aws_dynamodb as dynamodb, aws_iam as iam, aws_kms as kms, aws_s3 as s3, Duration } from 'aws-cdk-lib';
-import { EnforcementMode, FeatureGroupWithTtl, FeatureType, TableFormat, TableItems, Ttl, TtlEnforcer } from '../../lib';
+import {
+  EnforcementMode,
+  FeatureGroupWithTtl,
+  FeatureType,
+  TableFormat,
+  TableItems,
+  Ttl,
+  TtlEnforcer,
+} from '../../lib';
 import { erasureFindings } from '../../lib/cli/plan/rules/erasures';
 import { EnforcerAccount } from '../enforcer/account';
-import { addGroup, addRawGroup, entriesOf, newStack, permissionsOf, templateOf, warningsOf, withFeatures } from '../support/stacks';
+import {
+  addGroup,
+  addRawGroup,
+  entriesOf,
+  newStack,
+  permissionsOf,
+  templateOf,
+  warningsOf,
+  withFeatures,
+} from '../support/stacks';
 
 const subjects = { user: 'user_id' };
 const ROLE = 'EnforcerErasureRole';
@@ -21,7 +38,10 @@ function everyKind(mode: EnforcementMode, options: object) {
   const encryptionKey = kms.Key.fromKeyArn(stack, 'Key', 'arn:aws:kms:us-east-1:123456789012:key/1');
   for (const tableFormat of [TableFormat.GLUE, TableFormat.ICEBERG]) {
     const offlineStore = { bucket, tableFormat, encryptionKey, ttl: Ttl.days(90) };
-    enforcer.addFeatureGroup(addGroup(stack, { featureGroupName: tableFormat.toLowerCase(), offlineStore }, tableFormat), options);
+    enforcer.addFeatureGroup(
+      addGroup(stack, { featureGroupName: tableFormat.toLowerCase(), offlineStore }, tableFormat),
+      options,
+    );
   }
   enforcer.addTable(table, { ttl: Ttl.days(30), items: TableItems.all(), ...options });
   return templateOf(stack);
@@ -40,9 +60,13 @@ test('subjects add one function with its own role, and give the other roles noth
 
 test("in REPORT_ONLY mode that role can change nothing but the enforcer's own files", () => {
   const permissions = permissionsOf(everyKind(EnforcementMode.REPORT_ONLY, { subjects }), ROLE);
-  const changes = Object.entries(permissions).filter(([action]) => !/:(Get|List|Describe|BatchGet|Query|Scan|Decrypt)/.test(action));
+  const changes = Object.entries(permissions).filter(
+    ([action]) => !/:(Get|List|Describe|BatchGet|Query|Scan|Decrypt)/.test(action),
+  );
   expect(changes.map(([action]) => action).sort()).toEqual(['s3:DeleteObject', 's3:PutObject']);
-  expect(changes.flatMap(([, resources]) => resources).filter((arn) => !arn.includes('EnforcerStorageBucket'))).toEqual([]);
+  expect(changes.flatMap(([, resources]) => resources).filter((arn) => !arn.includes('EnforcerStorageBucket'))).toEqual(
+    [],
+  );
 });
 
 test('grantRequestErasure allows only writing a new request', async () => {
@@ -51,21 +75,32 @@ test('grantRequestErasure allows only writing a new request', async () => {
   enforcer.grantRequestErasure(new iam.Role(stack, 'Api', { assumedBy: new iam.AccountRootPrincipal() }));
   const account = new EnforcerAccount();
   await account.deploy(stack);
-  const [role, Bucket] = [account.resources.find(({ logicalId }) => logicalId.startsWith('Api'))!, [...account.s3.buckets.keys()][0]];
+  const [role, Bucket] = [
+    account.resources.find(({ logicalId }) => logicalId.startsWith('Api'))!,
+    [...account.s3.buckets.keys()][0],
+  ];
   const isAllowed = (operation: string, Key: string, IfNoneMatch?: string) =>
-    account.runtime.call(role.physicalId, 's3', operation, { Bucket, Key, IfNoneMatch }).then(() => true, () => false);
+    account.runtime.call(role.physicalId, 's3', operation, { Bucket, Key, IfNoneMatch }).then(
+      () => true,
+      () => false,
+    );
   expect(await isAllowed('PutObject', 'erasure/requests/a.json', '*')).toBe(true);
   expect([
     await isAllowed('PutObject', 'erasure/requests/a.json'),
     await isAllowed('GetObject', 'erasure/requests/a.json'),
     await isAllowed('DeleteObject', 'erasure/requests/a.json'),
-    ...(await Promise.all(['erasure/ledger.json', 'state/a', 'receipts/a'].map((key) => isAllowed('PutObject', key, '*')))),
+    ...(await Promise.all(
+      ['erasure/ledger.json', 'state/a', 'receipts/a'].map((key) => isAllowed('PutObject', key, '*')),
+    )),
   ]).toEqual(Array(6).fill(false));
 });
 
 test("it lets the caller encrypt with the enforcer's key, and not decrypt", () => {
   const stack = newStack();
-  const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE, encryptionKey: new kms.Key(stack, 'Key') });
+  const enforcer = new TtlEnforcer(stack, 'Enforcer', {
+    mode: EnforcementMode.ENFORCE,
+    encryptionKey: new kms.Key(stack, 'Key'),
+  });
   enforcer.addFeatureGroup(addGroup(stack), { subjects });
   enforcer.grantRequestErasure(new iam.Role(stack, 'Api', { assumedBy: new iam.AccountRootPrincipal() }));
   expect(Object.keys(permissionsOf(templateOf(stack), 'Api')).sort()).toEqual(['kms:GenerateDataKey', 's3:PutObject']);
@@ -75,31 +110,62 @@ test('a group with no TTL and no offline store gets no access to S3 or Athena, a
   const { stack, enforcer } = setUp({ mode: EnforcementMode.REPORT_ONLY });
   enforcer.addFeatureGroup(addRawGroup(stack), { subjects });
   const template = templateOf(stack);
-  expect([permissionsOf(template, ROLE)['s3:GetObjectVersion'], entriesOf(template, 'AWS::Athena::WorkGroup'), warningsOf(stack)]).toEqual([undefined, [], []]);
+  expect([
+    permissionsOf(template, ROLE)['s3:GetObjectVersion'],
+    entriesOf(template, 'AWS::Athena::WorkGroup'),
+    warningsOf(stack),
+  ]).toEqual([undefined, [], []]);
 });
 
 test('an import that may have history gets its folder in any bucket, and a warning', () => {
   const { stack, enforcer } = setUp();
   enforcer.addFeatureGroup(FeatureGroupWithTtl.fromFeatureGroupName(stack, 'Old', 'old'), { subjects });
-  expect(permissionsOf(templateOf(stack), ROLE)['s3:GetObjectVersion']).toEqual([expect.stringContaining('offline-store/old-??????????/*')]);
+  expect(permissionsOf(templateOf(stack), ROLE)['s3:GetObjectVersion']).toEqual([
+    expect.stringContaining('offline-store/old-??????????/*'),
+  ]);
   expect(warningsOf(stack)).toContainEqual(expect.stringContaining('offlineStoreUnknown'));
 });
 
 test.each<[string, (parts: ReturnType<typeof setUp>) => unknown, object?]>([
-  ['subjects is "user_id"', ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subjects: 'user_id' as any })],
+  [
+    'subjects is "user_id"',
+    ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subjects: 'user_id' as any }),
+  ],
   ['Name each kind', ({ enforcer, table }) => enforcer.addTable(table, { subjects: {} })],
-  ['subjects has the name "a user"', ({ enforcer, table }) => enforcer.addTable(table, { subjects: { 'a user': 'id' } })],
-  ['name of one feature or attribute', ({ enforcer, table }) => enforcer.addTable(table, { subjects: { user: ['a'] as any } })],
-  ['Did you mean subjects', ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subject: subjects } as any)],
-  ['has no such feature', ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subjects: { user: 'userid' } })],
+  [
+    'subjects has the name "a user"',
+    ({ enforcer, table }) => enforcer.addTable(table, { subjects: { 'a user': 'id' } }),
+  ],
+  [
+    'name of one feature or attribute',
+    ({ enforcer, table }) => enforcer.addTable(table, { subjects: { user: ['a'] as any } }),
+  ],
+  [
+    'Did you mean subjects',
+    ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subject: subjects } as any),
+  ],
+  [
+    'has no such feature',
+    ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subjects: { user: 'userid' } }),
+  ],
   [
     'is Fractional',
-    ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack, withFeatures({ name: 'f', type: FeatureType.FRACTIONAL })), { subjects: { user: 'F' } }),
+    ({ stack, enforcer }) =>
+      enforcer.addFeatureGroup(addGroup(stack, withFeatures({ name: 'f', type: FeatureType.FRACTIONAL })), {
+        subjects: { user: 'F' },
+      }),
   ],
   ['ttl is missing', ({ enforcer, table }) => enforcer.addTable(table, { subjects, items: TableItems.all() })],
-  ['with subjects was already added', ({ enforcer, table }) => [1, 2].forEach(() => enforcer.addTable(table, { subjects }))],
+  [
+    'with subjects was already added',
+    ({ enforcer, table }) => [1, 2].forEach(() => enforcer.addTable(table, { subjects })),
+  ],
   ['no target has subjects', ({ stack, enforcer }) => enforcer.grantRequestErasure(new iam.User(stack, 'Api'))],
-  ['a request can take 10 days', ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subjects }), { erasureDeadline: Duration.days(9) }],
+  [
+    'a request can take 10 days',
+    ({ stack, enforcer }) => enforcer.addFeatureGroup(addGroup(stack), { subjects }),
+    { erasureDeadline: Duration.days(9) },
+  ],
   ['erasureDeadline is 30, but must be a Duration', () => {}, { erasureDeadline: 30 }],
 ])('synthesis says: %s', (message, act, props) => {
   expect(() => {
@@ -112,7 +178,9 @@ test.each<[string, (parts: ReturnType<typeof setUp>) => unknown, object?]>([
 describe('plan', () => {
   const config = (mode: string, given?: object): any => ({
     mode,
-    erasure: given && { targets: ['online', 'offline'].map((store) => ({ store, name: 'g', path: 'Shop/G', subjects: given })) },
+    erasure: given && {
+      targets: ['online', 'offline'].map((store) => ({ store, name: 'g', path: 'Shop/G', subjects: given })),
+    },
   });
   test.each([
     [config('ENFORCE'), config('ENFORCE', subjects), ['erasures-start']],

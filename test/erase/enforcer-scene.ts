@@ -15,7 +15,12 @@ export interface Declared extends Partial<TtlEnforcerProps> {
   tableSubjects?: Record<string, string> | null;
 }
 
-function stackWith({ days, tableFormat = TableFormat.GLUE, tableSubjects = { user: 'user_id' }, ...props }: Declared): Stack {
+function stackWith({
+  days,
+  tableFormat = TableFormat.GLUE,
+  tableSubjects = { user: 'user_id' },
+  ...props
+}: Declared): Stack {
   const stack = newStack();
   const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE, ...props });
   enforcer.notify(new sns.Topic(stack, 'OnCall'));
@@ -58,7 +63,10 @@ export class ErasureScene extends EnforcerAccount {
 
   submit(names: string[], reference = 'DSAR-1', more: object = {}): string {
     const key = `erasure/requests/${reference}/user.json`;
-    this.workBucket.put(key, JSON.stringify({ formatVersion: 1, reference, subject: 'user', identifiers: names.map(id), ...more }));
+    this.workBucket.put(
+      key,
+      JSON.stringify({ formatVersion: 1, reference, subject: 'user', identifiers: names.map(id), ...more }),
+    );
     return key;
   }
 
@@ -71,7 +79,9 @@ export class ErasureScene extends EnforcerAccount {
   }
 
   receipts(reference = 'DSAR-1'): Receipt[] {
-    return this.objects('receipts/').flatMap(([key, body]) => (key.includes(`/${reference}/`) ? [JSON.parse(body)] : []));
+    return this.objects('receipts/').flatMap(([key, body]) =>
+      key.includes(`/${reference}/`) ? [JSON.parse(body)] : [],
+    );
   }
 
   /** The request's status, and then each store's with its counts. */

@@ -16,7 +16,14 @@ describe.each([undefined, 'Enabled', 'Suspended'] as const)('with versioning %s'
     put('2027-03-02T00', ['ann']);
     const untouched = put('2027-03-03T00', ['bob']);
 
-    expect(await erase(['ann', 'nobody'])).toMatchObject({ found: 4, erased: 4, left: 0, isClean: true, seen: ['ann'], read: 4 });
+    expect(await erase(['ann', 'nobody'])).toMatchObject({
+      found: 4,
+      erased: 4,
+      left: 0,
+      isClean: true,
+      seen: ['ann'],
+      read: 4,
+    });
     expect(holds('ann@example.com')).toBe(false);
     expect(await currentRows(bucket)).toEqual(['cyd', 'bob', 'anna', 'bob'].map((id) => row(id)));
     expect(bucket.versionsOf(untouched.key)).toEqual([untouched]);
@@ -33,14 +40,22 @@ describe.each([undefined, 'Enabled', 'Suspended'] as const)('with versioning %s'
 test('a count changes nothing', async () => {
   const { put, erase, changes } = filesScene();
   put(HOUR, ['ann', 'bob']);
-  expect(await erase(['ann'], { erases: false })).toMatchObject({ found: 1, left: 1, isClean: false, rules: ['erasure-found'] });
+  expect(await erase(['ann'], { erases: false })).toMatchObject({
+    found: 1,
+    left: 1,
+    isClean: false,
+    rules: ['erasure-found'],
+  });
   expect(changes()).toEqual([]);
 });
 
 test("a neighbor's folder is neither read nor changed", async () => {
   const { put, erase, bucket, s3 } = filesScene();
   put(HOUR, ['ann', 'bob']);
-  const neighbor = bucket.put(glueKey(HOUR, undefined, `${STORES}g-1700000000-v2-1700000000/`), parquetOf([row('ann')]));
+  const neighbor = bucket.put(
+    glueKey(HOUR, undefined, `${STORES}g-1700000000-v2-1700000000/`),
+    parquetOf([row('ann')]),
+  );
   await erase(['ann']);
   expect(bucket.versionsOf(neighbor.key)).toEqual([neighbor]);
   expect(s3.calls.filter(({ input }) => input.Key && !input.Key.startsWith(ROOT))).toEqual([]);
@@ -62,7 +77,11 @@ test('one pass serves every request, and each has its own counts', async () => {
   put(HOUR, ['ann', 'bob', 'bob', 'cyd']);
   put('2027-03-02T00', ['dee']);
   const { results } = await eraseAll([['ann', 'bob'], ['bob'], ['eve']]);
-  expect(results.map(({ found, erased, wasAbsent }) => [found, erased, wasAbsent])).toEqual([[3, 3, false], [2, 2, false], [0, 0, true]]);
+  expect(results.map(({ found, erased, wasAbsent }) => [found, erased, wasAbsent])).toEqual([
+    [3, 3, false],
+    [2, 2, false],
+    [0, 0, true],
+  ]);
   expect(s3.calls.filter(({ operation }) => operation === 'PutObject')).toHaveLength(1);
 });
 
@@ -70,8 +89,15 @@ test.each([1, 2, 8])('%i parts read each file once, in short steps and pages, wh
   const { put, erase, bucket, s3, clock } = filesScene(VERSIONED);
   s3.pageSize = 3;
   s3.beforeCall = () => clock.sleep(400);
-  for (let file = 0; file < 40; file++) put(`2027-0${1 + (file % 3)}-1${file % 7}T0${file % 2}`, ['ann'], {}, `${file}.parquet`);
-  for (const path of ['a.parquet', 'data/a.parquet', 'data/year=2027/z.parquet', 'data/other/a.parquet', 'copy/data/a']) {
+  for (let file = 0; file < 40; file++)
+    put(`2027-0${1 + (file % 3)}-1${file % 7}T0${file % 2}`, ['ann'], {}, `${file}.parquet`);
+  for (const path of [
+    'a.parquet',
+    'data/a.parquet',
+    'data/year=2027/z.parquet',
+    'data/other/a.parquet',
+    'copy/data/a',
+  ]) {
     bucket.put(ROOT + path, parquetOf([row('ann')]));
   }
   expect(await erase(['ann'], { workers, erases: false, stepMs: 500 })).toMatchObject({ found: 45, read: 45 });
@@ -203,7 +229,10 @@ describe('it is not complete', () => {
 
 test('a large file is read in ranges, and rewritten', async () => {
   const { bucket, erase, ids, s3 } = filesScene();
-  bucket.put(glueKey(HOUR), parquetOf(['ann', 'bob'].map((id) => row(id, { blob: randomBytes(600_000).toString('hex') }))));
+  bucket.put(
+    glueKey(HOUR),
+    parquetOf(['ann', 'bob'].map((id) => row(id, { blob: randomBytes(600_000).toString('hex') }))),
+  );
   expect([(await erase(['ann'])).isClean, await ids()]).toEqual([true, ['bob']]);
   expect(s3.calls.find(({ operation }) => operation === 'GetObject')!.input.Range).toBeDefined();
 });
@@ -226,7 +255,11 @@ describe('identifiers match exactly', () => {
   test('as 64-bit numbers, and 007 is then reported and not taken for 7', async () => {
     const { put, erase, ids } = filesScene({}, 'Integral');
     put(HOUR, [7n, 9007199254740992n, 9007199254740993n]);
-    expect(await erase(['007', '9007199254740993', 'ann'])).toMatchObject({ erased: 1, isClean: false, rules: ['erasure-number-spelling'] });
+    expect(await erase(['007', '9007199254740993', 'ann'])).toMatchObject({
+      erased: 1,
+      isClean: false,
+      rules: ['erasure-number-spelling'],
+    });
     expect(await ids()).toEqual([7n, 9007199254740992n]);
   });
 });
@@ -245,7 +278,11 @@ test.each([
   ['score', 'is Fractional'],
 ])('the subject %s is not checked, and never a pass', async (feature, text) => {
   const result = await filesScene().erase(['ann'], {}, [feature]);
-  expect(result).toMatchObject({ isClean: false, rules: ['erasure-subject-unusable'], text: expect.stringContaining(text) });
+  expect(result).toMatchObject({
+    isClean: false,
+    rules: ['erasure-subject-unusable'],
+    text: expect.stringContaining(text),
+  });
 });
 
 test('a replica is named as out of reach', async () => {

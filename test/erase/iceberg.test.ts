@@ -12,7 +12,11 @@ test('queries stop showing the person at once, and it is clean only when the fil
 
   const first = await erase(['ann']);
   expect(first).toMatchObject({ found: 3, erased: 0, left: 3, isClean: false, rules: ['erasure-needs-vacuum'] });
-  expect([visible(), holds('value of ann'), first.vacuumAt]).toEqual([['bob', 'cyd'], true, Date.parse('2027-03-20T11:00Z')]);
+  expect([visible(), holds('value of ann'), first.vacuumAt]).toEqual([
+    ['bob', 'cyd'],
+    true,
+    Date.parse('2027-03-20T11:00Z'),
+  ]);
 
   append('2027-03-15', 'dee');
   clock.advance(4 * DAY_MS);
@@ -38,7 +42,11 @@ test('no statement has an identifier, and the table of identifiers has only thos
   ]);
   const written = s3.calls.filter(({ operation }) => operation === 'PutObject').map(({ input }) => input.Body);
   expect(written).toEqual([`${Buffer.from(ID).toString('hex').toUpperCase()}\n`]);
-  expect([visible(), [...athena.textTables], bucket.keys().filter((key) => key.includes('identifiers'))]).toEqual([['bob'], [], []]);
+  expect([visible(), [...athena.textTables], bucket.keys().filter((key) => key.includes('identifiers'))]).toEqual([
+    ['bob'],
+    [],
+    [],
+  ]);
 });
 
 test("the identifiers are written under the group's key", async () => {
@@ -46,7 +54,10 @@ test("the identifiers are written under the group's key", async () => {
   group.OfflineStoreConfig.S3StorageConfig.KmsKeyId = 'arn:key';
   append('2027-03-01', 'ann');
   await erase(['ann']);
-  expect(s3.calls.find(({ operation }) => operation === 'PutObject')!.input).toMatchObject({ ServerSideEncryption: 'aws:kms', SSEKMSKeyId: 'arn:key' });
+  expect(s3.calls.find(({ operation }) => operation === 'PutObject')!.input).toMatchObject({
+    ServerSideEncryption: 'aws:kms',
+    SSEKMSKeyId: 'arn:key',
+  });
 });
 
 test.each([
@@ -71,7 +82,11 @@ describe('a manifest that still names the person', () => {
     const eraseAfter = (days: number) => (clock.advance(days * DAY_MS), erase([String(person)]));
     append('2027-03-01', person!, other!);
     await eraseAfter(0);
-    expect(await eraseAfter(6)).toMatchObject({ left: 0, isClean: false, text: expect.stringContaining('1 metadata file') });
+    expect(await eraseAfter(6)).toMatchObject({
+      left: 0,
+      isClean: false,
+      text: expect.stringContaining('1 metadata file'),
+    });
     append('2027-03-21', other!);
     expect(await eraseAfter(6)).toMatchObject({ isClean: true });
   });
@@ -96,7 +111,11 @@ test('files that VACUUM leaves as noncurrent versions are not a pass', async () 
   append('2027-03-01', 'abe', 'ann', 'bob');
   await erase(['ann']);
   clock.advance(6 * DAY_MS);
-  expect(await erase(['ann'])).toMatchObject({ erased: 0, left: 1, rules: ['erasure-needs-vacuum', 'offline-versions-kept'] });
+  expect(await erase(['ann'])).toMatchObject({
+    erased: 0,
+    left: 1,
+    rules: ['erasure-needs-vacuum', 'offline-versions-kept'],
+  });
 });
 
 test('a table that Athena may not work on gets no statement, and says why', async () => {
@@ -124,5 +143,10 @@ test('a table of identifiers that a killed run left is found, and removed', asyn
   athena.textTables.set(`ml.${name}`, 'somewhere');
   expect(await erase(['ann'], { erases: false })).toMatchObject({ isClean: false });
   expect(await erase(['ann'])).toMatchObject({ isClean: true });
-  expect([holds('616E6E'), athena.textTables.size, athena.tables.size, bucket.current(other.key)]).toEqual([false, 0, 1, other]);
+  expect([holds('616E6E'), athena.textTables.size, athena.tables.size, bucket.current(other.key)]).toEqual([
+    false,
+    0,
+    1,
+    other,
+  ]);
 });

@@ -13,7 +13,10 @@ const IDS = ['007', 'zoë', 'Doe, J'];
 
 test.each<[string, string | Buffer, string?]>([
   ['lines', '007\nzoë\n"Doe, J"'],
-  ['a byte order mark, CRLF, spaces, blank lines and a repeat', '\uFEFF007\r\n\r\n  zoë\u00A0\t\r\n007\r\n"Doe, J"\r\n\r\n'],
+  [
+    'a byte order mark, CRLF, spaces, blank lines and a repeat',
+    '\uFEFF007\r\n\r\n  zoë\u00A0\t\r\n007\r\n"Doe, J"\r\n\r\n',
+  ],
   ['lines that end in CR', '007\rzoë\r"Doe, J"\r'],
   ["PowerShell's UTF-16", Buffer.from('\uFEFF007\r\nzoë\r\n"Doe, J"\r\n', 'utf16le')],
   ['one column with empty ones beside it', '="007",,\nzoë,,\n,,\n"Doe, J",,\n'],

@@ -8,7 +8,10 @@ const NAMES = ['ann', 'bob', 'cyd', 'dee'];
 const KILL = new TypeError('The process was killed.');
 
 /** The versions of one file, oldest first, each with the names of its rows. */
-const FILE = fc.array(fc.array(fc.constantFrom(...NAMES), { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 });
+const FILE = fc.array(fc.array(fc.constantFrom(...NAMES), { minLength: 1, maxLength: 4 }), {
+  minLength: 1,
+  maxLength: 3,
+});
 
 test('a kill or a lost answer at any call loses no row of anyone else, and the next run finishes', async () => {
   const property = fc.asyncProperty(
@@ -25,7 +28,8 @@ test('a kill or a lost answer at any call loses no row of anyone else, and the n
           }
         }
         bucket.versioning = versioning;
-        const others = async () => (await currentRows(bucket)).filter(({ user_id }) => !erased.includes(String(user_id)));
+        const others = async () =>
+          (await currentRows(bucket)).filter(({ user_id }) => !erased.includes(String(user_id)));
         const wanted = await others();
 
         const call = s3.call.bind(s3);

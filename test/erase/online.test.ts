@@ -34,13 +34,22 @@ async function scene(assumptions: Partial<Assumptions> = {}, { idType = 'String'
     ...{ clock, store, calls, hooks, list },
     deletions: () => calls.filter(({ operation }) => operation === 'DeleteRecord').map(({ input }) => input),
     put: (id: string, { offset = -DAY, owner = 'nobody', TtlDuration = undefined as object | undefined } = {}) => {
-      const Record = Object.entries({ id, at: timeOf(offset), owner }).map(([FeatureName, ValueAsString]) => ({ FeatureName, ValueAsString }));
+      const Record = Object.entries({ id, at: timeOf(offset), owner }).map(([FeatureName, ValueAsString]) => ({
+        FeatureName,
+        ValueAsString,
+      }));
       return store.call('PutRecord', { FeatureGroupName, Record, TtlDuration });
     },
     softDelete: (id: string, offset = 0) =>
       store.call('DeleteRecord', { FeatureGroupName, RecordIdentifierValueAsString: id, EventTime: timeOf(offset) }),
     erase: (identifiers: string[], options?: ErasureOptions, attributes = ['id']) =>
-      runErasure({ sagemaker: store.sagemaker, records }, { store: 'online', name: 'g', attributes }, clock, [identifiers], options),
+      runErasure(
+        { sagemaker: store.sagemaker, records },
+        { store: 'online', name: 'g', attributes },
+        clock,
+        [identifiers],
+        options,
+      ),
   };
 }
 
@@ -49,22 +58,39 @@ describe.each<Partial<Assumptions>>([
   { eventTimePrecision: 'seconds', eventTimeDecimals: 'zero-or-three' },
   { equalDeleteTime: 'deletes', hardDeleteAfterSoft: 'always', emptyMembers: 'nulls', recordsPerBatch: 2 },
 ])('under %j', (assumptions) => {
-  test.each(['String', 'Fractional'])('live, future and soft-deleted records go, with no marker, at a %s time', async (timeType) => {
-    const { put, softDelete, erase, list, deletions } = await scene(assumptions, { timeType });
-    for (const id of ['live', 'soft', 'soft-in-future', 'other', 'other-soft']) await put(id);
-    await put('future', { offset: 3_000 * DAY + 500 });
-    await Promise.all([softDelete('soft'), softDelete('other-soft'), softDelete('soft-in-future', 500 * DAY)]);
+  test.each(['String', 'Fractional'])(
+    'live, future and soft-deleted records go, with no marker, at a %s time',
+    async (timeType) => {
+      const { put, softDelete, erase, list, deletions } = await scene(assumptions, { timeType });
+      for (const id of ['live', 'soft', 'soft-in-future', 'other', 'other-soft']) await put(id);
+      await put('future', { offset: 3_000 * DAY + 500 });
+      await Promise.all([softDelete('soft'), softDelete('other-soft'), softDelete('soft-in-future', 500 * DAY)]);
 
-    const result = await erase(['live', 'future', 'soft', 'soft-in-future', 'never']);
-    expect(result).toMatchObject({ found: 4, erased: 4, left: 0, isClean: true, seen: ['live', 'future', 'soft', 'soft-in-future'] });
-    expect(await list()).toEqual(['other', 'other-soft']);
-    for (const input of deletions()) expect(input).toMatchObject({ DeletionMode: 'HardDelete', TargetStores: ['OnlineStore'] });
-  });
+      const result = await erase(['live', 'future', 'soft', 'soft-in-future', 'never']);
+      expect(result).toMatchObject({
+        found: 4,
+        erased: 4,
+        left: 0,
+        isClean: true,
+        seen: ['live', 'future', 'soft', 'soft-in-future'],
+      });
+      expect(await list()).toEqual(['other', 'other-soft']);
+      for (const input of deletions())
+        expect(input).toMatchObject({ DeletionMode: 'HardDelete', TargetStores: ['OnlineStore'] });
+    },
+  );
 
   test('another feature can be the subject', async () => {
     const { put, erase, list } = await scene(assumptions);
-    await Promise.all([put('a', { owner: 'ann', offset: -1_500 }), put('b', { owner: 'ann', offset: DAY }), put('ann', { owner: 'bob' })]);
-    expect([await erase(['ann'], {}, ['OWNER']), await list()]).toMatchObject([{ found: 2, erased: 2, isClean: true }, ['ann']]);
+    await Promise.all([
+      put('a', { owner: 'ann', offset: -1_500 }),
+      put('b', { owner: 'ann', offset: DAY }),
+      put('ann', { owner: 'bob' }),
+    ]);
+    expect([await erase(['ann'], {}, ['OWNER']), await list()]).toMatchObject([
+      { found: 2, erased: 2, isClean: true },
+      ['ann'],
+    ]);
   });
 });
 
@@ -95,20 +121,31 @@ test('a look between the first and the last lists nothing, and deletes only what
   expect([calls.some(({ operation }) => operation === 'ListRecords'), deletions().length]).toEqual([false, 1]);
 });
 
-test.each(['BatchGetRecord', 'DeleteRecord'])("a record that becomes someone else's just before %s stays", async (moment) => {
-  const { put, erase, hooks, list } = await scene();
-  await put('order', { owner: 'ann', offset: -10_000 });
-  const afterStep = (part: any) => {
-    if (part.isDone) hooks.before ??= (operation) => operation === moment && put('order', { owner: 'bob', offset: -9_900 });
-  };
-  expect([(await erase(['ann'], { afterStep }, ['owner'])).isClean, await list()]).toEqual([true, ['order']]);
-});
+test.each(['BatchGetRecord', 'DeleteRecord'])(
+  "a record that becomes someone else's just before %s stays",
+  async (moment) => {
+    const { put, erase, hooks, list } = await scene();
+    await put('order', { owner: 'ann', offset: -10_000 });
+    const afterStep = (part: any) => {
+      if (part.isDone)
+        hooks.before ??= (operation) => operation === moment && put('order', { owner: 'bob', offset: -9_900 });
+    };
+    expect([(await erase(['ann'], { afterStep }, ['owner'])).isClean, await list()]).toEqual([true, ['order']]);
+  },
+);
 
 test('a record that AWS keeps after accepting the deletion is not counted as erased', async () => {
   const { put, erase, hooks } = await scene();
   await Promise.all([put('ann'), put('bob')]);
-  hooks.before = (operation, input) => operation === 'DeleteRecord' && input.RecordIdentifierValueAsString === 'ann' && 'ignore';
-  expect(await erase(['ann', 'bob'])).toMatchObject({ found: 2, erased: 1, left: 1, isClean: false, rules: ['erasure-left'] });
+  hooks.before = (operation, input) =>
+    operation === 'DeleteRecord' && input.RecordIdentifierValueAsString === 'ann' && 'ignore';
+  expect(await erase(['ann', 'bob'])).toMatchObject({
+    found: 2,
+    erased: 1,
+    left: 1,
+    isClean: false,
+    rules: ['erasure-left'],
+  });
 });
 
 test('nor is a soft-deleted identifier that it keeps', async () => {
@@ -122,7 +159,9 @@ test('a record that a listing skips is still found by its identifier', async () 
   const { put, erase, store, list } = await scene();
   await put('ann');
   const call = store.service.call.bind(store.service);
-  const skip = jest.spyOn(store.service, 'call').mockImplementation((one: any) => (one.operation === 'ListRecords' ? { RecordIdentifiers: [] } : call(one)));
+  const skip = jest
+    .spyOn(store.service, 'call')
+    .mockImplementation((one: any) => (one.operation === 'ListRecords' ? { RecordIdentifiers: [] } : call(one)));
   expect((await erase(['ann'])).erased).toBe(1);
   skip.mockRestore();
   expect(await list()).toEqual([]);
@@ -149,7 +188,11 @@ test('a listing whose token has expired starts again, and counts nothing twice',
   const { put, erase, hooks } = await scene();
   for (let index = 0; index < 30; index++) await put(`order-${index}`, { owner: 'ann' });
   const afterStep = () => {
-    hooks.before ??= (operation) => operation === 'ListRecords' && ((hooks.before = () => false), Promise.reject(awsError('ValidationError')));
+    hooks.before ??= (operation) =>
+      operation === 'ListRecords' && ((hooks.before = () => false), Promise.reject(awsError('ValidationError')));
   };
-  expect(await erase(['ann'], { rate: 5, stepMs: 2_000, afterStep }, ['owner'])).toMatchObject({ found: 30, erased: 30 });
+  expect(await erase(['ann'], { rate: 5, stepMs: 2_000, afterStep }, ['owner'])).toMatchObject({
+    found: 30,
+    erased: 30,
+  });
 });

@@ -37,7 +37,7 @@ test('a second request with the reference replaces no open one, and is not hidde
   expect((await scene.command('report', '--erasure', 'DSAR-1')).code).toBe(2);
 });
 
-test("a subject that no enforcer has is refused, with those that they have", async () => {
+test('a subject that no enforcer has is refused, with those that they have', async () => {
   const { code, stderr } = await submit(await ErasureScene.with(), ['ann'], { subject: 'User' });
   expect([code, stderr]).toEqual([1, expect.stringContaining('They have: user.')]);
 });
@@ -53,7 +53,11 @@ test('a reference stays text in the key and on the page', async () => {
 
 test.each<[string, (scene: ErasureScene) => unknown]>([
   ['is damaged', (scene) => scene.workBucket.put(scene.objects('receipts/').at(-1)![0], '{"status":"complete"}')],
-  ['cannot be read', (scene) => (scene.intercept = ({ operation }) => operation === 'GetObject' && Promise.reject(awsError('AccessDenied', 403)))],
+  [
+    'cannot be read',
+    (scene) =>
+      (scene.intercept = ({ operation }) => operation === 'GetObject' && Promise.reject(awsError('AccessDenied', 403))),
+  ],
   ['is no longer updated', (scene) => scene.clock.advance(3 * DAY)],
 ])('a receipt that %s is an error, and never a pass', async (_, fault) => {
   const scene = await ErasureScene.with();
@@ -67,10 +71,16 @@ test.each<[string, (scene: ErasureScene) => unknown]>([
 test('report and run --wait show what needs attention, also for an enforcer that only erases', async () => {
   const scene = await ErasureScene.with();
   await submit(scene);
-  expect(await scene.command('run', '--wait')).toMatchObject({ code: 0, stdout: expect.stringContaining('[erasures-open]') });
+  expect(await scene.command('run', '--wait')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('[erasures-open]'),
+  });
   scene.workBucket.put('erasure/requests/bad.json', '[');
   await scene.runDaily(1);
-  expect(await scene.command('report')).toMatchObject({ code: 2, stdout: expect.stringMatching(/erasure-request-refused.*Erasure requests need attention/s) });
+  expect(await scene.command('report')).toMatchObject({
+    code: 2,
+    stdout: expect.stringMatching(/erasure-request-refused.*Erasure requests need attention/s),
+  });
   scene.workBucket.delete('erasure/requests/bad.json');
   await scene.runDaily(1);
   expect((await scene.command('report')).code).toBe(0);

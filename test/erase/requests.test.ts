@@ -25,12 +25,18 @@ test('a request is erased by the next run, stays open for late data, and leaves 
   expect(scene.status()).toEqual(['complete', ...each('erased 1/1/0')]);
   expect({ ...scene.receipts()[0], id: 'ID' }).toMatchSnapshot();
   expect(JSON.stringify(scene.objects(''))).not.toContain(id('ann'));
-  expect(scene.takeMessages()).toMatchObject([{ attributes: { severity: 'information' }, body: expect.stringContaining('Complete: DSAR-1') }]);
+  expect(scene.takeMessages()).toMatchObject([
+    { attributes: { severity: 'information' }, body: expect.stringContaining('Complete: DSAR-1') },
+  ]);
 
   const [receipt] = scene.receipts();
   await scene.shop.write('ann');
   await scene.runDaily(2);
-  expect([scene.receipts(), await scene.shop.names(), scene.takeMessages()]).toEqual([[receipt], everywhere('ann', 'bob'), []]);
+  expect([scene.receipts(), await scene.shop.names(), scene.takeMessages()]).toEqual([
+    [receipt],
+    everywhere('ann', 'bob'),
+    [],
+  ]);
   expect(scene.runtime.metric('Findings').filter(Boolean)).toEqual([]);
 });
 
@@ -40,14 +46,19 @@ test('only a target that names the subject is touched, and only by its own attri
   scene.submit(['ann']);
   scene.submit(['bob'], 'RECALL-1', { subject: 'product' });
   await scene.run();
-  expect([await scene.shop.names(), [...scene.table('carts').items.keys()]]).toEqual([[['bob'], ['bob'], ['ann', 'bob']], ['cart-1', 'cart-2', 'other']]);
+  expect([await scene.shop.names(), [...scene.table('carts').items.keys()]]).toEqual([
+    [['bob'], ['bob'], ['ann', 'bob']],
+    ['cart-1', 'cart-2', 'other'],
+  ]);
   await scene.runDaily(1);
   expect([scene.status().length, scene.status('RECALL-1')]).toEqual([3, ['complete', 'table erased 1/1/0']]);
 });
 
 test('many requests share one pass, and later passes read only new files', async () => {
   const scene = await ErasureScene.with();
-  const reads = () => scene.s3.calls.splice(0).filter(({ operation, input }) => operation === 'GetObject' && input.Bucket === 'lake').length;
+  const reads = () =>
+    scene.s3.calls.splice(0).filter(({ operation, input }) => operation === 'GetObject' && input.Bucket === 'lake')
+      .length;
   for (let number = 0; number < 20; number++) scene.submit([`nobody-${number}`], `DSAR-${number}`);
   await scene.run();
   expect(reads()).toBe(2);
@@ -75,7 +86,10 @@ test('late rows are erased quietly. A person who comes back is erased again, rep
   await scene.runDaily(6);
   expect(scene.status()[0]).toBe('open');
   await scene.runDaily(2);
-  expect([scene.status()[0], scene.receipts()[0]!.stores.map(({ returns }) => returns)]).toEqual(['complete', [1, 2, 1]]);
+  expect([scene.status()[0], scene.receipts()[0]!.stores.map(({ returns }) => returns)]).toEqual([
+    'complete',
+    [1, 2, 1],
+  ]);
 });
 
 test('a row that arrives just before the last look keeps the request open for one more', async () => {
@@ -91,11 +105,15 @@ test('a row that arrives just before the last look keeps the request open for on
 
 test('an Iceberg table is complete once VACUUM has removed the files, with no alarm meanwhile', async () => {
   const scene = await ErasureScene.with({ tableFormat: TableFormat.ICEBERG });
-  const { OfflineStoreConfig: config }: any = await scene.store.call('DescribeFeatureGroup', { FeatureGroupName: 'sessions' });
+  const { OfflineStoreConfig: config }: any = await scene.store.call('DescribeFeatureGroup', {
+    FeatureGroupName: 'sessions',
+  });
   const uri = config.S3StorageConfig.ResolvedOutputS3Uri.replace(/data$/, '');
   const table = new FakeIcebergTable(scene.clock, scene.s3.bucket('lake'), uri, 'event_time', REAL_FILES);
   scene.athena.tables.set(`sagemaker_featurestore.${config.DataCatalogConfig.TableName}`, table);
-  table.append(...['abe', 'ann', 'bob'].map((name) => ({ id: id(name), eventTime: '2026-12-31T00:00:00Z', value: '' })));
+  table.append(
+    ...['abe', 'ann', 'bob'].map((name) => ({ id: id(name), eventTime: '2026-12-31T00:00:00Z', value: '' })),
+  );
   scene.submit(['ann']);
   await scene.runDaily(5, 0);
   expect([table.rows.length, scene.status()[2]]).toEqual([2, 'offline present 1/0/1']);
@@ -110,13 +128,20 @@ test('REPORT_ONLY only counts, even if its role still could erase, and warns bef
   const isAllowed = scene.runtime.call.bind(scene.runtime);
   await scene.declare({ mode: EnforcementMode.REPORT_ONLY });
   scene.runtime.call = (role, service, operation, input) =>
-    /^(Delete|Put)/.test(operation) ? scene.call(service, operation, input) : isAllowed(role, service, operation, input);
+    /^(Delete|Put)/.test(operation)
+      ? scene.call(service, operation, input)
+      : isAllowed(role, service, operation, input);
   scene.submit(['ann']);
   await scene.runDaily(20, 0);
-  expect([await scene.shop.names(), scene.status()]).toEqual([everywhere('ann', 'bob'), ['open', ...each('present 1/0/1')]]);
+  expect([await scene.shop.names(), scene.status()]).toEqual([
+    everywhere('ann', 'bob'),
+    ['open', ...each('present 1/0/1')],
+  ]);
   expect([scene.takeMessages(), scene.runtime.denied]).toEqual([[], []]);
   await scene.runDaily(3);
-  expect(scene.takeMessages()).toMatchObject([{ attributes: { severity: 'action-needed' }, body: expect.stringContaining('[erasure-late]') }]);
+  expect(scene.takeMessages()).toMatchObject([
+    { attributes: { severity: 'action-needed' }, body: expect.stringContaining('[erasure-late]') },
+  ]);
 
   await scene.declare({});
   await scene.runDaily(9);
@@ -147,12 +172,18 @@ describe('a bad request is a finding, quotes nothing, and does not stop the othe
   ])('%s', async (_, change, text) => {
     const scene = await ErasureScene.with();
     const good = { formatVersion: 1, reference: 'BAD', subject: 'user', identifiers: [id('bob')] };
-    scene.workBucket.put(`erasure/requests/${id('bob')}.json`, typeof change === 'string' ? change : JSON.stringify({ ...good, ...change }));
+    scene.workBucket.put(
+      `erasure/requests/${id('bob')}.json`,
+      typeof change === 'string' ? change : JSON.stringify({ ...good, ...change }),
+    );
     scene.submit(['ann']);
     await scene.run();
     expect([await scene.shop.names(), scene.alarms]).toEqual([everywhere('bob'), ['erasure-request-refused']]);
     expect(scene.visibleText).not.toContain(PERSON);
-    expect([scene.takeMessages()[0]!.body, scene.runtime.metric('Findings')]).toEqual([expect.stringContaining(text), [1]]);
+    expect([scene.takeMessages()[0]!.body, scene.runtime.metric('Findings')]).toEqual([
+      expect.stringContaining(text),
+      [1],
+    ]);
   });
 });
 
@@ -174,15 +205,28 @@ test('a request whose file is deleted or replaced is withdrawn, with what it had
   scene.submit(['dee'], 'DSAR-2');
   await scene.shop.write('ann');
   await scene.runDaily(2);
-  expect([scene.status(), await scene.shop.names()]).toEqual([['withdrawn', ...each('watched 1/1/0')], everywhere('ann', 'bob')]);
-  expect([scene.receipts('DSAR-2').map(({ status }) => status).sort(), scene.objects('erasure/requests/').length]).toEqual([['open', 'withdrawn'], 1]);
+  expect([scene.status(), await scene.shop.names()]).toEqual([
+    ['withdrawn', ...each('watched 1/1/0')],
+    everywhere('ann', 'bob'),
+  ]);
+  expect([
+    scene
+      .receipts('DSAR-2')
+      .map(({ status }) => status)
+      .sort(),
+    scene.objects('erasure/requests/').length,
+  ]).toEqual([['open', 'withdrawn'], 1]);
 });
 
 describe('a request never closes on a store that was not checked', () => {
   test.each<[string, (scene: ErasureScene) => unknown, string]>([
     ['a denied scan', (scene) => scene.denied.add('Scan'), 'check-failed'],
     ['a missing table', (scene) => scene.tables.delete('carts'), 'table-missing'],
-    ['a file that is not Parquet', async (scene) => scene.s3.bucket('lake').put(`${(await scene.shop.history()).root}/x.csv`, 'x'), 'erasure-not-read'],
+    [
+      'a file that is not Parquet',
+      async (scene) => scene.s3.bucket('lake').put(`${(await scene.shop.history()).root}/x.csv`, 'x'),
+      'erasure-not-read',
+    ],
     ['a stack that is stuck', (scene) => (scene.stackStatus = 'UPDATE_ROLLBACK_FAILED'), 'stack-stuck'],
   ])('%s', async (_, fault, rule) => {
     const scene = await ErasureScene.with();
@@ -200,7 +244,11 @@ describe('a request never closes on a store that was not checked', () => {
     await scene.run();
     await scene.declare({ tableSubjects: null });
     await scene.runDaily(9);
-    expect([scene.status()[0], scene.status()[3], scene.alarms]).toEqual(['open', 'table present 1/0/1', ['erasure-target-removed']]);
+    expect([scene.status()[0], scene.status()[3], scene.alarms]).toEqual([
+      'open',
+      'table present 1/0/1',
+      ['erasure-target-removed'],
+    ]);
   });
 
   test('a target that is added later, or that gets another attribute', async () => {
@@ -216,13 +264,17 @@ describe('a request never closes on a store that was not checked', () => {
 
 test('nobody is erased whose receipt cannot be written, the TTL is still enforced, and someone is told', async () => {
   const scene = await ErasureScene.with({ days: 30 });
-  scene.intercept = ({ input }) => input.Key?.startsWith?.('receipts/') && Promise.reject(awsError('AccessDenied', 403));
+  scene.intercept = ({ input }) =>
+    input.Key?.startsWith?.('receipts/') && Promise.reject(awsError('AccessDenied', 403));
   scene.submit(['ann']);
   for (let day = 0; day < 2; day++) {
     scene.clock.advance(DAY);
     expect(await scene.run()).toHaveLength(1);
   }
-  expect([await scene.shop.names(), scene.takeMessages()]).toMatchObject([everywhere('ann', 'bob'), [{ body: expect.stringContaining('[erasure-not-run]') }]]);
+  expect([await scene.shop.names(), scene.takeMessages()]).toMatchObject([
+    everywhere('ann', 'bob'),
+    [{ body: expect.stringContaining('[erasure-not-run]') }],
+  ]);
 });
 
 test('what a stopped run erased is on record, also after its work files have expired', async () => {
@@ -237,7 +289,10 @@ test('what a stopped run erased is on record, also after its work files have exp
   expect(deletions).toBeLessThan(101);
   for (const [key] of scene.objects('work/')) scene.workBucket.delete(key);
   await scene.runDaily(1, 10);
-  expect([scene.status()[3], scene.receipts()[0]!.stores[2]!.mayBeMore]).toEqual(['table watched 101/101/0', undefined]);
+  expect([scene.status()[3], scene.receipts()[0]!.stores[2]!.mayBeMore]).toEqual([
+    'table watched 101/101/0',
+    undefined,
+  ]);
 });
 
 describe("the enforcer's own work files", () => {
@@ -248,7 +303,11 @@ describe("the enforcer's own work files", () => {
         { FeatureName: 'user_id', ValueAsString: id(`old-${name}`) },
         { FeatureName: 'event_time', ValueAsString: new Date(scene.clock.now() - 21 * DAY).toISOString() },
       ];
-      await scene.store.call('PutRecord', { FeatureGroupName: 'sessions', Record, TtlDuration: { Unit: 'Days', Value: 999 } });
+      await scene.store.call('PutRecord', {
+        FeatureGroupName: 'sessions',
+        Record,
+        TtlDuration: { Unit: 'Days', Value: 999 },
+      });
     }
     await scene.runDaily(5, 0);
     expect(JSON.stringify(scene.objects('work/'))).toContain(id('old-ann'));
@@ -285,7 +344,10 @@ describe('a legal hold', () => {
 
     await scene.shop.hold(false);
     await scene.runDaily(3);
-    expect([(await scene.shop.names())[0], scene.takeMessages()]).toMatchObject([['ann', 'bob'], [{ body: expect.stringContaining('[erasure-resumes]') }]]);
+    expect([(await scene.shop.names())[0], scene.takeMessages()]).toMatchObject([
+      ['ann', 'bob'],
+      [{ body: expect.stringContaining('[erasure-resumes]') }],
+    ]);
     await scene.runDaily(1);
     expect(await scene.shop.names()).toEqual(everywhere('bob'));
   });
@@ -307,7 +369,13 @@ describe('a legal hold', () => {
     scene.runtime.beforeCall = undefined;
     await scene.shop.hold(false);
     await scene.runDaily(1);
-    expect([(await scene.shop.names()).slice(0, 2), scene.alarms]).toEqual([[['ann', 'bob'], ['ann', 'bob']], ['erasure-resumes', 'erasure-resumes']]);
+    expect([(await scene.shop.names()).slice(0, 2), scene.alarms]).toEqual([
+      [
+        ['ann', 'bob'],
+        ['ann', 'bob'],
+      ],
+      ['erasure-resumes', 'erasure-resumes'],
+    ]);
   });
 });
 
@@ -320,7 +388,8 @@ test.each([
   scene.submit(['ann']);
   const call = scene.runtime.call.bind(scene.runtime);
   // A policy can stay in effect for a while.
-  scene.runtime.call = (role, service, ...rest) => (service === 'dynamoDb' ? scene.call(service, ...rest) : call(role, service, ...rest));
+  scene.runtime.call = (role, service, ...rest) =>
+    service === 'dynamoDb' ? scene.call(service, ...rest) : call(role, service, ...rest);
   scene.runtime.beforeCall = ({ operation }) => operation === 'Scan' && scene.declare(declared);
   await scene.run();
   expect((await scene.shop.names())[2]).toEqual(['ann', 'bob']);

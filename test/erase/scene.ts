@@ -36,11 +36,21 @@ export async function runErasure(
   options: ErasureOptions = {},
 ) {
   const people = new People(lists.map((identifiers) => ({ attributes: spec.attributes, identifiers })));
-  const work = erasureFor(clients as StoreClients, spec, { people: () => people, journal: memoryJournal() }, options.workGroup);
+  const work = erasureFor(
+    clients as StoreClients,
+    spec,
+    { people: () => people, journal: memoryJournal() },
+    options.workGroup,
+  );
   const { erases = true, rate = 1_000, workers = 3, cleanAt, isInterim, isResumed, knownAttributes } = options;
   const job = { erases, rate, workers, cleanAt, isInterim, isResumed, knownAttributes };
   const { progress } = await runWork(
-    { inspect: work.inspect.bind(work), nextPhase: work.nextPhase.bind(work), step: work.step.bind(work), summarize: work.summarize.bind(work) },
+    {
+      inspect: work.inspect.bind(work),
+      nextPhase: work.nextPhase.bind(work),
+      step: work.step.bind(work),
+      summarize: work.summarize.bind(work),
+    },
     { ...job, startedAt: clock.now(), requests: lists.length },
     clock,
     options,
@@ -77,10 +87,17 @@ export function filesScene(bucketOptions: BucketOptions = {}, idType = 'String')
   return {
     ...scene,
     eraseAll,
-    erase: (identifiers: string[], options?: ErasureOptions, attributes?: string[]) => eraseAll([identifiers], options, attributes),
+    erase: (identifiers: string[], options?: ErasureOptions, attributes?: string[]) =>
+      eraseAll([identifiers], options, attributes),
     /** Writes a file with one row for each identifier. */
     put: (hour: string, ids: (string | bigint)[], options?: ParquetOptions, file?: string) =>
-      bucket.put(glueKey(hour, file), parquetOf(ids.map((id) => row(id)), options)),
+      bucket.put(
+        glueKey(hour, file),
+        parquetOf(
+          ids.map((id) => row(id)),
+          options,
+        ),
+      ),
     ids: async () => (await currentRows(bucket)).map(({ user_id }) => user_id).sort(),
     changes: () => scene.s3.calls.filter(({ operation }) => /^(Put|Delete)/.test(operation)),
   };

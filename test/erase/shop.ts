@@ -20,14 +20,20 @@ export class Shop {
     const event_time = new Date(account.clock.now()).toISOString();
     this.written++;
     if (stores.includes('online')) {
-      const Record = Object.entries({ user_id, event_time }).map(([FeatureName, ValueAsString]) => ({ FeatureName, ValueAsString }));
+      const Record = Object.entries({ user_id, event_time }).map(([FeatureName, ValueAsString]) => ({
+        FeatureName,
+        ValueAsString,
+      }));
       await account.store.call('PutRecord', { FeatureGroupName: 'sessions', Record, TargetStores: ['OnlineStore'] });
     }
     if (stores.includes('offline')) {
       const [year, month, day, hour] = event_time.split(/[-T:]/);
       const { bucket, root } = await this.history();
       const rows = [user_id, 'bystander'].map((one) => ({ user_id: one, event_time }));
-      bucket.put(`${root}/year=${year}/month=${month}/day=${day}/hour=${hour}/${this.written}.parquet`, parquetOf(rows));
+      bucket.put(
+        `${root}/year=${year}/month=${month}/day=${day}/hour=${hour}/${this.written}.parquet`,
+        parquetOf(rows),
+      );
     }
     if (stores.includes('table')) account.table('carts').put({ [`cart-${this.written}`]: { user_id: S(user_id) } });
   }

@@ -12,23 +12,43 @@ async function onDynalite(keys: Parameters<typeof createTable>[0], items: object
   const operations = new Set<string>();
   table.before = (operation) => operations.add(operation);
   const erase = (identifiers: string[], attributes: string[], options?: ErasureOptions) =>
-    runErasure({ dynamoDb: table.client }, { store: 'table', name: table.TableName, attributes }, SYSTEM_CLOCK, [identifiers], options);
+    runErasure(
+      { dynamoDb: table.client },
+      { store: 'table', name: table.TableName, attributes },
+      SYSTEM_CLOCK,
+      [identifiers],
+      options,
+    );
   return Object.assign(table, { erase, operations });
 }
 
 describe('on dynalite', () => {
-  const orders = (user: object, count: number) => Array.from({ length: count }, (_, index) => ({ user, order: N(index) }));
+  const orders = (user: object, count: number) =>
+    Array.from({ length: count }, (_, index) => ({ user, order: N(index) }));
 
   test('by the partition key it queries, over several pages, and never scans', async () => {
-    const table = await onDynalite({ user: 'S', order: 'N' }, [...orders(S('ann'), 25), ...orders(S('anna'), 2), ...orders(S('bob'), 1)]);
-    expect(await table.erase(['ann', 'bob', 'eve'], ['user'])).toMatchObject({ found: 26, erased: 26, isClean: true, seen: ['ann', 'bob'] });
+    const table = await onDynalite({ user: 'S', order: 'N' }, [
+      ...orders(S('ann'), 25),
+      ...orders(S('anna'), 2),
+      ...orders(S('bob'), 1),
+    ]);
+    expect(await table.erase(['ann', 'bob', 'eve'], ['user'])).toMatchObject({
+      found: 26,
+      erased: 26,
+      isClean: true,
+      seen: ['ann', 'bob'],
+    });
     expect([table.operations.has('Scan'), await table.items()]).toEqual([false, orders(S('anna'), 2)]);
   });
 
   test('a Number key takes only plain numbers, so 007 does not erase 7', async () => {
     const table = await onDynalite({ user: 'N' }, [{ user: N(7) }, { user: N('12345678901234567890123') }]);
     const result = await table.erase(['007', '7.0', 'ann', '12345678901234567890123', '9'.repeat(40)], ['user']);
-    expect([result.erased, result.rules, await table.items()]).toEqual([1, ['erasure-number-spelling'], [{ user: N(7) }]]);
+    expect([result.erased, result.rules, await table.items()]).toEqual([
+      1,
+      ['erasure-number-spelling'],
+      [{ user: N(7) }],
+    ]);
   });
 
   test('a Binary key is in Base64', async () => {
@@ -40,7 +60,11 @@ describe('on dynalite', () => {
   test('by any other attribute it scans, whatever its name and type', async () => {
     const name = 'user.id #x';
     const kept = [{ id: S('d'), [name]: S('042') }, { id: S('42') }];
-    const table = await onDynalite({ id: 'S' }, [{ id: S('a'), [name]: S('42') }, { id: S('b'), [name]: N(42) }, ...kept]);
+    const table = await onDynalite({ id: 'S' }, [
+      { id: S('a'), [name]: S('42') },
+      { id: S('b'), [name]: N(42) },
+      ...kept,
+    ]);
     expect((await table.erase(['42'], [name])).erased).toBe(2);
     expect(await table.items()).toEqual(expect.arrayContaining(kept));
   });
@@ -48,7 +72,8 @@ describe('on dynalite', () => {
   test("an item that becomes someone else's just before its deletion stays", async () => {
     const table = await onDynalite({ id: 'S' }, [{ id: S('a'), user: S('ann') }]);
     const Item = { id: S('a'), user: S('bob') };
-    table.before = (operation) => operation === 'DeleteItem' && table.client.putItem({ TableName: table.TableName, Item });
+    table.before = (operation) =>
+      operation === 'DeleteItem' && table.client.putItem({ TableName: table.TableName, Item });
     expect([(await table.erase(['ann'], ['user'])).isClean, await table.items()]).toEqual([true, [Item]]);
   });
 
@@ -60,10 +85,17 @@ describe('on dynalite', () => {
       BillingMode: 'PAY_PER_REQUEST',
       AttributeDefinitions: ['id', 'user'].map((AttributeName) => ({ AttributeName, AttributeType: 'S' })),
       KeySchema: [{ AttributeName: 'id', KeyType: 'HASH' }],
-      GlobalSecondaryIndexes: [{ IndexName: 'by-user', KeySchema: [{ AttributeName: 'user', KeyType: 'HASH' }], Projection: { ProjectionType: 'KEYS_ONLY' } }],
+      GlobalSecondaryIndexes: [
+        {
+          IndexName: 'by-user',
+          KeySchema: [{ AttributeName: 'user', KeyType: 'HASH' }],
+          Projection: { ProjectionType: 'KEYS_ONLY' },
+        },
+      ],
     });
     while ((await client.describeTable({ TableName })).Table?.TableStatus !== 'ACTIVE');
-    for (let id = 0; id < 14; id++) await client.putItem({ TableName, Item: { id: S(`${id}`), user: S(id ? 'ann' : 'bob') } });
+    for (let id = 0; id < 14; id++)
+      await client.putItem({ TableName, Item: { id: S(`${id}`), user: S(id ? 'ann' : 'bob') } });
     Object.assign(table, { TableName });
     expect([(await table.erase(['ann'], ['user'])).erased, table.operations.has('Scan')]).toEqual([13, false]);
     expect((await client.scan({ TableName })).Items).toEqual([{ id: S('0'), user: S('bob') }]);
@@ -76,10 +108,16 @@ test.each([
   ['a sort key that items may lack', ['shipped_at'], 'ACTIVE', false],
   ['a backfill in progress', [], 'CREATING', false],
 ])('an index with %s', (_, sortKeys, IndexStatus, isUsed) => {
-  const KeySchema = [{ AttributeName: 'user', KeyType: 'HASH' }, ...sortKeys.map((AttributeName) => ({ AttributeName, KeyType: 'RANGE' }))];
+  const KeySchema = [
+    { AttributeName: 'user', KeyType: 'HASH' },
+    ...sortKeys.map((AttributeName) => ({ AttributeName, KeyType: 'RANGE' })),
+  ];
   const { description } = new TaggedTable();
   description.AttributeDefinitions.push({ AttributeName: 'user', AttributeType: 'S' });
-  const lookup = lookupOf({ ...description, GlobalSecondaryIndexes: [{ IndexName: 'i', KeySchema, IndexStatus }] }, 'user');
+  const lookup = lookupOf(
+    { ...description, GlobalSecondaryIndexes: [{ IndexName: 'i', KeySchema, IndexStatus }] },
+    'user',
+  );
   expect(lookup).toEqual(isUsed ? { index: 'i', type: 'S' } : undefined);
 });
 
@@ -88,7 +126,13 @@ describe('in process', () => {
     const table = new TaggedTable(new FakeClock()).put(items);
     table.ttl = { TimeToLiveStatus: 'DISABLED' };
     const erase = (options?: ErasureOptions, attributes = ['user']) =>
-      runErasure({ dynamoDb: table.client }, { store: 'table', name: 'carts', attributes }, table.clock, [['ann']], options);
+      runErasure(
+        { dynamoDb: table.client },
+        { store: 'table', name: 'carts', attributes },
+        table.clock,
+        [['ann']],
+        options,
+      );
     return { table, erase };
   }
 
@@ -105,10 +149,16 @@ describe('in process', () => {
     expect(await erase({}, ['User'])).toMatchObject({ erased: 1, knownAttributes: ['User'] });
   });
 
-  test.each([{ SS: ['ann', 'bob'] }, { L: [{ M: { id: S('ann') } }] }])('an item with the person in %j stays, and is reported', async (user) => {
-    const { table, erase } = scene({ a: { user }, b: { user: { SS: ['bob'] } } });
-    expect([await erase(), table.items.size]).toMatchObject([{ isClean: false, text: expect.stringContaining('1 item (') }, 2]);
-  });
+  test.each([{ SS: ['ann', 'bob'] }, { L: [{ M: { id: S('ann') } }] }])(
+    'an item with the person in %j stays, and is reported',
+    async (user) => {
+      const { table, erase } = scene({ a: { user }, b: { user: { SS: ['bob'] } } });
+      expect([await erase(), table.items.size]).toMatchObject([
+        { isClean: false, text: expect.stringContaining('1 item (') },
+        2,
+      ]);
+    },
+  );
 
   test('an item that is written again each time is left', async () => {
     const { table, erase } = scene({ a: { user: S('ann') } });
@@ -129,6 +179,9 @@ describe('in process', () => {
     const { table, erase } = scene({});
     table.recovery = { PointInTimeRecoveryStatus: 'ENABLED', RecoveryPeriodInDays: 14 };
     table.description.StreamSpecification = { StreamEnabled: true };
-    expect((await erase()).progress.inspection.copies).toEqual([expect.stringContaining('14 days'), expect.stringContaining('stream')]);
+    expect((await erase()).progress.inspection.copies).toEqual([
+      expect.stringContaining('14 days'),
+      expect.stringContaining('stream'),
+    ]);
   });
 });

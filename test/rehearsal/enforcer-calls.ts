@@ -14,12 +14,18 @@ const S3_ACTIONS: Record<string, string> = {
   HeadObject: 'GetObject',
 };
 
-function s3Needs(operation: string, { Bucket, Key, Prefix, Delete, IfMatch }: any): Need[] {
+function s3Needs(
+  operation: string,
+  { Bucket, Key, Prefix, Delete, IfMatch, IfNoneMatch, VersionId, ...input }: any,
+): Need[] {
   const arn = (key?: string) => `arn:aws:s3:::${Bucket}${key === undefined ? '' : `/${key}`}`;
   if (operation === 'DeleteObjects') {
     return Delete.Objects.map((one: any) => [`s3:DeleteObject${one.VersionId ? 'Version' : ''}`, arn(one.Key)]);
   }
-  const needs: Need[] = [[`s3:${S3_ACTIONS[operation] ?? operation}`, arn(Key), { 's3:prefix': Prefix }]];
+  const action = `s3:${S3_ACTIONS[operation] ?? operation}${VersionId ? 'Version' : ''}`;
+  const needs: Need[] = [[action, arn(Key), { 's3:prefix': Prefix, 's3:if-none-match': IfNoneMatch }]];
+  if (input.Tagging) needs.push(['s3:PutObjectTagging', arn(Key)]);
+  if (input.SSEKMSKeyId) needs.push(['kms:GenerateDataKey', input.SSEKMSKeyId]);
   if (IfMatch) needs.push(['s3:GetObject', arn(Key)]);
   // Without this, S3 answers a read of a missing key with access denied.
   if (operation === 'GetObject') needs.push(['s3:ListBucket', arn(), { 's3:prefix': Key }]);
@@ -60,10 +66,12 @@ function athenaNeeds(
   if (operation !== 'StartQueryExecution') return [];
   const [, bucket, root] = /^s3:\/\/([^/]+)\/(.+\/)[^/]+\/$/.exec(ResultConfiguration.OutputLocation)!;
   const [, table] = /["`](.+?)["`]/.exec(QueryString)!;
+  const [, other] = /SELECT \w+ FROM "(\w+)"/.exec(QueryString) ?? [];
   const key = ResultConfiguration.EncryptionConfiguration?.KmsKey;
   return [
     [`athena:${operation}`, `arn:aws:athena:${REGION}:${ACCOUNT}:workgroup/${WorkGroup}`],
     ...['GetTable', 'UpdateTable'].flatMap((action) => glueNeeds(action, QueryExecutionContext.Database, table!)),
+    ...(other ? glueNeeds('GetTable', QueryExecutionContext.Database, other) : []),
     ['s3:ListBucket', `arn:aws:s3:::${bucket}`, { 's3:prefix': root }],
     ...['Get', 'Put', 'Delete'].map((verb): Need => [`s3:${verb}Object`, `arn:aws:s3:::${bucket}/${root}data/file`]),
     ...(key ? ['Decrypt', 'GenerateDataKey'] : []).map((action): Need => [`kms:${action}`, key]),
@@ -77,7 +85,7 @@ export const NEEDS: Record<string, (operation: string, input: any) => Need[]> = 
   records: sagemakerNeeds,
   dynamoDb: dynamoDbNeeds,
   athena: athenaNeeds,
-  glue: (operation, input) => glueNeeds(operation, input.DatabaseName, input.Name),
+  glue: (operation, input) => glueNeeds(operation, input.DatabaseName, input.Name ?? input.TableInput.Name),
   stepFunctions: (operation, input) => [[`states:${operation}`, input.stateMachineArn ?? input.executionArn]],
   sns: (operation, input) => [[`sns:${operation}`, input.TopicArn]],
   cloudFormation: (operation, input) => [[`cloudformation:${operation}`, input.StackName]],

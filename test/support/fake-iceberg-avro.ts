@@ -48,13 +48,24 @@ export function manifestList(manifests: readonly ListedManifest[]): Buffer {
 function avroFile(metadata: Record<string, string>, count: number, records: Buffer[]): Buffer {
   const header = Object.entries({ ...metadata, 'avro.codec': 'deflate' });
   const block = [long(count), sized(deflateRawSync(Buffer.concat(records))), MARKER];
-  return Buffer.concat([Buffer.from('Obj\x01'), long(header.length), ...header.flat().map(sized), long(0), MARKER, ...block]);
+  return Buffer.concat([
+    Buffer.from('Obj\x01'),
+    long(header.length),
+    ...header.flat().map(sized),
+    long(0),
+    MARKER,
+    ...block,
+  ]);
 }
 
 const bounds = (name: string) => optional({ type: 'array', items: record(name, { key: 'int', value: 'bytes' }) });
 const ENTRY = record('manifest_entry', {
   status: 'int',
-  data_file: record('r2', { file_path: 'string', lower_bounds: bounds('k126_v127'), upper_bounds: bounds('k129_v130') }),
+  data_file: record('r2', {
+    file_path: 'string',
+    lower_bounds: bounds('k126_v127'),
+    upper_bounds: bounds('k129_v130'),
+  }),
 });
 
 /** As Iceberg's specification has it: text is cut to 16 characters, and an upper bound that was cut is raised. */
@@ -73,7 +84,11 @@ export const REAL_FILES: FileFormat = {
     const records = entries.flatMap(({ uri, rows, isDeleted }) => {
       const ids = rows.map(({ id }) => id!).sort((one, other) => (one < other ? -1 : 1));
       const both = [boundOf(ids[0], 0), boundOf(ids.at(-1), 1)];
-      return [long(isDeleted ? 2 : 1), sized(uri), ...both.flatMap((bound) => [...[1, 1, 1].map(long), sized(bound), long(0)])];
+      return [
+        long(isDeleted ? 2 : 1),
+        sized(uri),
+        ...both.flatMap((bound) => [...[1, 1, 1].map(long), sized(bound), long(0)]),
+      ];
     });
     const schema = JSON.stringify({ fields: [{ id: 1, name: 'user_id', type }] });
     return avroFile({ 'avro.schema': JSON.stringify(ENTRY), schema }, entries.length, records);

@@ -4,7 +4,9 @@ import { FakeBucket, type BucketOptions, type ObjectVersion } from './fake-bucke
 import type { StepClock } from './fake-clock';
 import { answeredBy, awsError } from './in-process';
 
-const SETTINGS = 'ContentType Metadata ServerSideEncryption SSEKMSKeyId BucketKeyEnabled StorageClass Tagging'.split(' ');
+const SETTINGS = 'ContentType Metadata ServerSideEncryption SSEKMSKeyId BucketKeyEnabled StorageClass Tagging'.split(
+  ' ',
+);
 const PAGE = ['Prefix', 'Delimiter', 'MaxKeys'];
 
 /** The members that the double understands. Any other is an error, so that none is silently ignored. */
@@ -60,7 +62,9 @@ export class FakeS3 {
     if (IfMatch) matching(bucket, Key, IfMatch);
     if (ChecksumSHA256 && ChecksumSHA256 !== createHash('sha256').update(Body).digest('base64')) fail('BadDigest', 400);
     const version = bucket.put(Key, Buffer.from(Body ?? ''));
-    version.settings = Object.fromEntries(SETTINGS.filter((name) => input[name] !== undefined).map((name) => [name, input[name]]));
+    version.settings = Object.fromEntries(
+      SETTINGS.filter((name) => input[name] !== undefined).map((name) => [name, input[name]]),
+    );
     return { ETag: etagOf(version), VersionId: bucket.versioning && version.id };
   }
 
@@ -69,7 +73,9 @@ export class FakeS3 {
     const { Tagging, ...settings } = version.settings ?? {};
     if (settings.StorageClass === 'GLACIER') fail('InvalidObjectState', 403);
     const [first, last = Infinity] = Range?.match(/\d+/g).map(Number) ?? [0];
-    const bytes = Buffer.from(typeof version.body === 'string' ? version.body : version.body!.subarray(first, last + 1));
+    const bytes = Buffer.from(
+      typeof version.body === 'string' ? version.body : version.body!.subarray(first, last + 1),
+    );
     const Body = { transformToString: async () => bytes.toString(), transformToByteArray: async () => bytes };
     const facts = { ETag: etagOf(version), ContentLength: bytes.length, LastModified: new Date(version.writtenAt) };
     return { ...settings, ...facts, Body, VersionId: bucket.versioning && version.id };

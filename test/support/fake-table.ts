@@ -78,7 +78,9 @@ export class FakeTable {
     if (operation === 'DescribeContinuousBackups') {
       return { ContinuousBackupsDescription: { PointInTimeRecoveryDescription: this.recovery } };
     }
-    const method = { Scan: 'scan', Query: 'query', GetItem: 'get', UpdateItem: 'update', DeleteItem: 'delete' }[operation];
+    const method = { Scan: 'scan', Query: 'query', GetItem: 'get', UpdateItem: 'update', DeleteItem: 'delete' }[
+      operation
+    ];
     const { units, ...output } = (this as any)[method!](input);
     call.units = units;
     return {
@@ -103,7 +105,10 @@ export class FakeTable {
   private query({ ExpressionAttributeValues: values, ...input }: any) {
     const isWanted = (item: any) =>
       JSON.stringify(item[input.ExpressionAttributeNames['#subject']]) === JSON.stringify(values[':subject']);
-    return { Items: [...this.items].filter(([, item]) => isWanted(item)).map(([id]) => this.projected(id, input)), units: 1 };
+    return {
+      Items: [...this.items].filter(([, item]) => isWanted(item)).map(([id]) => this.projected(id, input)),
+      units: 1,
+    };
   }
 
   private delete(input: any) {
@@ -122,7 +127,12 @@ export class FakeTable {
     return Object.fromEntries(Object.entries(this.items.get(id)).filter(([name]) => names.includes(name)));
   }
 
-  private itemIfConditionHolds({ Key, ExpressionAttributeNames: names, ExpressionAttributeValues: values, ...input }: any) {
+  private itemIfConditionHolds({
+    Key,
+    ExpressionAttributeNames: names,
+    ExpressionAttributeValues: values,
+    ...input
+  }: any) {
     const item = this.items.get(Key.id.S) ?? {};
     const holds = (term: string) => {
       const [name, value] = term.match(/[#:]\w+/g)!;

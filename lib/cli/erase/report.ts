@@ -60,10 +60,16 @@ export function eraseOutcome(result: EraseResult, complete: boolean): Outcome {
   const { list, stores, isDeleting, startedAt, now } = result;
   const notFound = linesNotFound(result);
   const isClean = complete && stores.every((store) => countsOf(store).isClean && !store.inspection.hold);
-  const settledAt = stores.map(({ inspection, summary }) => Math.max(now + inspection.lagSeconds * 1_000, summary.vacuumAt ?? 0));
+  const settledAt = stores.map(({ inspection, summary }) =>
+    Math.max(now + inspection.lagSeconds * 1_000, summary.vacuumAt ?? 0),
+  );
   const runAgainAfter = isDeleting && complete ? reportTime(Math.max(...settledAt)) : undefined;
   const hasFailed = stores.some((store) => findingsOf(store).some(({ rule }) => rule === 'offline-statement-failed'));
-  const copies = [...stores.flatMap((store) => store.inspection.copies.map((text) => `${placeOf(store)}: ${text}`)), ...OUT_OF_REACH, WORK_FILES];
+  const copies = [
+    ...stores.flatMap((store) => store.inspection.copies.map((text) => `${placeOf(store)}: ${text}`)),
+    ...OUT_OF_REACH,
+    WORK_FILES,
+  ];
   const hasFound = stores.some((store) => !countsOf(store).wasAbsent);
   return {
     exit: isClean ? Exit.FINE : Exit.FINDINGS,

@@ -21,7 +21,8 @@ export interface SubmitOptions extends AwsOptions {
   readonly reference: string;
 }
 
-type Delivery = { readonly status: 'submitted' | 'already-open' } | { readonly status: 'failed'; readonly error: string };
+type Delivery =
+  { readonly status: 'submitted' | 'already-open' } | { readonly status: 'failed'; readonly error: string };
 
 /** Hands a request to every enforcer in the region that has its subject. */
 export async function submit(options: SubmitOptions): Promise<Outcome> {
@@ -37,7 +38,9 @@ export async function submit(options: SubmitOptions): Promise<Outcome> {
     const known = [...new Set(all.flatMap(subjectsOf))];
     throw new Error(
       `No enforcer in ${accounts.connections[0]?.region} has the subject ${show(subject)}. ` +
-        (known.length > 0 ? `They have: ${listSome(known)}.` : 'Pass subjects to addFeatureGroup() or addTable(), and deploy.'),
+        (known.length > 0
+          ? `They have: ${listSome(known)}.`
+          : 'Pass subjects to addFeatureGroup() or addTable(), and deploy.'),
     );
   }
   await accounts.connections[0]?.aws.announceDeletion();
@@ -46,7 +49,12 @@ export async function submit(options: SubmitOptions): Promise<Outcome> {
   const results = [];
   for (const enforcer of enforcers) {
     const { name, config } = enforcer;
-    results.push({ enforcer: name, stack: stackNameOf(config), mode: config.mode, ...(await deliver(enforcer, request, accounts.clock)) });
+    results.push({
+      enforcer: name,
+      stack: stackNameOf(config),
+      mode: config.mode,
+      ...(await deliver(enforcer, request, accounts.clock)),
+    });
   }
   const failed = results.find((result) => result.status === 'failed');
   return {
@@ -66,7 +74,11 @@ function subjectsOf({ config }: DeployedEnforcer): string[] {
 }
 
 /** The write is conditional, so that it can't replace a request that is still open. */
-async function deliver({ environment, config }: DeployedEnforcer, request: ErasureRequest, clock: StepClock): Promise<Delivery> {
+async function deliver(
+  { environment, config }: DeployedEnforcer,
+  request: ErasureRequest,
+  clock: StepClock,
+): Promise<Delivery> {
   let mayHaveArrived = false;
   const s3 = withRetries(environment.clients.s3, { clock, onUnanswered: () => (mayHaveArrived = true) });
   const Key = `${REQUESTS_PREFIX}${referenceInKey(request.reference)}/${request.subject}.json`;

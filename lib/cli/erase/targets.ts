@@ -45,7 +45,9 @@ export async function openTargets(options: TargetOptions): Promise<{ aws: Aws; s
   for (const { name, attribute } of groups) {
     const group = await describeGroup(aws.sagemaker, name);
     if (!group) {
-      throw new Error(`There is no feature group ${show(name)} in ${aws.region}. Check its name, --region and --profile.`);
+      throw new Error(
+        `There is no feature group ${show(name)} in ${aws.region}. Check its name, --region and --profile.`,
+      );
     }
     const feature = attribute ?? String(group.RecordIdentifierFeatureName);
     for (const store of ['online', 'offline'] as const) {

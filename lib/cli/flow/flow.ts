@@ -19,7 +19,7 @@ export interface Flow<Of extends Progress> {
   readonly start: Of;
   readonly clock: StepClock;
   /** What the user types to confirm. */
-  readonly target: { readonly noun: 'group' | 'table'; readonly name: string };
+  readonly target: { readonly noun: string; readonly name: string };
   /** `yes` skips the question. */
   readonly yes?: boolean;
   readonly maximum: { readonly flag: string; readonly value?: number; readonly noun: string };

@@ -46,18 +46,24 @@ export function reportOutcome(report: CombinedReport, htmlFile: string | undefin
     .map(({ place, finding: { text, fix = '' } }) =>
       `The result is incomplete: ${count(gaps.length, 'check')} could not be made. ${place}: ${text} ${fix}`.trim(),
     );
-  if (htmlFile !== undefined) {
-    const page = renderPage(report);
-    try {
-      writeFileSync(htmlFile, page);
-    } catch (error) {
-      errors.unshift(`The page could not be written. (${(error as Error).message})`);
-    }
-  }
+  const pageError = writePage(htmlFile, () => renderPage(report));
+  if (pageError) errors.unshift(pageError);
   return {
     exit: report.result === 'finding' ? Exit.FINDINGS : Exit.FINE,
     json: report,
     text: toText(reportLines(report)),
     error: errors.join(' ') || undefined,
   };
+}
+
+/** Gives a message if the page could not be written. */
+export function writePage(file: string | undefined, render: () => string): string | undefined {
+  if (file === undefined) return undefined;
+  const page = render();
+  try {
+    writeFileSync(file, page);
+    return undefined;
+  } catch (error) {
+    return `The page could not be written. (${(error as Error).message})`;
+  }
 }

@@ -21,7 +21,15 @@ export async function report(options: ReportOptions): Promise<Outcome> {
   const period = periodOf(options, startedAt);
   const found = await findSources({ environments: connections.map(reportEnvironment), enforcers, buckets });
   const findings = [...accounts.findings, ...found.findings];
-  const request = { ...maximumsOf(options), sources: found.sources, findings, period, names, enforcers };
+  const request = {
+    ...maximumsOf(options),
+    sources: found.sources,
+    findings,
+    period,
+    names,
+    enforcers,
+    withErasures: !names,
+  };
   const results = await readReports(request, (total, work) => withProgress('Reading reports', total, work));
   const heading = {
     source: 'report' as const,

@@ -7,12 +7,13 @@ import type { StepContext } from '../../engine/step';
 import { wholeSecond } from '../../engine/work';
 import { describeEnforcers, type DeployedEnforcer } from '../../reports/find-enforcers';
 import { readReports } from '../../reports/read-reports';
-import { findSources, sourceOf } from '../../reports/sources';
+import { sourceOf } from '../../reports/sources';
 import type { AwsOptions } from '../aws';
 import { withInterruption } from '../interruption';
 import { Exit, type Outcome } from '../outcome';
 import { withProgress } from '../progress';
-import { openAccounts, reportEnvironment, type Accounts } from '../report/accounts';
+import { openAccounts, type Accounts } from '../report/accounts';
+import { findAllEnforcers } from '../report/enforcers';
 import { combine, reportOutcome } from '../report/outcome';
 import { toText } from '../terminal';
 
@@ -55,18 +56,12 @@ export async function startRuns(options: RunOptions): Promise<Outcome> {
 }
 
 async function selectEnforcers(
-  { connections }: Accounts,
+  accounts: Accounts,
   patterns: readonly string[] | undefined,
 ): Promise<DeployedEnforcer[]> {
-  const { sources, findings } = await findSources({
-    environments: connections.map(reportEnvironment),
-    enforcers: patterns,
-  });
-  const gap = findings.find(({ level }) => level !== 'note');
-  if (gap) throw new Error(`No run was started. ${gap.text} ${gap.fix}`);
-  const enforcers = sources.flatMap(({ deployed }) => deployed ?? []);
+  const enforcers = await findAllEnforcers(accounts, patterns, 'No run was started.');
   if (enforcers.length === 0) {
-    throw new Error(`There is no enforcer in ${connections[0]?.region}. Check --region and --profile.`);
+    throw new Error(`There is no enforcer in ${accounts.connections[0]?.region}. Check --region and --profile.`);
   }
   if (enforcers.length === 1 || patterns) return enforcers;
   throw new Error(
@@ -86,6 +81,7 @@ async function resultOfRuns({ caller, clock, scope }: Accounts, started: readonl
     sources: started.map(({ enforcer }) => sourceOf(enforcer)),
     findings: [],
     period,
+    withErasures: true,
     enforcers: started.map(({ enforcer }) => enforcer.name),
   });
   // The question is how things stand now, so the time before the run is not judged.

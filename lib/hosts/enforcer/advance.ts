@@ -2,14 +2,12 @@ import { MAX_RUN_DAYS, type Round } from '../../core/enforcer-protocol';
 import { holdOfFinding } from '../../core/legal-hold';
 import { DAY_MS } from '../../core/time';
 import { runFinding } from '../../engine/rules';
-import { begin, findTarget } from './begin';
 import { finish, reportEnd } from './finish';
 import type { Stored } from './json-bucket';
-import { progressOf } from './judge';
 import { releaseIfEnded } from './lock';
-import { reportSkipped } from './publish';
+import { operationOf } from './operation';
 import { runId, type Invocation } from './run';
-import { isClaimed, NEW_STATE, type StoredWork, type TargetFiles, type TargetState } from './target-files';
+import { isClaimed, NEW_STATE, progressOf, type StoredWork, type TargetFiles, type TargetState } from './target-files';
 
 /** An execution's history holds 25,000 events. The rest is left for retries. */
 const MAX_EVENTS = 20_000;
@@ -43,7 +41,7 @@ export async function abandon(invocation: Invocation, files: TargetFiles): Promi
   const work = await files.readWork(state);
   if (files.isHeldIn(state) && !work.parts.some((part) => isClaimed(part, invocation.clock.now()))) {
     await finish(invocation, files, state, work, FAILED);
-  } else await reportEnd(invocation, files, work, FAILED);
+  } else await reportEnd(invocation, files, state, work, FAILED);
 }
 
 /** The parts that need a worker, none when the target is finished, or undefined to read the state again. */
@@ -55,7 +53,8 @@ function isPast(files: TargetFiles, { value }: Stored<TargetState>): boolean {
 }
 
 async function takeLock(invocation: Invocation, files: TargetFiles, state: Stored<TargetState>): Promise<Next> {
-  if (!findTarget(invocation.config, files.target) || isPast(files, state)) {
+  const operation = operationOf(files);
+  if (!operation.targetIn(invocation.config, files.target) || isPast(files, state)) {
     await files.removeWork();
     return [];
   }
@@ -63,7 +62,7 @@ async function takeLock(invocation: Invocation, files: TargetFiles, state: Store
   if (!value.holder) await files.replaceState(state, { ...value, holder: files.run });
   else if (!(await releaseIfEnded(invocation, files.target, value.holder, state))) {
     const details = { runId: runId(value.holder) };
-    await reportSkipped(invocation, files, [runFinding('target-busy', details)]);
+    await operation.reportBusy(invocation, files, runFinding('target-busy', details));
     return [];
   }
   return undefined;
@@ -78,11 +77,12 @@ async function moveOn(
   const { config, clock } = invocation;
   const work = await files.readWork(state);
   const { value: record, parts, unusable } = work;
-  const target = findTarget(config, files.target);
+  const operation = operationOf(files);
+  const target = operation.targetIn(config, files.target);
   const held = state.value as TargetState;
   if (!held.hasWork && !unusable && (record || target)) {
     if (record) await files.replaceState(state, { ...held, hasWork: true });
-    else if (target) await files.replaceRecord(work, await begin(invocation, files, target, held));
+    else if (target) await files.replaceRecord(work, await operation.begin(invocation, files, target, held));
     return undefined;
   }
 
@@ -101,7 +101,7 @@ async function moveOn(
   if (claimed.length > 0) return claimed;
 
   const progress = stop ? undefined : progressOf(work);
-  const phase = record && progress && invocation.workFor(record.target, config).nextPhase(progress);
+  const phase = record && progress && operation.workOf(invocation, files, record.target).nextPhase(progress);
   if (phase) {
     await files.replaceRecord(work, { ...record, progress: { ...progress, phases: [...progress.phases, phase] } });
   } else if ((await files.readState()).etag === state.etag) await finish(invocation, files, state, work, stop);

@@ -2,13 +2,26 @@ import { targetKey, type EnforcerConfig, type EnforcerTarget } from '../../core/
 import type { Finding } from '../../core/finding';
 import { endedBy, runFinding } from '../../engine/rules';
 import { wholeSecond } from '../../engine/work';
+import type { RetentionProgress } from '../../operations/retention/job';
 import { readDeployedLimits } from './deployed-limits';
-import { applyDeployments, applyHold, applyLimit, isSameLimit, limitOf } from './history';
+import { applyDeployments, applyHold, applyLimit, isSameLimit, limitOf, type History } from './history';
 import { noticeLookup } from './messages/sent-messages';
 import { isRecheck, type Invocation } from './run';
 import { readingOf, settingsOf } from './scans';
 import type { RunRecord, TargetFiles, TargetState } from './target-files';
 import { applyWaitingPeriod } from './waiting-period';
+
+/** What one run has decided about the limit of one store. */
+export interface RetentionRecord extends RunRecord {
+  readonly target: EnforcerTarget;
+  /** The target's history, as this run found it. */
+  readonly history: History;
+  /** Whether the declared limit may not be used yet. */
+  readonly isWaiting: boolean;
+  /** As `settingsOf` gives them. */
+  readonly settings?: string;
+  readonly progress?: RetentionProgress;
+}
 
 export function findTarget({ targets }: EnforcerConfig, key: string): EnforcerTarget | undefined {
   return targets.find((target) => targetKey(target) === key);
@@ -20,7 +33,7 @@ export async function begin(
   files: TargetFiles,
   target: EnforcerTarget,
   { history: earlier, damaged }: TargetState,
-): Promise<RunRecord> {
+): Promise<RetentionRecord> {
   const { config, clock, deployment, s3 } = invocation;
   const isEnforcing = config.mode === 'ENFORCE';
   // Going back to ENFORCE starts a new waiting period.

@@ -1,14 +1,16 @@
-import { targetKey, type EnforcerConfig } from '../../core/enforcer-config';
+import { ERASE_PREFIX, erasureKey, targetKey, type EnforcerConfig } from '../../core/enforcer-config';
 import { STATE_PREFIX, type EnforcerRequest, type Round, type Run, type RunPlan } from '../../core/enforcer-protocol';
 import { groupBy } from '../../core/lists';
 import { HOUR_MS } from '../../core/time';
 import type { StepContext } from '../../engine/step';
 import { abandon, advance } from './advance';
 import { findTarget } from './begin';
+import { closeRequests } from './erasure/close';
+import { readRequests } from './erasure/intake';
+import { sendErasureMessages } from './erasure/messages';
 import { JsonBucket } from './json-bucket';
 import { releaseIfEnded } from './lock';
 import { sendMessages } from './messages/send';
-import { SENT_MESSAGES_KEY } from './messages/sent-messages';
 import { enforcerOf, type Invocation, type Services } from './run';
 import { NEW_STATE, TargetFiles } from './target-files';
 import { work } from './worker';
@@ -30,12 +32,15 @@ export async function enforce(
   }
   if (request.action === 'finish-run') {
     // A run whose message is refused has not finished, so that the alarm tells someone.
-    await sendMessages(
-      invocation,
-      request.run,
-      (request.lists ?? []).flat().map(({ target }) => target),
+    const targets = (request.lists ?? []).flat().map(({ target }) => target);
+    const hasErasures = targets.some((target) => target.startsWith(ERASE_PREFIX));
+    await sendMessages(invocation, request.run, targets).finally(
+      () => hasErasures && sendErasureMessages(invocation, request.run),
     );
     return services.publish({ Enforcer: enforcerOf(request.run).name }, { RunsFinished: 1 });
+  }
+  if (!('target' in request)) {
+    return (request.action === 'read-requests' ? readRequests : closeRequests)(invocation, request.run);
   }
   const files = new TargetFiles(invocation, request.target, request.run);
   if (request.action === 'advance') return advance(invocation, files, request.events);
@@ -50,13 +55,19 @@ async function mustWaitForStack({ deployment, config, clock }: Invocation, since
   return (await deployment.stackFinding(config).catch(() => undefined))?.rule === 'stack-busy';
 }
 
-/** A group's online store goes before its offline store, so no value is served after its history has gone. */
-function listsOf({ targets, functions }: EnforcerConfig): RunPlan['lists'] {
-  const offlineLast = targets.toSorted((a, b) => Number(a.store === 'offline') - Number(b.store === 'offline'));
-  const lists = groupBy(offlineLast, ({ store, name }) => `${store === 'table' ? 'table' : 'group'}/${name}`);
-  return [...lists.values()].map((list) =>
-    list.map((target) => ({ target: targetKey(target), functionArn: functions[target.store] ?? '' })),
-  );
+/**
+ * A group's online store goes before its offline store, so no value is served after its history has gone. Erasures go
+ * first, so that no scan writes an erased identifier to a due list.
+ */
+function listsOf({ targets, functions, erasure }: EnforcerConfig): RunPlan['lists'] {
+  const offlineLast = <Target extends { store: string }>(all: readonly Target[] = []): Target[] =>
+    all.toSorted((a, b) => Number(a.store === 'offline') - Number(b.store === 'offline'));
+  const entries = [
+    ...offlineLast(erasure?.targets).map((one) => ({ ...one, key: erasureKey(one), arn: erasure?.functionArn })),
+    ...offlineLast(targets).map((one) => ({ ...one, key: targetKey(one), arn: functions[one.store] })),
+  ];
+  const lists = groupBy(entries, ({ store, name }) => `${store === 'table' ? 'table' : 'group'}/${name}`);
+  return [...lists.values()].map((list) => list.map(({ key, arn = '' }) => ({ target: key, functionArn: arn })));
 }
 
 /** A target that is added again later has a new limit, which has to wait. */
@@ -64,7 +75,7 @@ async function forgetRemovedTargets(invocation: Invocation, run: Run): Promise<v
   const { s3, config } = invocation;
   for await (const keys of new JsonBucket(s3, config.workBucket).list(STATE_PREFIX)) {
     const targets = keys
-      .filter((key) => key !== SENT_MESSAGES_KEY)
+      .filter((key) => /^[^/]+\/(online|offline|table)\//.test(key))
       .map((key) => key.slice(STATE_PREFIX.length, -'.json'.length));
     for (const target of targets.filter((key) => !findTarget(config, key))) {
       const files = new TargetFiles(invocation, target, run);

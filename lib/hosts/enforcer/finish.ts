@@ -1,13 +1,9 @@
 import type { Finding } from '../../core/finding';
-import type { TargetReport } from '../../core/report';
-import { endedBy, runFinding } from '../../engine/rules';
+import { runFinding } from '../../engine/rules';
 import { cancel } from '../../engine/runner';
 import { StoppedError } from '../../engine/stop';
-import { findTarget } from './begin';
-import type { History } from './history';
 import type { Stored } from './json-bucket';
-import { COUNT_INCOMPLETE, judge } from './judge';
-import { publishMetrics, reportSkipped, writeReport } from './publish';
+import { operationOf, type Kept } from './operation';
 import { runId, type Invocation } from './run';
 import { NEW_STATE, type StoredWork, type TargetFiles, type TargetState } from './target-files';
 
@@ -25,38 +21,31 @@ export async function finish(
   work: StoredWork,
   stop: Finding | undefined,
 ): Promise<void> {
-  const ended = await reportEnd(invocation, files, work, stop);
-  const { history = { ...state.value?.history, lastScan: undefined }, report } = ended;
+  const kept = await reportEnd(invocation, files, state, work, stop);
   // A scan that begins once the lock is free is not earlier than this.
   const lockedAt = invocation.clock.now() - 1_000;
-  const next = { ...NEW_STATE, lastRunId: runId(files.run), history, outcome: report && outcomeOf(report) };
+  const next = { ...NEW_STATE, lastRunId: runId(files.run), ...kept };
   // While the lock is held, a run with no work files would start again, and report that it had changed nothing.
   if (!(await files.replaceState(state, next))) return;
   await files.removeWork();
-  await files.removeDueLists(lockedAt, history.lastScan?.at);
+  await files.removeDueLists(lockedAt, next.history.lastScan?.at);
 }
 
-/** Publishes how far a run came. There is a history for the next one only if the run has a usable record. */
+/** Publishes how far a run came, and gives what the next one has to know. */
 export async function reportEnd(
   invocation: Invocation,
   files: TargetFiles,
+  state: Stored<TargetState>,
   work: StoredWork,
   stop: Finding | undefined,
-): Promise<{ report?: TargetReport; history?: History }> {
-  const { value: record, parts, unusable } = work;
-  const target = record?.target ?? findTarget(invocation.config, files.target);
+): Promise<Kept> {
+  const operation = operationOf(files);
+  const target = work.value?.target ?? operation.targetIn(invocation.config, files.target);
   // A worker that stopped its part has cancelled it.
-  for (const { value } of parts.filter(({ value }) => !value.stop && !value.state.isDone)) {
-    if (target) await cancel(invocation.workFor(target, invocation.config), value.state);
+  for (const { value } of work.parts.filter(({ value }) => !value.stop && !value.state.isDone)) {
+    if (target) await cancel(operation.workOf(invocation, files, target), value.state);
   }
-  // The run may have reported its changes so far, and that report has to stay.
-  if (unusable)
-    return { report: await reportSkipped(invocation, files, [endedBy(unusable), COUNT_INCOMPLETE], '_ended') };
-  if (!record) return { report: stop && (await reportSkipped(invocation, files, [stop])) };
-  const { report, isCounted, history } = judge(invocation, files, work, stop);
-  await writeReport(invocation, files.run, record.isEnforcing, report);
-  publishMetrics(invocation, files.run, report, isCounted);
-  return { report, history };
+  return operation.reportEnd(invocation, files, work, stop, state.value);
 }
 
 /** Puts a run's changes so far on record, where they outlast its work files. Returns the ETags that it went by. */
@@ -66,17 +55,6 @@ export async function reportProgress(invocation: Invocation, files: TargetFiles,
   if (!work.value) throw work.unusable ?? new StoppedError('execution-ended');
   if (etags === unlessSame) return etags;
   const stop = work.parts.find(({ value }) => value.stop)?.value.stop ?? UNFINISHED;
-  await writeReport(invocation, files.run, work.value.isEnforcing, judge(invocation, files, work, stop, true).report);
+  await operationOf(files).reportProgress(invocation, files, work, stop);
   return etags;
-}
-
-function outcomeOf({ findings, figures, scannedAt }: TargetReport): TargetState['outcome'] {
-  const { deleted = 0, repaired = 0, unit } = { ...figures };
-  return {
-    findings: findings.filter(({ level }) => level !== 'note'),
-    deleted,
-    repaired,
-    unit,
-    isScanned: scannedAt !== undefined,
-  };
 }

@@ -3,17 +3,17 @@ import { holdOfFinding, isHeld } from '../../core/legal-hold';
 import { reportTime, type TargetReport } from '../../core/report';
 import { longerOf, unscannedBound } from '../../core/worst-case';
 import { runFinding } from '../../engine/rules';
-import { withParts, type Summary } from '../../engine/work';
-import type { RetentionProgress } from '../../operations/retention/job';
+import type { Summary } from '../../engine/work';
 import { asHeldNote } from '../../reports/held';
 import { ageFindings, withFindings, worstCaseFindings } from '../../reports/promise';
 import { isCounted, targetReport } from '../../reports/target-report';
+import type { RetentionRecord } from './begin';
 import { applyHold, limitOf, type History } from './history';
 import { nextLateData, withLateData } from './late-data';
 import { headingOf } from './publish';
 import type { Invocation } from './run';
 import { nextLastScan, withLastScan } from './scans';
-import type { RunRecord, StoredWork, TargetFiles } from './target-files';
+import { hasUnsavedChanges, progressOf, type StoredWork, type TargetFiles } from './target-files';
 import { applyCount, waitReport } from './waiting-period';
 
 export const COUNT_INCOMPLETE = runFinding('count-incomplete', {});
@@ -29,21 +29,15 @@ export interface Judgement {
   readonly history: History;
 }
 
-/** A run's progress, with the latest states of its last phase. */
-export function progressOf({ value, parts }: StoredWork): RetentionProgress | undefined {
-  const states = parts.map((part) => part.value.state);
-  return value?.progress && withParts(value.progress, states);
-}
-
 /** What a run with a usable record has found and done so far. `hasWorkers` is true while it is still at work. */
 export function judge(
   { config, clock, workFor }: Invocation,
   files: TargetFiles,
-  work: StoredWork,
+  work: StoredWork<RetentionRecord>,
   stop: Finding | undefined,
   hasWorkers = false,
 ): Judgement {
-  const record = work.value as RunRecord;
+  const record = work.value as RetentionRecord;
   const { target, isWaiting, settings = '' } = record;
   const limit = limitOf(target);
   const progress = progressOf(work);
@@ -65,10 +59,11 @@ export function judge(
 
   const isSkipped = [stop, ...record.findings].some(isDueToDeployment);
   const skippedRuns = isSkipped ? (counted.skippedRuns ?? 0) + 1 : undefined;
+  const isCountLossSaid = summary?.findings.some(({ rule }) => rule === COUNT_INCOMPLETE.rule);
   const findings = [
     stop,
     holdStop?.rule === stop?.rule ? undefined : holdStop,
-    isCountLost(work, progress, summary, hasWorkers) ? COUNT_INCOMPLETE : undefined,
+    hasUnsavedChanges(work, hasWorkers) && !isCountLossSaid ? COUNT_INCOMPLETE : undefined,
     ...record.findings,
     Number(skippedRuns) > 1 ? runFinding('runs-skipped', { count: Number(skippedRuns) }) : undefined,
     wait?.finding,
@@ -107,19 +102,4 @@ function withPromise(report: TargetReport, isEnforcing: boolean, startedAt: stri
 function isDueToDeployment(finding: Finding | undefined): boolean {
   const { rule = '', details } = { ...finding };
   return ['stack-busy', 'stack-stuck'].includes(rule) || (details as { reason?: string })?.reason === 'stack-not-ready';
-}
-
-/** Whether a worker may have made changes that it never stored, and the summary doesn't already say so. */
-function isCountLost(
-  { parts }: StoredWork,
-  progress: RetentionProgress | undefined,
-  summary: Summary | undefined,
-  hasWorkers: boolean,
-): boolean {
-  if (!progress?.phases.at(-1)?.makesChanges || summary?.findings.some(({ rule }) => rule === COUNT_INCOMPLETE.rule)) {
-    return false;
-  }
-  return parts.some(
-    ({ value }) => !value.state.isDone && (value.hasCrashed || (value.claimedUntil !== undefined && !hasWorkers)),
-  );
 }

@@ -18,7 +18,12 @@ export interface Operation<Record extends RunRecord = RunRecord> {
   /** With no `record`, the work can only cancel a part. */
   workOf(invocation: Invocation, files: TargetFiles, target: Record['target'], record?: Record): Work;
   /** Why the run may no longer change the target. The invocation has the present configuration. */
-  findEdit(invocation: Invocation, files: TargetFiles, target: Record['target'], record: Record): Promise<StopReason | undefined>;
+  findEdit(
+    invocation: Invocation,
+    files: TargetFiles,
+    target: Record['target'],
+    record: Record,
+  ): Promise<StopReason | undefined>;
   /** For a run that found the target locked by another. */
   reportBusy(invocation: Invocation, files: TargetFiles, why: Finding): Promise<unknown>;
   /** Puts the changes so far on record, where they outlast the work files. */

@@ -30,7 +30,12 @@ export const RETENTION: Operation<RetentionRecord> = {
   reportBusy: (invocation, files, why) => reportSkipped(invocation, files, [why]),
 
   reportProgress: (invocation, files, work, stop) =>
-    writeReport(invocation, files.run, work.value?.isEnforcing === true, judge(invocation, files, work, stop, true).report),
+    writeReport(
+      invocation,
+      files.run,
+      work.value?.isEnforcing === true,
+      judge(invocation, files, work, stop, true).report,
+    ),
 
   async reportEnd(invocation, files, work, stop, state) {
     const { value: record, unusable } = work;

@@ -4,6 +4,8 @@ import type { SNSClient } from '@aws-sdk/client-sns';
 import type { EnforcerConfig, EnforcerTarget } from '../../core/enforcer-config';
 import { RECHECK_PREFIX, type EnforcerMetric, type Run } from '../../core/enforcer-protocol';
 import type { StepContext } from '../../engine/step';
+import type { Erasure, ErasureFiles } from '../../operations/erase/work';
+import type { ErasureSpec } from '../../operations/erase/work-for';
 import type { RetentionWork } from '../../operations/retention/job';
 import type { Journals } from '../../operations/retention/journal';
 import type { Deployment } from './deployment';
@@ -16,6 +18,7 @@ export interface Services {
   /** The version of this package. */
   readonly version: string;
   readonly workFor: (target: EnforcerTarget, config: EnforcerConfig, journals?: Journals) => RetentionWork;
+  readonly erasureFor: (spec: ErasureSpec, config: EnforcerConfig, files: ErasureFiles) => Erasure;
   publish(dimensions: Record<string, string>, values: Partial<Record<EnforcerMetric, number>>): void;
 }
 
@@ -31,6 +34,11 @@ export interface Invocation extends Services, StepContext {
 export function runId({ executionArn, startedAt }: Run): string {
   const time = new Date(startedAt).toISOString().replace(/[-:.]/g, '');
   return `${time}-${createHash('sha256').update(executionArn).digest('hex').slice(0, 8)}`;
+}
+
+/** The start of a run, from its id. */
+export function timeOfRun(id: string): number {
+  return Date.parse(id.replace(/^(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)(\d{3}Z).*/s, '$1-$2-$3:$4:$5.$6'));
 }
 
 export function isRecheck({ executionArn }: Run): boolean {

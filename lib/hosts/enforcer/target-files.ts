@@ -1,13 +1,13 @@
 import * as v from 'valibot';
-import type { EnforcerTarget } from '../../core/enforcer-config';
+import { ERASE_PREFIX, type EnforcerTarget } from '../../core/enforcer-config';
 import { STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX, type Run } from '../../core/enforcer-protocol';
 import type { Finding } from '../../core/finding';
 import { DAY_MS } from '../../core/time';
 import { StoppedError } from '../../engine/stop';
-import type { Part } from '../../engine/work';
-import type { RetentionProgress } from '../../operations/retention/job';
-import type { Journal, Journals } from '../../operations/retention/journal';
-import { FINDING, HISTORY, type History } from './history';
+import { withParts, type Part, type Progress } from '../../engine/work';
+import type { Journal } from '../../operations/retention/journal';
+import { STORE_HISTORY } from './erasure/store-history';
+import { FINDING, HISTORY } from './history';
 import { JsonBucket, type Stored } from './json-bucket';
 import { runId, type Invocation } from './run';
 
@@ -34,6 +34,8 @@ export const TARGET_STATE = v.object({
   /** This file's URI, if the holder found it damaged. */
   damaged: v.optional(v.string()),
   history: HISTORY,
+  /** In place of `history` and `outcome`, in the state of an erasure's target. */
+  erasures: v.optional(STORE_HISTORY),
   /** The result of the last run, for the message that follows it. Its functions may not read reports. */
   outcome: v.optional(
     v.object({
@@ -49,19 +51,13 @@ export const TARGET_STATE = v.object({
 
 export type TargetState = v.InferOutput<typeof TARGET_STATE>;
 
-/** What one run has decided and done for one target. */
+/** What one run has decided and done for one target. Each operation adds its own members. */
 export interface RunRecord {
-  readonly target: EnforcerTarget;
+  readonly target: Pick<EnforcerTarget, 'store' | 'name'>;
   readonly isEnforcing: boolean;
-  /** The target's history, as this run found it. */
-  readonly history: History;
-  /** Whether the declared limit may not be used yet. */
-  readonly isWaiting: boolean;
-  /** As `settingsOf` gives them. */
-  readonly settings?: string;
   readonly findings: readonly Finding[];
   /** Absent if the settings could not be read. The parts of its last phase are as they began. */
-  readonly progress?: RetentionProgress;
+  readonly progress?: Progress;
 }
 
 /** The latest state of one part of the last phase. */
@@ -76,7 +72,7 @@ export interface PartRecord {
 }
 
 /** All that a run has stored about one target. */
-export interface StoredWork extends Stored<RunRecord> {
+export interface StoredWork<Record extends RunRecord = RunRecord> extends Stored<Record> {
   /** The latest states of the last phase. */
   readonly parts: readonly (Stored<PartRecord> & { readonly value: PartRecord })[];
   /** Why the files can't be used. There is no `value` then, and `parts` shows only the claims. */
@@ -84,14 +80,23 @@ export interface StoredWork extends Stored<RunRecord> {
 }
 
 // The version that wrote a work file is the one that reads it, so these only have to notice damage.
-const RUN_FILE = v.object({ version: v.optional(v.string()), history: HISTORY });
+const VERSION = v.optional(v.string());
+const RUN_FILE = v.union([
+  v.object({ version: VERSION, history: HISTORY }),
+  v.object({ version: VERSION, erasures: STORE_HISTORY }),
+]);
 const PART_FILE = v.object({ state: v.object({ isDone: v.boolean() }), claimedUntil: v.optional(v.number()) });
-const CHUNK_FILE = v.pipe(v.array(v.tuple([v.string(), v.nullable(v.number())])), v.nonEmpty());
+export const CHUNK_FILE = v.pipe(v.array(v.tuple([v.string(), v.nullable(v.number())])), v.nonEmpty());
 
 export const NEW_STATE: TargetState = { formatVersion: 1, history: {} };
 
 export function stateKey(target: string): string {
   return `${STATE_PREFIX}${target}.json`;
+}
+
+/** Apart from a run's own files, because a due list outlasts its run. */
+export function dueFolderOf(target: string): string {
+  return `${WORK_PREFIX}due/${target}/`;
 }
 
 /** The S3 objects of one target in one run. */
@@ -110,13 +115,12 @@ export class TargetFiles {
     this.version = `${invocation.version}/${WORK_FORMAT_VERSION}`;
   }
 
-  /** A scan writes a new due list, which is named after its time. Any other run reads that of the last scan. */
-  public journalsOf({ history, progress }: RunRecord): Journals {
-    const scannedAt = progress?.job.scans ? progress.job.startedAt : history.lastScan?.at;
-    return {
-      journal: this.journalIn(`${this.folder}store/`),
-      dueList: this.journalIn(`${this.dueFolder()}${scannedAt}/`),
-    };
+  public get journal(): Journal {
+    return this.journalIn(`${this.folder}store/`);
+  }
+
+  public dueListAt(scannedAt: number | undefined): Journal {
+    return this.journalIn(`${dueFolderOf(this.target)}${scannedAt}/`);
   }
 
   public isHeldIn({ value }: Stored<TargetState>): boolean {
@@ -155,7 +159,7 @@ export class TargetFiles {
   }
 
   public replacePart(
-    { phases }: RetentionProgress,
+    { phases }: Progress,
     index: number,
     before: Stored<PartRecord>,
     part: PartRecord,
@@ -169,7 +173,7 @@ export class TargetFiles {
 
   /** Removes the due lists of the scans that began by `until`, except that of the scan at `keptAt`. */
   public async removeDueLists(until: number, keptAt?: number): Promise<void> {
-    for await (const folders of this.bucket.list(this.dueFolder(), '/')) {
+    for await (const folders of this.bucket.list(dueFolderOf(this.target), '/')) {
       for (const folder of folders) {
         const scannedAt = Number(folder.split('/').at(-2));
         if (scannedAt <= until && scannedAt !== keptAt) await this.bucket.removeAll(folder);
@@ -180,7 +184,9 @@ export class TargetFiles {
   /** How many online stores some run of this enforcer is working on, or has left unfinished. */
   public async countBusyGroups(): Promise<number> {
     let count = 0;
-    for await (const folders of this.bucket.list(`${WORK_PREFIX}online/`, '/')) count += folders.length;
+    for (const operation of this.invocation.config.erasure ? ['', ERASE_PREFIX] : ['']) {
+      for await (const folders of this.bucket.list(`${WORK_PREFIX}${operation}online/`, '/')) count += folders.length;
+    }
     return count;
   }
 
@@ -195,11 +201,6 @@ export class TargetFiles {
         return { records, next: position + 1 };
       },
     };
-  }
-
-  /** Apart from the run's own files, because a due list outlasts its run. */
-  private dueFolder(): string {
-    return `${WORK_PREFIX}due/${this.target}/`;
   }
 
   private async readPart(key: string, state: Part): Promise<StoredWork['parts'][number]> {
@@ -222,4 +223,18 @@ export class TargetFiles {
 
 export function isClaimed({ value }: Stored<PartRecord>, now: number): boolean {
   return (value?.claimedUntil ?? 0) > now;
+}
+
+/** A run's progress, with the latest states of its last phase. */
+export function progressOf<Record extends RunRecord>({ value, parts }: StoredWork<Record>): Record['progress'] {
+  const states = parts.map((part) => part.value.state);
+  return value?.progress && withParts(value.progress, states);
+}
+
+/** Whether a worker may have made changes that it never stored. `hasWorkers` is true while the run is still at work. */
+export function hasUnsavedChanges({ value: record, parts }: StoredWork, hasWorkers: boolean): boolean {
+  if (!record?.progress?.phases.at(-1)?.makesChanges) return false;
+  return parts.some(
+    ({ value }) => !value.state.isDone && (value.hasCrashed || (value.claimedUntil !== undefined && !hasWorkers)),
+  );
 }

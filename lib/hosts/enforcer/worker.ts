@@ -3,17 +3,13 @@ import { endedBy } from '../../engine/rules';
 import { Runner, type Host, type StepLimits } from '../../engine/runner';
 import { mustStop } from '../../engine/step';
 import type { StopReason } from '../../engine/stop';
-import type { Part } from '../../engine/work';
-import type { RetentionProgress } from '../../operations/retention/job';
-import { findTarget } from './begin';
-import { readDeployedLimits } from './deployed-limits';
+import type { Part, Progress } from '../../engine/work';
 import { reportProgress } from './finish';
-import { isSameLimit, limitOf } from './history';
 import type { Stored } from './json-bucket';
-import { progressOf } from './judge';
+import { operationOf } from './operation';
 import { quotaShare } from './quota-share';
 import type { Invocation } from './run';
-import { isClaimed, type PartRecord, type RunRecord, type TargetFiles } from './target-files';
+import { isClaimed, progressOf, type PartRecord, type RunRecord, type TargetFiles } from './target-files';
 
 const STEP_MS = 60_000;
 /** For the calls between two steps. */
@@ -37,7 +33,7 @@ export async function work(invocation: Invocation, files: TargetFiles, index: nu
 }
 
 /** The holder of a part's claim. */
-class Worker implements Host<RetentionProgress> {
+class Worker implements Host {
   public readonly stepMs = STEP_MS;
   /** A state that could not be stored ends the invocation, and the next one repeats the step. */
   private saveError?: Error;
@@ -46,16 +42,16 @@ class Worker implements Host<RetentionProgress> {
     private readonly invocation: Invocation,
     private readonly files: TargetFiles,
     private readonly record: RunRecord,
-    private readonly progress: RetentionProgress,
+    private readonly progress: Progress,
     private readonly index: number,
     private claim: Stored<PartRecord>,
   ) {}
 
   public async run(): Promise<void> {
     const { invocation, files, progress } = this;
-    const { clock, deadline, config } = invocation;
-    const retention = invocation.workFor(this.record.target, config, files.journalsOf(this.record));
-    const runner = new Runner(retention, progress, this, { clock, deadline, retryUntil: deadline });
+    const { clock, deadline } = invocation;
+    const work = operationOf(files).workOf(invocation, files, this.record.target, this.record);
+    const runner = new Runner(work, progress, this, { clock, deadline, retryUntil: deadline });
     const stop = await runner.runPart(this.index).then(() => undefined, endedBy);
     if (this.saveError) throw this.saveError;
     if (stop || progress.phases.at(-1)?.makesChanges) {
@@ -99,18 +95,15 @@ class Worker implements Host<RetentionProgress> {
   }
 
   private async findDeployment(): Promise<StopReason | undefined> {
-    const { deployment, s3 } = this.invocation;
+    const { deployment } = this.invocation;
     const { files, record } = this;
     // The stack comes first: once it is settled, the targets that are read next are not from before a deployment.
     if (await deployment.stackFinding(this.invocation.config)) return 'stack-not-ready';
     const config = await deployment.config(files.run.stateMachineArn);
-    const target = findTarget(config, files.target);
+    const operation = operationOf(files);
+    const target = operation.targetIn(config, files.target);
     if (config.mode !== 'ENFORCE') return 'mode-changed';
-    if (!target) return 'target-removed';
-    if (!isSameLimit(limitOf(target), limitOf(record.target))) return 'limit-changed';
-    // Two deployments since the last check may have changed the limit, and changed it back.
-    const { changes } = await readDeployedLimits(s3, config.workBucket, files.target);
-    return changes.at(-1)?.deploymentId === record.history.deploymentId ? undefined : 'limit-changed';
+    return target ? operation.findEdit({ ...this.invocation, config }, files, target, record) : 'target-removed';
   }
 
   /** The run may never be finished. Another worker's report could be replaced by an older one, so this looks again. */

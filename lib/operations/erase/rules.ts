@@ -18,7 +18,9 @@ function describePlaces({ count, noun, reasons, folders }: Places): string {
 }
 
 function describeLeft({ count, unit, traces }: Left<{ traces: number }>): string {
-  return [count > 0 && countOf(count, unit), traces > 0 && countOf(traces, 'metadata file')].filter(Boolean).join(' and ');
+  return [count > 0 && countOf(count, unit), traces > 0 && countOf(traces, 'metadata file')]
+    .filter(Boolean)
+    .join(' and ');
 }
 
 export const ERASURE_RULES = {

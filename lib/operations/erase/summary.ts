@@ -53,7 +53,9 @@ export function summarize(store: StoreKind, progress: ErasureProgress): ErasureS
 
   const unread = placesOf(store, hasFailures(find) ? find : check);
   const read = sum(find, (part) => part.read);
-  const knownAttributes = [...new Set([job.knownAttributes ?? [], ...find.map((part) => part.attributesSeen ?? [])].flat())];
+  const knownAttributes = [
+    ...new Set([job.knownAttributes ?? [], ...find.map((part) => part.attributesSeen ?? [])].flat()),
+  ];
   const unseen = isScanned && read > 0 ? inspection.undeclared?.filter((name) => !knownAttributes.includes(name)) : [];
   const findings = [
     ...inspection.findings,

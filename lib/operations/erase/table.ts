@@ -16,7 +16,11 @@ import { queryPages, scanPages } from './table-find';
 
 const MAX_DELETIONS = 3;
 /** The item has changed since it was read. */
-const CONFLICTS = ['ConditionalCheckFailedException', 'TransactionConflictException', 'ReplicatedWriteConflictException'];
+const CONFLICTS = [
+  'ConditionalCheckFailedException',
+  'TransactionConflictException',
+  'ReplicatedWriteConflictException',
+];
 
 export interface TableErasureInspection extends ErasureInspection {
   readonly table?: TableFacts;
@@ -120,7 +124,8 @@ function readCapacityOf(table: TableDescription, lookup: Lookup | undefined): nu
 
 function copiesOf({ StreamSpecification }: TableDescription, recoveryDays: number | undefined): string[] {
   return [
-    recoveryDays === undefined && 'Point-in-time recovery may keep deleted items for 35 days. Its setting was not read.',
+    recoveryDays === undefined &&
+      'Point-in-time recovery may keep deleted items for 35 days. Its setting was not read.',
     recoveryDays && `Point-in-time recovery keeps deleted items for ${count(recoveryDays, 'day')}.`,
     StreamSpecification?.StreamEnabled && "The table's stream keeps deleted items for a day, and passes them on.",
   ].filter((text) => typeof text === 'string');

@@ -52,7 +52,15 @@ export class Objects {
   /** Gives `source` other contents, unless it has changed. A write inherits nothing, so this sends its settings again. */
   public async replace(source: StoredObject, Body: Uint8Array, IfMatch = source.ETag): Promise<string | undefined> {
     const { Bucket } = this;
-    const { key: Key, ServerSideEncryption, SSEKMSKeyId, BucketKeyEnabled, StorageClass, ContentType, Metadata } = source;
+    const {
+      key: Key,
+      ServerSideEncryption,
+      SSEKMSKeyId,
+      BucketKeyEnabled,
+      StorageClass,
+      ContentType,
+      Metadata,
+    } = source;
     // A reply counts the tags only for a caller who may read them, so it can't show that there are none.
     const { TagSet = [] } = await this.s3.send(new GetObjectTaggingCommand({ Bucket, Key }));
     const tags = TagSet.map(({ Key = '', Value = '' }) => [Key, Value].map(encodeURIComponent).join('='));

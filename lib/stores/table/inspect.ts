@@ -117,7 +117,10 @@ function isUnwritableKey(table: TableDescription, attribute: string): boolean {
 export function factsOf(table: TableDescription, attribute?: string): TableFacts {
   const arn = String(table.TableArn);
   // A throttled index throttles its table, so each index that a write reaches counts too.
-  const written = [table, ...(table.GlobalSecondaryIndexes ?? []).filter((index) => attribute === undefined || holds(index, attribute))];
+  const written = [
+    table,
+    ...(table.GlobalSecondaryIndexes ?? []).filter((index) => attribute === undefined || holds(index, attribute)),
+  ];
   return {
     name: String(table.TableName),
     arn,

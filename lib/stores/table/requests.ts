@@ -45,7 +45,10 @@ const attributesOf = rememberLast(({ ttlAttribute, fromAttribute, items }: Usabl
   return [...names].map((name, at) => ({ name, isJudged: judged.includes(name), alias: `#a${at}`, read: `:a${at}` }));
 });
 
-type Projection = Pick<ScanCommandInput, 'ProjectionExpression' | 'ExpressionAttributeNames' | 'ReturnConsumedCapacity'>;
+type Projection = Pick<
+  ScanCommandInput,
+  'ProjectionExpression' | 'ExpressionAttributeNames' | 'ReturnConsumedCapacity'
+>;
 
 /** Makes a Scan or a GetItem return only the keys and the attributes by which an item is judged or selected. */
 export function projectionOf(table: UsableTable): Projection {

@@ -4,6 +4,7 @@ import { exceeds, Ttl } from '../../../core/ttl';
 import { unknownsIn } from '../../../core/unknown';
 import type { EnforcedStore, SelectionEdit } from '../catalogue/details';
 import { timingFindings } from './enforcer-timing';
+import { erasureFindings } from './erasures';
 import { finding, valueUnknown, type PlanFinding } from './findings';
 import { readTtl } from './group-ttl';
 import { largeCutFindings } from './large-cut';
@@ -35,6 +36,7 @@ export function enforcerFindings(declared: Version, deployed: Version, now: numb
     ...started,
     ...after.flatMap((target) => [...globalTableEdits(target, before, now), ...limitEdits(target, before)]),
     ...stopped,
+    ...erasureFindings(declared, deployed),
     ...promiseEdits(declared, deployed),
     ...timing,
   ];

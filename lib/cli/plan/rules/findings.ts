@@ -2,6 +2,7 @@ import { findingsOf, type DetailsOf, type Finding, type FindingLevel } from '../
 import { unknownsIn } from '../../../core/unknown';
 import { BLOCKED_RULES } from '../catalogue/blocked';
 import { DRIFT_RULES } from '../catalogue/drift';
+import { PLAN_ERASURE_RULES } from '../catalogue/erasures';
 import { PLAN_HOLD_RULES } from '../catalogue/holds';
 import { VERDICTS, type Verdict } from '../catalogue/plan-rule';
 import { REMOVAL_RULES } from '../catalogue/removals';
@@ -16,6 +17,7 @@ export const PLAN_RULES = {
   ...REMOVAL_RULES,
   ...DRIFT_RULES,
   ...RETENTION_RULES,
+  ...PLAN_ERASURE_RULES,
   ...PLAN_HOLD_RULES,
   ...ROUTINE_RULES,
 };

@@ -2,7 +2,7 @@ import type { Finding } from '../../../core/finding';
 import type { Receipt } from '../../../reports/receipt';
 import { timeText } from '../../../reports/wording';
 import { markup, type Content, type Markup } from '../page/markup';
-import { pageOf, section } from '../page/page';
+import { pageOf, section } from '../page/layout';
 import { factList } from '../page/target-card';
 import * as words from './wording';
 
@@ -24,7 +24,9 @@ function receiptSections(receipt: Receipt): Markup {
   const cell = (text: string, column: number): Markup =>
     column === 1 ? markup`<th>${text}</th>` : markup`<td class="${column > 2 && 'number'}">${text}</td>`;
   const rows = receipt.stores.map((store) => markup`<tr>${words.storeCells(store).map(cell)}</tr>\n`);
-  const titles = words.STORE_COLUMNS.map((title, column) => markup`<th class="${column > 2 && 'number'}">${title}</th>`);
+  const titles = words.STORE_COLUMNS.map(
+    (title, column) => markup`<th class="${column > 2 && 'number'}">${title}</th>`,
+  );
   const stores = markup`<div class="overview"><table><thead><tr>${titles}</tr></thead><tbody>${rows}</tbody></table></div>`;
   return markup`${section('Request', factList(words.receiptFacts(receipt)))}
 ${section('Stores', rows.length > 0 && [stores, list(words.returnLines(receipt))])}

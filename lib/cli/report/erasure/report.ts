@@ -22,7 +22,9 @@ export async function reportErasure(typed: string, options: ReportOptions): Prom
   const environments = connections.map(reportEnvironment);
   const found = await findSources({ environments, enforcers: options.enforcer, buckets: options.bucket });
   const { receipts, unread, ...status } = await readReceipts(found.sources, reference, clock.now());
-  const findings = [...accounts.findings, ...found.findings, ...status.findings].filter(({ level }) => level !== 'note');
+  const findings = [...accounts.findings, ...found.findings, ...status.findings].filter(
+    ({ level }) => level !== 'note',
+  );
   const [gap] = findings;
   if (receipts.length + unread.length === 0 && !gap) {
     throw new Error(

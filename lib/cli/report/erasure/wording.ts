@@ -27,14 +27,17 @@ export const STORE_COLUMNS = ['Status', 'Name', 'Store', 'Found', 'Erased', 'Lef
 
 export function headlineOf({ reference, result, receipts, unread }: ErasureReport): string {
   if (result === 'not-checked') return `${reference}: not all could be read, so it is not known to be complete.`;
-  if (result === 'complete') return `${reference} is complete. The people were absent from every store at its last look.`;
+  if (result === 'complete')
+    return `${reference} is complete. The people were absent from every store at its last look.`;
   const states = new Set([...receipts.map(({ status }) => status), ...unread.map(() => 'waiting for its first run')]);
   states.delete('complete');
   return `${reference} is not complete. It is ${[...states].join(', and in part ')}.`;
 }
 
 export function unreadLines({ unread }: ErasureReport): string[] {
-  return unread.map(({ enforcer, receivedAt }) => `${enforcer} received it at ${timeText(receivedAt)}, and has not run since.`);
+  return unread.map(
+    ({ enforcer, receivedAt }) => `${enforcer} received it at ${timeText(receivedAt)}, and has not run since.`,
+  );
 }
 
 export function receiptFacts(receipt: Receipt): [label: string, value: string][] {
@@ -44,7 +47,10 @@ export function receiptFacts(receipt: Receipt): [label: string, value: string][]
     ['Status', receipt.status + (closedAt && closedAt > dueAt ? ', after it was due' : '')],
     ['Enforcer', `${enforcer} (${account} ${region})`],
     ['Subject', receipt.subject],
-    ['Identifiers', formatNumber(identifiers) + nowhere + (foundNowhere ? '. A typing error looks just like that.' : '')],
+    [
+      'Identifiers',
+      formatNumber(identifiers) + nowhere + (foundNowhere ? '. A typing error looks just like that.' : ''),
+    ],
     ['Received', timeText(receipt.receivedAt)],
     ['Due', timeText(dueAt)],
     ['Expected', expectedAt && timeText(expectedAt)],
@@ -64,7 +70,8 @@ export function storeCells({ status, name, store, found, erased, mayBeMore, left
 
 /** With the store that each is about in its text. */
 export function receiptFindings({ findings, stores }: Receipt): Finding[] {
-  const about = (store: StoreReceipt): Finding[] => store.findings.map((one) => ({ ...one, text: `${placeOf(store)}: ${one.text}` }));
+  const about = (store: StoreReceipt): Finding[] =>
+    store.findings.map((one) => ({ ...one, text: `${placeOf(store)}: ${one.text}` }));
   return [...findings, ...stores.flatMap(about)];
 }
 

@@ -14,8 +14,8 @@ import {
 } from '../../../reports/verdict';
 import { placeOf, RESULT_NAMES, scopeFacts, timeText } from '../../../reports/wording';
 import { COLUMNS } from '../text';
+import { pageOf, section } from './layout';
 import { markup, type Content, type Markup } from './markup';
-import { STYLE } from './style';
 import { badge, factList, targetCard } from './target-card';
 
 /** The anchor of each target, worst results first. */
@@ -37,7 +37,6 @@ const BLIND_SPOTS = [
   'Data that was written during or after a scan, and settings that were changed after they were read.',
 ];
 
-/** One file with no script and no outside request. The policy in its head would block both. */
 export function renderPage(report: CombinedReport): string {
   // A target that passes now may still be the one that broke the promise.
   const rankOf = (target: TargetReport): number =>
@@ -51,14 +50,9 @@ export function renderPage(report: CombinedReport): string {
     .map(([target, id]) => targetCard(report, target, id, worstCases.indexOf(target.worstCase?.text ?? '') + 1));
   // A note about one target is on its card.
   const notes = findings.filter(({ target }) => !target);
-  return markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>${TITLES[report.source]}, ${timeText(report.startedAt)}</title>
-<style>${STYLE}</style></head><body>
-${summary(report)}
+  return pageOf(
+    `${TITLES[report.source]}, ${timeText(report.startedAt)}`,
+    markup`${summary(report)}
 ${section('Findings', findingBlocks(findings, 'problem', anchors))}
 ${section('Not checked', findingBlocks(findings, 'not-checked', anchors))}
 ${section('Legal holds', findingBlocks(findings.filter(isHold), 'note', anchors))}
@@ -68,9 +62,8 @@ ${section('Scope', factList(scopeFacts(report)))}
 ${section('What no check can see', markup`<ul>${BLIND_SPOTS.map((text) => markup`<li>${text}</li>`)}</ul>`)}
 ${section('Overview', ordered.length >= OVERVIEW_FROM && overview(report, anchors))}
 ${section('Targets', cards.length > 0 && [GLOSSARY, cards])}
-${section('How the worst cases add up', worstCases.length > 0 && markup`<ol>${worstCases.map((text, index) => markup`<li id="worst-case-${index + 1}">${text}</li>`)}</ol>`)}
-</body></html>
-`.source;
+${section('How the worst cases add up', worstCases.length > 0 && markup`<ol>${worstCases.map((text, index) => markup`<li id="worst-case-${index + 1}">${text}</li>`)}</ol>`)}`,
+  );
 }
 
 const GLOSSARY = markup`<p class="muted intro">A target is a feature group's online store, its offline store, or a DynamoDB table.
@@ -100,10 +93,6 @@ function summary(report: CombinedReport): Markup {
 <div class="details"><div>${promise && markup`<p class="headline ${report.result}">${headline}</p>`}${caveats.map((caveat) => markup`<p>${caveat}</p>`)}</div>
 <div class="totals">${totals}</div></div></header>
 <p class="muted title">${TITLES[report.source]}, ${timeText(report.startedAt)}</p>`;
-}
-
-function section(title: string, content: Content): Content {
-  return content && markup`<section><h2>${title}</h2>\n${content}</section>`;
 }
 
 function findingBlocks(findings: readonly Located[], level: FindingLevel, anchors: Anchors): Content {

@@ -56,14 +56,20 @@ export async function beginErasure(
     const { identity, hold, isAbsent, lagSeconds } = inspection;
     const { isHeld, liftedAt, resumesAt } = holdsAt(earlier, inspection, startedAt, config.waitingPeriodSeconds);
     const erases = isEnforcing && !stackFinding && identity !== undefined && !hold && resumesAt === undefined;
-    findings.push(...inspection.findings, ...[stackFinding, hold && holdFinding(hold)].filter((one) => one !== undefined));
+    findings.push(
+      ...inspection.findings,
+      ...[stackFinding, hold && holdFinding(hold)].filter((one) => one !== undefined),
+    );
     if (resumesAt !== undefined && isEnforcing && wanted.length > 0) {
       findings.push(requestFinding('erasure-resumes', { at: reportTime(resumesAt) }));
     }
 
     const own = wanted.map(({ id, subject }) => {
       const basis = JSON.stringify([identity, target.subjects[subject]]);
-      return [id, identity === undefined ? (earlier.requests?.[id] ?? NO_LOOK) : onBasis(earlier.requests?.[id], basis)] as const;
+      return [
+        id,
+        identity === undefined ? (earlier.requests?.[id] ?? NO_LOOK) : onBasis(earlier.requests?.[id], basis),
+      ] as const;
     });
     const open = new Set((await requestFiles.readLedger()).value?.requests.map(({ id }) => id));
     const others = Object.entries(earlier.requests ?? {}).filter(([id]) => open.has(id));

@@ -73,7 +73,11 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
     invocation.publish({ Enforcer }, { Findings: findings.length });
 
     const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));
-    const after = requests.map((entry) => ({ ...entry, hasReceipt: true, isClosed: entry.isClosed || closing.has(entry) }));
+    const after = requests.map((entry) => ({
+      ...entry,
+      hasReceipt: true,
+      isClosed: entry.isClosed || closing.has(entry),
+    }));
     if (open.length > 0 && !(await files.replaceLedger(ledger, { requests: after, waiting }))) continue;
     await files.removeBatches(run);
     return removeClosed(files);
@@ -106,12 +110,18 @@ async function knownStores(invocation: Invocation, run: Run): Promise<KnownStore
     const found = await files.readState();
     // No run begins on a target that was removed, so none would put a stopped run's counts on record.
     const holder = targets.has(key) ? undefined : found.value?.holder;
-    const { value } = holder && (await releaseIfEnded(invocation, key, holder, found)) ? await files.readState() : found;
+    const { value } =
+      holder && (await releaseIfEnded(invocation, key, holder, found)) ? await files.readState() : found;
     const [, store, name = ''] = key.split('/');
     const history = value?.erasures ?? {};
     const isMissed = targets.has(key) && history.runId !== runId(run) && !value?.holder;
     const findings = isMissed || value?.holder ? [missedFinding(value?.holder, run)] : history.findings;
-    return { store: store as StoreKind, name, subjects: targets.get(key)?.subjects ?? {}, history: { ...history, findings } };
+    return {
+      store: store as StoreKind,
+      name,
+      subjects: targets.get(key)?.subjects ?? {},
+      history: { ...history, findings },
+    };
   });
 }
 
@@ -128,7 +138,12 @@ function storeFindings({ store, name, subjects, history }: KnownStore): ErasureO
   return findings.map((finding) => ({ ...finding, text: `${place}: ${finding.text}`, about: `${store}/${name}` }));
 }
 
-function requestFindings(invocation: Invocation, entry: Entry, receipt: Receipt | undefined, said: ReadonlySet<Finding>): ErasureOutcome['findings'] {
+function requestFindings(
+  invocation: Invocation,
+  entry: Entry,
+  receipt: Receipt | undefined,
+  said: ReadonlySet<Finding>,
+): ErasureOutcome['findings'] {
   if (!receipt) return [{ ...refusalOf(invocation, entry), about: entry.id }];
   const { reference } = receipt;
   const ofStores = receipt.stores.flatMap(({ store, name, findings }) =>
@@ -141,6 +156,11 @@ function requestFindings(invocation: Invocation, entry: Entry, receipt: Receipt 
         reference,
       })),
   );
-  const own = receipt.findings.map((one) => ({ ...one, text: `${reference}: ${one.text}`, about: entry.id, reference }));
+  const own = receipt.findings.map((one) => ({
+    ...one,
+    text: `${reference}: ${one.text}`,
+    about: entry.id,
+    reference,
+  }));
   return [...own, ...ofStores];
 }

@@ -10,7 +10,7 @@ import { enforcerOf, runId, type Invocation } from '../run';
 import { OUTCOME, OUTCOME_KEY, type ErasureOutcome } from './close';
 import { requestFinding } from './rules';
 
-export const SENT_KEY = `${STATE_PREFIX}erasure-messages.json`;
+const SENT_KEY = `${STATE_PREFIX}erasure-messages.json`;
 
 /** SNS takes 256 KB. The rest follows after the next run. */
 const MAX_FINDINGS = 50;

@@ -22,7 +22,9 @@ export const ERASURE: Operation<ErasureRecord> = {
   workOf: erasureOf,
 
   findEdit: (_invocation, _files, target, record) =>
-    Promise.resolve(JSON.stringify(target.subjects) === JSON.stringify(record.target.subjects) ? undefined : 'subjects-changed'),
+    Promise.resolve(
+      JSON.stringify(target.subjects) === JSON.stringify(record.target.subjects) ? undefined : 'subjects-changed',
+    ),
 
   // The receipts say so.
   reportBusy: () => Promise.resolve(),
@@ -58,9 +60,17 @@ function historyAfter(
   const { target, erasures: before, requests: ids, inWorkFiles, findings: atStart } = work.value as ErasureRecord;
   const holdStop = work.parts.map(({ value }) => value.stop).find(holdOfFinding);
   const findings = [...new Set([...atStart, stop, holdStop])].filter((finding) => finding !== undefined);
-  const unsettled = Object.entries(before.requests ?? {}).map(([id, one]) => [id, { ...one, isSettled: false }] as const);
+  const unsettled = Object.entries(before.requests ?? {}).map(
+    ([id, one]) => [id, { ...one, isSettled: false }] as const,
+  );
   const requests = Object.fromEntries(unsettled) as NonNullable<StoreHistory['requests']>;
-  const history = { ...before, runId: runId(files.run), isHeld: before.isHeld || holdStop !== undefined, findings, requests };
+  const history = {
+    ...before,
+    runId: runId(files.run),
+    isHeld: before.isHeld || holdStop !== undefined,
+    findings,
+    requests,
+  };
   const progress = progressOf(work);
   if (!progress) return history;
 
@@ -77,7 +87,9 @@ function historyAfter(
     const own = result.findings.filter((finding) => !progress.inspection.findings.includes(finding));
     const after = afterLook(requests[id] ?? NO_LOOK, { ...result, findings: own }, look);
     const isInWorkFiles = after.isSettled && inWorkFiles.includes(id);
-    requests[id] = isInWorkFiles ? { ...after, isSettled: false, findings: [requestFinding('erasure-work-files', {})] } : after;
+    requests[id] = isInWorkFiles
+      ? { ...after, isSettled: false, findings: [requestFinding('erasure-work-files', {})] }
+      : after;
   }
   return { ...history, knownAttributes: [...summary.knownAttributes] };
 }

@@ -47,7 +47,9 @@ export function receiptOf(
     ...{ receivedAt: reportTime(receivedAt), dueAt, updatedAt: reportTime(now), expectedAt },
     closedAt: status === 'complete' || status === 'withdrawn' ? reportTime(now) : undefined,
     identifiers,
-    foundNowhere: isRead ? identifiers - positionsIn(unionOfSets(rows.map((row) => row.request.seen))).length : undefined,
+    foundNowhere: isRead
+      ? identifiers - positionsIn(unionOfSets(rows.map((row) => row.request.seen))).length
+      : undefined,
     stores: rows.map(({ receipt }) => receipt),
     findings: [
       ...(status === 'refused' ? [refusalOf(invocation, entry)] : []),
@@ -93,7 +95,10 @@ function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: Kno
     ...{ store, name, status, found, erased, mayBeMore: request.mayBeMore || undefined, left, returns },
     lookedAt: lookedAt === undefined ? undefined : reportTime(lookedAt),
     findings: isTarget || isClean ? findings : [requestFinding('erasure-target-removed', { subject })],
-    outOfReach: [...(history.copies ?? []), ...(isTarget ? [] : ['It stopped being a target while the request was open.'])],
+    outOfReach: [
+      ...(history.copies ?? []),
+      ...(isTarget ? [] : ['It stopped being a target while the request was open.']),
+    ],
   };
   return { receipt, request, isDone: isTarget ? isSettled : isClean === true, expectedAt: lastLookAt + intervalMs };
 }

@@ -1,6 +1,6 @@
 import { DeleteObjectCommand, GetObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import * as v from 'valibot';
-import { ERASURE_PREFIX, REQUESTS_PREFIX } from '../../../core/erasure';
+import { LEDGER_KEY, REQUESTS_PREFIX } from '../../../core/erasure';
 import { WORK_PREFIX, type Run } from '../../../core/enforcer-protocol';
 import { listAll } from '../../../engine/concurrency';
 import { ignoring, SafeError } from '../../../engine/errors';
@@ -8,7 +8,6 @@ import { CHANGED } from '../../../stores/offline/objects';
 import { JsonBucket, type Stored } from '../json-bucket';
 import { runId, type Invocation } from '../run';
 
-const LEDGER_KEY = `${ERASURE_PREFIX}ledger.json`;
 const BATCHES_PREFIX = `${WORK_PREFIX}erase/requests/`;
 
 /** A request's file as a listing shows it. Its key is the submitter's text, so it is treated like an identifier. */
@@ -33,7 +32,9 @@ const ENTRY = v.object({
 const LEDGER = v.object({ formatVersion: v.literal(1), requests: v.array(ENTRY), waiting: v.number() });
 
 /** The requests of one run. One file, because each invocation of each worker reads it. */
-const BATCH = v.array(v.object({ id: v.string(), subject: v.string(), identifiers: v.custom<string[]>(Array.isArray) }));
+const BATCH = v.array(
+  v.object({ id: v.string(), subject: v.string(), identifiers: v.custom<string[]>(Array.isArray) }),
+);
 const BATCH_RUN = v.object({ executionArn: v.string() });
 
 export type RequestFile = v.InferOutput<typeof REQUEST_FILE>;
@@ -57,7 +58,10 @@ export class RequestFiles {
 
   /** Oldest first. The console writes an empty object for a folder. */
   public async list(): Promise<RequestFile[]> {
-    const pages = paginateListObjectsV2({ client: this.invocation.s3 }, { Bucket: this.Bucket, Prefix: REQUESTS_PREFIX });
+    const pages = paginateListObjectsV2(
+      { client: this.invocation.s3 },
+      { Bucket: this.Bucket, Prefix: REQUESTS_PREFIX },
+    );
     return (await listAll(pages, (page) => page.Contents))
       .map(({ Key = '', ETag = '', Size = 0, LastModified }) => ({
         key: Key,
@@ -72,12 +76,17 @@ export class RequestFiles {
   /** Undefined if it has changed since it was listed. */
   public async read({ key: Key, etag: IfMatch }: RequestFile): Promise<Uint8Array | undefined> {
     const command = new GetObjectCommand({ Bucket: this.Bucket, Key, IfMatch });
-    const found = await this.invocation.s3.send(command).catch(ignoring(...CHANGED)).catch(withoutKey);
+    const found = await this.invocation.s3
+      .send(command)
+      .catch(ignoring(...CHANGED))
+      .catch(withoutKey);
     return found?.Body?.transformToByteArray();
   }
 
   public async remove({ key: Key, etag: IfMatch }: RequestFile): Promise<void> {
-    await this.invocation.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key, IfMatch })).catch(ignoring(...CHANGED));
+    await this.invocation.s3
+      .send(new DeleteObjectCommand({ Bucket: this.Bucket, Key, IfMatch }))
+      .catch(ignoring(...CHANGED));
   }
 
   public readLedger(): Promise<Stored<Ledger>> {

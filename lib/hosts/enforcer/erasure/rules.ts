@@ -28,10 +28,13 @@ export const REQUEST_RULES = {
       fix: 'Check that no writer still sends their data. Once the request has closed, nothing looks for them.',
     }),
   ),
-  'erasure-resumes': problem<{ at: string }>('A legal hold was lifted, and an erasure was waiting for it.', ({ at }) => ({
-    text: `The last legal hold was lifted. The first run after ${at} erases the people, and that can't be undone.`,
-    fix: 'If that is right, do nothing. Otherwise place the hold again before that time.',
-  })),
+  'erasure-resumes': problem<{ at: string }>(
+    'A legal hold was lifted, and an erasure was waiting for it.',
+    ({ at }) => ({
+      text: `The last legal hold was lifted. The first run after ${at} erases the people, and that can't be undone.`,
+      fix: 'If that is right, do nothing. Otherwise place the hold again before that time.',
+    }),
+  ),
   'erasure-work-files': notChecked(
     'The work files of an earlier run may still name the people.',
     'They go when that run has ended, or after 8 days at the latest.',

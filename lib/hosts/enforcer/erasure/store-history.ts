@@ -58,8 +58,7 @@ export interface Look {
   readonly store: StoreKind;
   readonly progress: ErasureProgress;
   readonly summary: ErasureSummary;
-  /** Whether anything outside the store kept the run from seeing or erasing everything. */
-  readonly isInDoubt: boolean;
+  readonly isStopped: boolean;
   readonly isCountLost: boolean;
   /** A row that outlasts its time by this much is stuck. */
   readonly graceMs: number;
@@ -89,7 +88,7 @@ export function afterLook(before: RequestHistory, result: RequestResult, look: L
   };
   if (!summary.isScanned) return { ...counted, isClean: false, findings: [...result.findings] };
 
-  const isClean = result.isClean && !look.isInDoubt;
+  const isClean = result.isClean && !look.isStopped;
   const hasReturned = before.cleanAt !== undefined && before.left === 0 && result.found > 0;
   // Late rows are what the time is for. Anywhere else, new data has its own late rows.
   const isLate = store === 'offline' && before.returns === 0;
@@ -110,7 +109,11 @@ export function afterLook(before: RequestHistory, result: RequestResult, look: L
     quietSince: startsWait ? (hasErased ? now : undefined) : before.quietSince,
     vacuumAt,
     isSettled:
-      job.erases && isClean && result.wasAbsent && !job.isInterim && mayBeLast(before, inspection.lagSeconds, job.startedAt),
+      job.erases &&
+      isClean &&
+      result.wasAbsent &&
+      !job.isInterim &&
+      mayBeLast(before, inspection.lagSeconds, job.startedAt),
     findings: [
       ...result.findings.map((finding) => (isWaiting(finding) ? { ...finding, level: 'note' as const } : finding)),
       ...(hasReturned

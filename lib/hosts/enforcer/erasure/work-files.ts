@@ -5,7 +5,7 @@ import type { People } from '../../../operations/erase/people';
 import type { JournalEntry } from '../../../operations/retention/journal';
 import type { StoredKey } from '../../../stores/table/requests';
 import { JsonBucket } from '../json-bucket';
-import { runId, type Invocation } from '../run';
+import { timeOfRun, type Invocation } from '../run';
 import { CHUNK_FILE, dueFolderOf } from '../target-files';
 
 // The runs that enforce a TTL keep record identifiers and item keys in their work files.
@@ -38,15 +38,15 @@ export async function clearDueLists(
     const cleared = chunk.value.map((entry) => (namesPerson(entry) ? BLANK : entry));
     if (!(await bucket.replace(key, chunk, cleared))) await clear(key);
   };
-  for await (const keys of bucket.list(dueFolderOf(targetKey(target)))) await mapConcurrently(keys, CONCURRENT_CALLS, clear);
+  for await (const keys of bucket.list(dueFolderOf(targetKey(target))))
+    await mapConcurrently(keys, CONCURRENT_CALLS, clear);
 }
 
-/** Whether a run that began before `time` has work files for the store. They are its own, so they are not changed. */
-export async function hasWorkFrom({ s3, config }: Invocation, target: ErasureTarget, time: number): Promise<boolean> {
+/** The start of the oldest run that has work files for the store. They are that run's own, so they are not changed. */
+export async function oldestWorkTime({ s3, config }: Invocation, target: ErasureTarget): Promise<number> {
   const prefix = `${WORK_PREFIX}${targetKey(target)}/`;
-  const firstLater = prefix + runId({ executionArn: '', stateMachineArn: '', startedAt: new Date(time).toISOString() });
-  for await (const folders of new JsonBucket(s3, config.workBucket).list(prefix, '/')) {
-    if (folders.some((folder) => folder < firstLater)) return true;
+  for await (const [oldest] of new JsonBucket(s3, config.workBucket).list(prefix, '/')) {
+    if (oldest !== undefined) return timeOfRun(oldest.slice(prefix.length));
   }
-  return false;
+  return Infinity;
 }

@@ -8,7 +8,7 @@ import { endOfWait, reminderTime } from '../waiting-period';
 import type { Told } from './sent-messages';
 
 /** How long an unchanged finding is not repeated. */
-const REPEAT_MS = 7 * DAY_MS;
+export const REPEAT_MS = 7 * DAY_MS;
 
 /** The notice takes the place of these. */
 const NOTICE_RULES = ['deletions-start', 'notice-not-sent'];

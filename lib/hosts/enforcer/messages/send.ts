@@ -38,6 +38,18 @@ export async function sendMessages(invocation: Invocation, run: Run, targetKeys:
   if (errors.length > 0) throw errors[0];
 }
 
+export async function publishMessage(
+  { sns, config }: Invocation,
+  TopicArn: string,
+  { subject: Subject, body: Message, isUrgent }: { subject: string; body: string; isUrgent: boolean },
+): Promise<void> {
+  const MessageAttributes = {
+    severity: { DataType: 'String', StringValue: isUrgent ? 'action-needed' : 'information' },
+    stack: { DataType: 'String', StringValue: stackNameOf(config) },
+  };
+  await sns.send(new PublishCommand({ TopicArn, Subject, Message, MessageAttributes }));
+}
+
 async function endOf(invocation: Invocation, run: Run, target: EnforcerTarget): Promise<TargetEnd> {
   const { value: state } = await new TargetFiles(invocation, targetKey(target), run).readState();
   const { history = {}, outcome, holder, lastRunId = '' } = { ...state };
@@ -48,12 +60,13 @@ async function endOf(invocation: Invocation, run: Run, target: EnforcerTarget): 
 }
 
 async function tell(
-  { config, clock, sns }: Invocation,
+  invocation: Invocation,
   run: Run,
-  TopicArn: string,
+  topic: string,
   ends: readonly TargetEnd[],
   before: TopicRecord | undefined,
 ): Promise<TopicRecord> {
+  const { config, clock } = invocation;
   const sender = { ...enforcerOf(run), stack: stackNameOf(config) };
   const all = ends.map(([target, state]) =>
     newsOf(target, state, before?.targets[targetKey(target)], config, clock.now()),
@@ -62,21 +75,8 @@ async function tell(
   const remarks = before ? remarksOf(before, config, clock.now()) : [];
   if (fitting.length + remarks.length > 0) {
     const parts = { news: fitting, leftOut: leftOut.length, remarks };
-    const attribute = (StringValue: string): { DataType: string; StringValue: string } => ({
-      DataType: 'String',
-      StringValue,
-    });
-    await sns.send(
-      new PublishCommand({
-        TopicArn,
-        Subject: subjectOf(parts, sender),
-        Message: bodyOf(parts, sender),
-        MessageAttributes: {
-          severity: attribute(fitting.some(needsPerson) ? 'action-needed' : 'information'),
-          stack: attribute(sender.stack),
-        },
-      }),
-    );
+    const message = { subject: subjectOf(parts, sender), body: bodyOf(parts, sender) };
+    await publishMessage(invocation, topic, { ...message, isUrgent: fitting.some(needsPerson) });
   }
   const acceptedAt = clock.now();
   const targets = all

@@ -33,8 +33,11 @@ export function subjectOf({ news }: MessageParts, { stack }: Sender): string {
   const names = [...new Set((urgent.length > 0 ? urgent : news).map(({ target }) => target.name))];
   const what = urgent.some(({ notice }) => notice) ? 'data will be deleted in' : 'data retention in';
   const others = names.length > 1 ? ` and ${names.length - 1} more` : '';
-  const subject = `${urgent.length > 0 ? 'Action needed' : 'For information'}: ${what} ${[stack, ...names.slice(0, 1)].join(', ')}${others}`;
-  return printable(subject).slice(0, MAX_SUBJECT_LENGTH);
+  return subjectLine(urgent.length > 0, `${what} ${[stack, ...names.slice(0, 1)].join(', ')}${others}`);
+}
+
+export function subjectLine(isUrgent: boolean, text: string): string {
+  return printable(`${isUrgent ? 'Action needed' : 'For information'}: ${text}`).slice(0, MAX_SUBJECT_LENGTH);
 }
 
 export function bodyOf({ news, leftOut, remarks }: MessageParts, sender: Sender): string {
@@ -135,6 +138,6 @@ function listCommand(target: EnforcerTarget, { region }: Sender): string | undef
 }
 
 /** A name can't start a line of its own, or hide the text around it. */
-function toText(lines: readonly string[]): string {
+export function toText(lines: readonly string[]): string {
   return lines.map(printable).join('\n');
 }

@@ -62,7 +62,10 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
         ...findings.filter((finding) => !isAboutCopy(finding) && finding.rule !== 'offline-lifecycle-rule'),
         ...(count > 0 ? [settingFinding('offline-snapshot-references', { count })] : []),
       ],
-      copies: [...findings.filter(isAboutCopy).map(({ text }) => text), ...(store.format === 'Iceberg' ? [BOUNDS] : [])],
+      copies: [
+        ...findings.filter(isAboutCopy).map(({ text }) => text),
+        ...(store.format === 'Iceberg' ? [BOUNDS] : []),
+      ],
       // A write reaches S3 within 15 minutes. AWS writes a row for an expired record when it deletes it, days later.
       lagSeconds: HOUR_SECONDS + (onlineTtlSeconds === undefined ? 0 : AWS_LAG_SECONDS),
       snapshotAgeSeconds: settings?.snapshotAgeSeconds,

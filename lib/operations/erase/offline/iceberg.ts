@@ -43,7 +43,10 @@ async function prepare(
   const spans = [...(await countedPlaces(step, journal))].map((key) => layout.object(key.slice(location.root.length)));
   const months = new Set(spans.map((span) => (typeof span === 'object' ? dateOf(span.start).slice(0, 7) : '')));
   // A file with no date in its path can have rows of any month.
-  const ranges = [...months].sort().reverse().map((month) => (month ? [inMonth(table, month)] : []));
+  const ranges = [...months]
+    .sort()
+    .reverse()
+    .map((month) => (month ? [inMonth(table, month)] : []));
 
   const conditions: string[] = [];
   for (const [column, { name }] of months.size > 0 ? features.entries() : []) {

@@ -17,7 +17,8 @@ const UPLOAD_MARGIN_MS = 15 * 60_000;
 const BYTES_PER_WEIGHT = 160_000;
 
 /** Iceberg's bookkeeping that has only paths, dates and hashes, and Hadoop's checksums. */
-const HOLDS_NO_VALUES = /(^|\/)metadata\/(snap-[^/]+\.avro|[^/]+\.(metadata\.json(\.gz)?|stats)|version-hint\.text)$|(^|\/)\.[^/]+\.crc$/;
+const HOLDS_NO_VALUES =
+  /(^|\/)metadata\/(snap-[^/]+\.avro|[^/]+\.(metadata\.json(\.gz)?|stats)|version-hint\.text)$|(^|\/)\.[^/]+\.crc$/;
 const MANIFEST = /(^|\/)metadata\/[^/]+\.avro$/;
 
 /** Reads the subject's column in every version of this part's objects, except those that an earlier look has cleared. */

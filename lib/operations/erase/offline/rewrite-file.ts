@@ -46,7 +46,11 @@ export async function eraseFromFile(reader: FileReader, key: string, context: St
 }
 
 /** Gives the new version as it was read back, unless no row was left. */
-async function rewriteCurrent(reader: FileReader, { version }: Holder, context: StepContext): Promise<StoredObject | undefined> {
+async function rewriteCurrent(
+  reader: FileReader,
+  { version }: Holder,
+  context: StepContext,
+): Promise<StoredObject | undefined> {
   const { objects, columns, people } = reader;
   if (version.size > MAX_REWRITE_BYTES) throw new UnsupportedFileError('too-large');
   const source = await objects.readCurrent(version.key, version.etag);

@@ -59,7 +59,10 @@ export function newScan({ job: { limitSeconds, startedAt, enforcedSeconds } }: O
 }
 
 /** Records a second for all parts together. Half of a capacity stays free, and each deleted record is also read. */
-export function ratesOf({ job, inspection }: { job: { rate: number }; inspection: Pick<OnlineInspection, 'capacity'> }, quotaShare?: number): { read: number; write: number } {
+export function ratesOf(
+  { job, inspection }: { job: { rate: number }; inspection: Pick<OnlineInspection, 'capacity'> },
+  quotaShare?: number,
+): { read: number; write: number } {
   const { read = Infinity, write = Infinity } = { ...inspection.capacity };
   const most = (quota: number): number => (quotaShare === undefined ? job.rate : quotaShare * quota);
   return {

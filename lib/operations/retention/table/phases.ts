@@ -60,7 +60,10 @@ const MAX_PAGE_SIZE = 1_000;
 export const LEAST_RATE_PER_SEGMENT = 25;
 
 /** The capacity units a second that all segments together may use. Half of a table's capacity stays free. */
-export function ratesOf(table: Pick<UsableTable, 'readCapacity' | 'writeCapacity'>, { rate }: { rate: number }): { read: number; write: number } {
+export function ratesOf(
+  table: Pick<UsableTable, 'readCapacity' | 'writeCapacity'>,
+  { rate }: { rate: number },
+): { read: number; write: number } {
   const { readCapacity = Infinity, writeCapacity = Infinity } = table;
   return { read: Math.min(rate, readCapacity / 2), write: Math.min(rate, writeCapacity / 2) };
 }

@@ -11,7 +11,15 @@ import { JournalShare, type Journal, type Journals } from '../journal';
 import { SegmentCount } from './count';
 import { judgeItem, type ItemRules } from './item-rules';
 import { CALLS_PER_SEGMENT, keyedPage, scanPage, type ItemPage } from './pages';
-import { addWrites, fittingPageSize, NO_WRITES, ratesOf, type Segment, type TableProgress, type Writes } from './phases';
+import {
+  addWrites,
+  fittingPageSize,
+  NO_WRITES,
+  ratesOf,
+  type Segment,
+  type TableProgress,
+  type Writes,
+} from './phases';
 import { itemRulesOf, writeBarrierOf } from './write-rules';
 
 /** The errors that concern one item. A ValidationException means, for example, that the item would pass 400 KB. */
