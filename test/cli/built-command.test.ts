@@ -45,3 +45,12 @@ test("a stdout that can't be written is one line on stderr", async () => {
   const [stderr, [code]] = await Promise.all([text(child.stderr!), once(child, 'exit')]);
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: The command has run, but its result[^\n]+\n$/)]);
 });
+
+test('erase takes 1,000,000 identifiers, and refuses one more before any call', async () => {
+  const erase = (count: number) => {
+    writeFileSync(join(world.folder, 'ids.txt'), Array.from({ length: count }, (_, index) => index).join('\n'));
+    return world.spawn(['erase', '--ids', 'ids.txt', '--group', 'missing']);
+  };
+  expect([(await erase(1_000_001)).stderr, world.calls]).toEqual([expect.stringContaining('over 1,000,000'), []]);
+  expect((await erase(1_000_000)).stderr).toContain('no feature group "missing"');
+});

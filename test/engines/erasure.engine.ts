@@ -32,7 +32,9 @@ function erase(bucket: string, column: string, identifiers: string[], table?: { 
   }));
   const spec = { store: 'offline' as const, name: 'g', attributes: [column] };
   const workGroup = table && { client: table.athena.client, name: 'ours' };
-  return runErasure({ sagemaker, s3, glue: table?.athena.glue }, spec, SYSTEM_CLOCK, [identifiers], { workGroup });
+  return runErasure({ sagemaker, s3, ...(table && { glue: table.athena.glue }) }, spec, SYSTEM_CLOCK, [identifiers], {
+    workGroup,
+  });
 }
 
 test("after an erasure beside a writer, the people are in no byte on disk, and both engines read the others' rows as before", async () => {

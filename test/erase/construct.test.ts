@@ -167,7 +167,7 @@ test.each<[string, (parts: ReturnType<typeof setUp>) => unknown, object?]>([
     { erasureDeadline: Duration.days(9) },
   ],
   ['erasureDeadline is 30, but must be a Duration', () => {}, { erasureDeadline: 30 }],
-])('synthesis says: %s', (message, act, props) => {
+])('synthesis says: %s', (...[message, act, props]) => {
   expect(() => {
     const parts = setUp(props);
     act(parts);

@@ -24,12 +24,12 @@ test.each<[string, string | Buffer, string?]>([
   ['semicolons, with commas in values', 'sep=;\nnote; ID \n1,5;007\n2,5;zoë\n3;Doe, J\n', 'id'],
   ['tabs, and an empty first cell', 'note\tid\n\t007\nx\tzoë\nx\tDoe, J\n', 'id'],
   ['a title, and a header that is repeated', 'Requests, March\n\nid,n\n007,1\nid,n\nzoë,2\n"Doe, J",3\n', ' Id '],
-])('%s', async (_, contents, column) => {
+])('%s', async (...[, contents, column]) => {
   expect((await read(contents, column)).identifiers).toEqual(IDS);
 });
 
 test('each identifier has the line on which it first stands', async () => {
-  expect((await read('a\n\nb\na\nc')).lines).toEqual([1, 3, 5]);
+  expect((await read('n,id\n1,a\n\n"2\r\n2",b\n3,a\n4,c', 'id')).lines).toEqual([2, 4, 7]);
 });
 
 test('="VALUE" keeps what would be refused', async () => {
@@ -58,12 +58,6 @@ test.each<[string | Buffer, string | undefined, string]>([
   const error = await read(contents, column).catch((thrown) => thrown);
   expect(error.message).toMatch(new RegExp(message));
   expect(error.message).not.toContain('secret');
-});
-
-test('1,000,000 identifiers are read, and one more is refused', async () => {
-  const lines = Array.from({ length: 1_000_000 }, (_, index) => index).join('\n');
-  expect((await read(lines)).identifiers).toHaveLength(1_000_000);
-  await expect(read(`${lines}\nmore`)).rejects.toThrow('has over 1,000,000 identifiers');
 });
 
 test('a path that is no file is not quoted, since it may be an identifier', async () => {

@@ -319,7 +319,7 @@ describe("the enforcer's own work files", () => {
     scene.submit(['old-ann']);
     await scene.runDaily(1);
     expect(JSON.stringify(scene.objects('work/'))).not.toContain(id('old-ann'));
-    await scene.runDaily(4);
+    await scene.runDaily(5);
     expect([(await scene.shop.names())[0], scene.reports.at(-1)!.targets[0]!.result]).toEqual([['ann', 'bob'], 'pass']);
   });
 

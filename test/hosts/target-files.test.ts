@@ -9,7 +9,7 @@ async function filesOf() {
 }
 
 test('the journal gives back each chunk by its position, and never a missing one as empty', async () => {
-  const journal = (await filesOf()).files.journalsOf({ history: {} } as any).journal!;
+  const journal = (await filesOf()).files.journal;
   expect([await journal.append(0, [['a', 1]]), await journal.append(1, [['b', null]])]).toEqual([1, 2]);
   expect(await journal.read(0)).toEqual({ records: [['a', 1]], next: 1 });
   await expect(journal.read(2)).rejects.toThrow(/chunk-2\.json is damaged/);

@@ -15,8 +15,8 @@ const CSV: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
   relax_quotes: true,
   relax_column_count: true,
-  skip_records_with_empty_values: true,
 };
+const LINE_BREAK = /\r\n|\n|\r/;
 /** How a spreadsheet is told that a cell is text. What is inside is taken as it is. */
 const AS_TEXT = /^="(.*)"$/s;
 const REFORMATTED = /^-?(\d+[.,]0+|\d{1,3}(,\d{3})+)$/;
@@ -52,23 +52,19 @@ function parseIdentifiers(bytes: Buffer, column: string | undefined, name: strin
   const header = column === undefined ? undefined : findHeader(bytes, column, name);
   const index = header?.fields.findIndex((field) => isNamed(field, column)) ?? 0;
   const lineOf = new Map<string, number>();
-  let rowsToSkip = header ? header.rowsBefore + 1 : 0;
-
-  parse(bytes, {
-    ...CSV,
-    delimiter: header?.delimiter ?? DELIMITERS,
-    on_record: (fields, { lines: line }) => {
-      const cell = fields[index] ?? '';
-      // Exports that were joined repeat their header.
-      if (rowsToSkip-- > 0 || (header && isNamed(cell, column))) return null;
-      const identifier = AS_TEXT.exec(cell)?.[1] ?? cell;
-      const problem = identifierProblem(identifier) ?? shapeProblem(fields, header) ?? cellProblem(cell);
-      if (problem) throw new Error(`The identifier on line ${line} of ${name} ${problem}`);
-      if (!lineOf.has(identifier)) lineOf.set(identifier, line);
-      if (lineOf.size > MAX_IDENTIFIERS) throw new Error(`${name} ${TOO_MANY}`);
-      return null;
-    },
-  });
+  // The parser's own line numbers take longer than the parsing.
+  let nextLine = 1;
+  for (const [row, fields] of parse(bytes, { ...CSV, delimiter: header?.delimiter ?? DELIMITERS }).entries()) {
+    const [line, cell] = [nextLine, fields[index] ?? ''];
+    nextLine += fields.join('').split(LINE_BREAK).length;
+    // Exports that were joined repeat their header.
+    if (!fields.some(Boolean) || (header && (row < header.rowsBefore || isNamed(cell, column)))) continue;
+    const identifier = AS_TEXT.exec(cell)?.[1] ?? cell;
+    const problem = identifierProblem(identifier) ?? shapeProblem(fields, header) ?? cellProblem(cell);
+    if (problem) throw new Error(`The identifier on line ${line} of ${name} ${problem}`);
+    if (!lineOf.has(identifier)) lineOf.set(identifier, line);
+    if (lineOf.size > MAX_IDENTIFIERS) throw new Error(`${name} ${TOO_MANY}`);
+  }
   if (lineOf.size === 0) throw new Error(`${name} has no identifiers. Write one on each line.`);
   return { identifiers: [...lineOf.keys()], lines: [...lineOf.values()] };
 }

@@ -12,7 +12,7 @@ import { releaseIfEnded } from '../lock';
 import { enforcerOf, runId, type Invocation } from '../run';
 import { TargetFiles } from '../target-files';
 import { receiptOf, refusalOf, writeReceipt, type KnownStore } from './receipts';
-import { RequestFiles, type Entry } from './request-files';
+import { nameOf, RequestFiles, type Entry } from './request-files';
 import { requestFinding } from './rules';
 
 const CONCURRENT_CALLS = 8;
@@ -90,9 +90,8 @@ async function removeClosed(files: RequestFiles): Promise<void> {
   const { requests = [], waiting = 0 } = { ...ledger.value };
   const closed = requests.filter(({ isClosed }) => isClosed);
   if (closed.length === 0) return;
-  const present = (await files.list()).filter((file) =>
-    closed.some(({ key, receivedAt }) => key === file.key && receivedAt === file.receivedAt),
-  );
+  const names = new Set(closed.map(nameOf));
+  const present = (await files.list()).filter((file) => names.has(nameOf(file)));
   await mapConcurrently(present, CONCURRENT_CALLS, (file) => files.remove(file));
   // If another run has written it meanwhile, that run does this.
   await files.replaceLedger(ledger, { requests: requests.filter(({ isClosed }) => !isClosed), waiting });

@@ -6,7 +6,7 @@ import { isTemporary, type SafeError } from '../../../engine/errors';
 import type { Invocation } from '../run';
 import { parseRequest, type ParsedRequest } from './parse-request';
 import { receiptOf, writeReceipt } from './receipts';
-import { RequestFiles, type Batch, type Entry, type RequestFile } from './request-files';
+import { nameOf, RequestFiles, type Batch, type Entry, type RequestFile } from './request-files';
 
 /** Of all the requests of one run together, which each worker holds in memory. */
 const MAX_MEGABYTES = 100;
@@ -70,8 +70,4 @@ async function read(
     // Its writer may have chosen a key or a storage class that the enforcer can't read.
     return refused(`It could not be read (${(error as SafeError).name}).`);
   }
-}
-
-function nameOf({ key, etag, receivedAt }: RequestFile): string {
-  return JSON.stringify([key, etag, receivedAt]);
 }

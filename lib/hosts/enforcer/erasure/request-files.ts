@@ -121,6 +121,11 @@ export class RequestFiles {
   }
 }
 
+/** A file that is written again is another request, even under the same key. */
+export function nameOf({ key, etag, receivedAt }: RequestFile): string {
+  return JSON.stringify([key, etag, receivedAt]);
+}
+
 function batchFolder(run: Run): string {
   return `${BATCHES_PREFIX}${runId(run)}/`;
 }
