@@ -39,9 +39,9 @@ export function holdNames(references: readonly string[]): string {
 
 export const HOLD_RULES = {
   'legal-hold': note<Pick<Hold, 'references'>>(
-    'The group or table has a legal hold, so this package deletes and repairs nothing in it.',
+    'The group or table has a legal hold, so this package deletes, repairs and erases nothing in it.',
     ({ references }) => ({
-      text: `It is under ${holdNames(references)}, so this package deletes and repairs nothing in it. ${AWS_TTL_GOES_ON}`,
+      text: `It is under ${holdNames(references)}, so this package deletes, repairs and erases nothing in it. ${AWS_TTL_GOES_ON}`,
       fix: `When a hold has ended, remove its LegalHold from the app, or remove its tag "${HOLD_TAG_PREFIX}REFERENCE".`,
     }),
   ),
@@ -49,8 +49,8 @@ export const HOLD_RULES = {
     'Access to the tags of the group or table was denied. That counts as a legal hold.',
     ({ action }) => ({
       text:
-        `Access was denied to ${action}, so a legal hold can't be ruled out, and this package deletes and repairs ` +
-        `nothing in it. ${AWS_TTL_GOES_ON}`,
+        `Access was denied to ${action}, so a legal hold can't be ruled out, and this package deletes, repairs and ` +
+        `erases nothing in it. ${AWS_TTL_GOES_ON}`,
       fix: `Allow ${action} on the group or table. Check permissions boundaries and service control policies too.`,
     }),
   ),

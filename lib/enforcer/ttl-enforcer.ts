@@ -44,7 +44,8 @@ import { Workflow } from './workflow';
  * Keeps declared TTLs true on a schedule: it finds drift and data that is past its limit, and writes reports.
  *
  * In `ENFORCE` mode it also repairs the drift and deletes that data. A new or shorter limit is announced first, and
- * deletes only after the waiting period. It erases people on request from the targets that have `subjects`. Removing the enforcer deletes no data and keeps its reports.
+ * deletes only after the waiting period. On request, it erases people from the targets that have `subjects`. Removing
+ * the enforcer deletes no data and keeps its reports.
  *
  * @example
  * declare const sessions: FeatureGroupWithTtl;
@@ -167,7 +168,8 @@ export class TtlEnforcer extends Construct {
   }
 
   /**
-   * Sends `topic` a plain message after each run that has news of TTLs or of erasures, and tells it when no run has finished for too long.
+   * Sends `topic` a plain message after each run that has news of TTLs or of erasures, and tells it when no run has
+   * finished for too long.
    *
    * A waiting period then starts only when SNS has accepted its notice. The message attribute `severity` is
    * `action-needed` or `information`.

@@ -14,7 +14,7 @@ const REFERENCE = /^[\w.:/=+-]+( [\w.:/=+-]+)*$/;
 const TAG_PRIORITY = 1_000;
 
 /**
- * Stops every deletion and repair by this package in the feature groups and tables of a scope.
+ * Stops every deletion, repair and erasure by this package in the feature groups and tables of a scope.
  *
  * A hold is a tag, and adds no resource. AWS's own TTL goes on deleting online records and table items.
  *

@@ -23,6 +23,6 @@ export const PLAN_HOLD_RULES = {
   ),
   // It keeps data for longer, but no pipeline should delay a hold.
   'hold-placed': passing('in-place', 'none')<References>('A group or table gets a legal hold.', ({ references }) => ({
-    text: `The deployment places ${holdNames(references)}, so this package deletes and repairs nothing in it. ${AWS_TTL_GOES_ON}`,
+    text: `The deployment places ${holdNames(references)}, so this package deletes, repairs and erases nothing in it. ${AWS_TTL_GOES_ON}`,
   })),
 };
