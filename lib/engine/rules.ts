@@ -98,7 +98,7 @@ export const RUN_RULES = {
     fix: 'If this happens often, raise the rate or run the enforcer less often.',
   })),
   'run-stopped': notChecked<{ reason: StopReason }>(
-    'The execution was stopped, or the stack, mode, limit, target or version changed during it.',
+    'The execution was stopped, or the stack, mode, limit, target, version or an erasure request changed during it.',
     ({ reason }) => ({ text: new StoppedError(reason).message, fix: NEXT_RUN }),
   ),
   'offline-store-not-enforced': note(

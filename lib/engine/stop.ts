@@ -9,6 +9,7 @@ const STOP_REASONS = {
   'target-removed': 'the target was removed from the enforcer',
   'limit-changed': 'the declared limit changed',
   'subjects-changed': "the target's subjects changed",
+  'request-withdrawn': 'an erasure request was deleted or replaced',
   'created-again': "the group or table was deleted or created again, or the table's TTL setting was changed",
   'version-changed': 'another version of cdk-feature-store-ttl was deployed',
   'legal-hold': 'the group or table is held',

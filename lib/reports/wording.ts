@@ -1,3 +1,4 @@
+import type { Finding } from '../core/finding';
 import type { CombinedReport, StoreKind, TargetReport, TargetResult } from '../core/report';
 import { DAY_SECONDS } from '../core/time';
 import { duration, formatNumber, listSome, wholeDays } from '../core/words';
@@ -16,7 +17,14 @@ export const RESULT_NAMES: Readonly<Record<TargetResult, string>> = {
   exempt: 'Exempt',
 };
 
-export function placeOf({ name, store, account, region }: TargetReport, showsRegion: boolean): string {
+/** `start` goes before the text, and the fix gets a line of its own. */
+export function linesOf({ rule, text, fix }: Pick<Finding, 'rule' | 'text' | 'fix'>, start = ''): string[] {
+  return [`${start}${text} [${rule}]`, ...(fix ? [`  ${fix}`] : [])];
+}
+
+type Place = Pick<TargetReport, 'name' | 'store'> & Partial<Pick<TargetReport, 'account' | 'region'>>;
+
+export function placeOf({ name, store, account, region }: Place, showsRegion = false): string {
   return `${name} (${STORE_NAMES[store]}${showsRegion ? `, ${account} ${region}` : ''})`;
 }
 

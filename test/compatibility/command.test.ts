@@ -28,7 +28,11 @@ const RELEASED = {
       ' ',
     ),
   audit: `--max --offline-max --settings-only --app --tag --from --where --rate --bucket ${ACCOUNTS}`.split(' '),
-  report: `--month --since --until --max --offline-max --enforcer --bucket ${ACCOUNTS}`.split(' '),
+  report: `--month --since --until --max --offline-max --enforcer --bucket --erasure ${ACCOUNTS}`.split(' '),
+  erase:
+    '--ids --column --group --table --delete --yes --max-delete --rate --checkpoint --work-group --submit --subject --reference'.split(
+      ' ',
+    ),
   run: ['--enforcer', '--wait'],
   serve: '[cdk.out] --port --stack --parameters --assume --now --account'.split(' '),
 };

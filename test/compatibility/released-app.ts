@@ -107,5 +107,11 @@ export function releasedStacks(): Stack[] {
   const items = ttl.TableItems.all();
   enforcer.addTable(dynamodb.Table.fromTableName(enforced, 'Carts', 'carts'), { ttl: Ttl.days(30), items });
 
-  return [shop, nested, tables, ireland, enforced];
+  const erasing = new Stack(app, 'Erasing');
+  const people = new FeatureGroupWithTtl(erasing, 'People', { ...schema, ttl: Ttl.none() });
+  const eraser = new ttl.TtlEnforcer(erasing, 'Enforcer', { mode: ttl.EnforcementMode.ENFORCE });
+  eraser.addFeatureGroup(people, { subjects: { user: 'user_id' } });
+  ttl.LegalHold.of(people).add('LH-42');
+
+  return [shop, nested, tables, ireland, enforced, erasing];
 }

@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { Account } from '../support/account';
@@ -168,6 +168,14 @@ describe('after an error', () => {
     expect([await shop.names(), checkpoints()]).toEqual([everywhere('bob'), []]);
   });
 
+  test('a checkpoint in format 1 resumes', async () => {
+    const { json, shop, cwd, checkpoints } = await stopped();
+    // The command wrote this at the same point. Change nothing in it.
+    copyFileSync(join(__dirname, 'checkpoint-format-1.jsonl'), join(cwd, checkpoints()[0]!));
+    expect(await json(DELETE)).toMatchObject({ code: 0, stores: [{ erased: 1 }, { erased: 2 }, { erased: 2 }] });
+    expect(await shop.names()).toEqual(everywhere('bob'));
+  });
+
   test('a resumed command does not pass data that has arrived since its count', async () => {
     const { json, shop, account } = await stopped();
     account.clock.advance(3_600_000);
@@ -183,6 +191,16 @@ describe('after an error', () => {
     expect((await json(DELETE)).code).toBe(0);
   });
 
+  test('a last look that was stopped starts again', async () => {
+    const { json, shop, account } = await stopped();
+    const deny = () => Promise.reject(awsError('AccessDeniedException', 403));
+    account.intercept = ({ operation }) => operation === 'Scan' && account.clock.sleep(5_000).then(deny);
+    expect((await json(DELETE)).code).toBe(1);
+    account.intercept = undefined;
+    await shop.write('ann', ['online']);
+    expect(await json(DELETE)).toMatchObject({ code: 2, stores: [{ left: 1 }, { left: 0 }, { erased: 2, left: 0 }] });
+  });
+
   test('its checkpoint is not used for other people', async () => {
     const { run, list, shop } = await stopped();
     list(['bob']);
@@ -191,7 +209,23 @@ describe('after an error', () => {
   });
 });
 
+test('a table that is given by its name and by its ARN is not counted twice', async () => {
+  const { run } = await scene();
+  const result = await run([...TARGETS, '--table', 'arn:aws:dynamodb:us-east-1:123456789012:table/carts:user_id']);
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('both by its name and by its ARN') });
+});
+
 describe('a legal hold', () => {
+  test('that is lifted before the command resumes needs another run, and it says so', async () => {
+    const { run, shop, account } = await scene();
+    await shop.hold();
+    account.denied.add('DeleteItem');
+    await run(DELETE);
+    account.denied.clear();
+    await shop.hold(false);
+    expect(await run(DELETE)).toMatchObject({ code: 2, stdout: expect.stringContaining('run it again now') });
+  });
+
   test('keeps its group as it is, is shown, and does not stop the other stores', async () => {
     const { run, shop } = await scene();
     await shop.hold();

@@ -11,6 +11,8 @@ export interface Declared extends Partial<TtlEnforcerProps> {
   /** The TTL of the group `sessions` in days. By default it has none. */
   days?: number;
   tableFormat?: TableFormat;
+  /** Null gives the group no subjects. With no TTL, that leaves it out of the enforcer. */
+  groupSubjects?: null;
   /** Those of the table `carts`. Null leaves it out of the enforcer. */
   tableSubjects?: Record<string, string> | null;
 }
@@ -18,6 +20,7 @@ export interface Declared extends Partial<TtlEnforcerProps> {
 function stackWith({
   days,
   tableFormat = TableFormat.GLUE,
+  groupSubjects,
   tableSubjects = { user: 'user_id' },
   ...props
 }: Declared): Stack {
@@ -27,7 +30,8 @@ function stackWith({
   const bucket = new s3.Bucket(stack, 'Lake', { bucketName: 'lake', versioned: tableFormat === TableFormat.GLUE });
   const ttl = days ? Ttl.days(days) : Ttl.none();
   const group = addGroup(stack, { featureGroupName: 'sessions', ttl, offlineStore: { bucket, tableFormat } });
-  enforcer.addFeatureGroup(group, { subjects: { user: 'user_id' } });
+  if (groupSubjects !== null) enforcer.addFeatureGroup(group, { subjects: { user: 'user_id' } });
+  else if (days) enforcer.addFeatureGroup(group);
   const partitionKey = { name: 'id', type: dynamodb.AttributeType.STRING };
   const table = new dynamodb.Table(stack, 'Carts', { tableName: 'carts', partitionKey });
   if (tableSubjects) enforcer.addTable(table, { subjects: tableSubjects });
@@ -40,11 +44,11 @@ const templates = new Map<string, object>();
 /** An enforcer that erases the subject `user` from the group `sessions` and the table `carts`. */
 export class ErasureScene extends EnforcerAccount {
   /** Ann and Bob are in every store, except in an Iceberg table. */
-  static async with(declared: Declared = {}): Promise<ErasureScene> {
+  static async with(declared: Declared = {}, names = ['ann', 'bob']): Promise<ErasureScene> {
     const scene = new ErasureScene();
     await scene.declare(declared);
     const stores = declared.tableFormat === TableFormat.ICEBERG ? ['online', 'table'] : undefined;
-    for (const name of ['ann', 'bob']) await scene.shop.write(name, stores);
+    for (const name of names) await scene.shop.write(name, stores);
     scene.clock.advance(3_600_000);
     return scene;
   }

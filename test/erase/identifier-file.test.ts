@@ -32,6 +32,10 @@ test('each identifier has the line on which it first stands', async () => {
   expect((await read('n,id\n1,a\n\n"2\r\n2",b\n3,a\n4,c', 'id')).lines).toEqual([2, 4, 7]);
 });
 
+test('an identifier can be the name of its column', async () => {
+  expect((await read('n,user\n1,User', 'user')).identifiers).toEqual(['User']);
+});
+
 test('="VALUE" keeps what would be refused', async () => {
   expect((await read('="1.0"\n=" a "')).identifiers).toEqual(['1.0', ' a ']);
 });
@@ -41,6 +45,9 @@ test.each<[string | Buffer, string | undefined, string]>([
   ['id;n\nsecret;1\n\n1,23457E+11;2\n', 'id', 'line 4 of .* is a number in scientific notation'],
   ['secret\n42.0', undefined, 'line 2 of .* a spreadsheet has formatted'],
   ['"1,234,567"', undefined, 'line 1 of .* a spreadsheet has formatted'],
+  ['"1,234.00"', undefined, 'line 1 of .* a spreadsheet has formatted'],
+  ["'00123", undefined, 'line 1 of .* a spreadsheet has formatted'],
+  ['n,id\nsecret,1\nTotal,1\n\n', 'id', 'line 3 of .* a row of totals'],
   ['secret,1', undefined, 'line 1 of .* add --column'],
   ['a,id\nsecret,x,1', 'id', 'line 2 of .* 3 columns, but the header has 2'],
   ['id,n\nsecret,1\nTotal', 'id', 'line 3 of .* 1 columns, but the header has 2'],

@@ -52,7 +52,9 @@ export class EraseCheckpoint {
     const earlier = Array.from({ length: state.earlierPhases }, (_, index) => this.read(`phase/${index}`)[0]);
     // Stopping has cancelled Athena's statement, and removed its table of identifiers.
     const parts = state.phase.parts.map((part) => (part.isDone ? part : { ...part, statements: undefined }));
-    this.phases = [...(earlier as AllProgress['phases']), { ...state.phase, parts }];
+    // The last look has to be of the present, so it starts again.
+    const last = state.phase.name === 'check' ? [] : [{ ...state.phase, parts }];
+    this.phases = [...(earlier as AllProgress['phases']), ...last];
   }
 
   public journalOf(store: number): Journal {

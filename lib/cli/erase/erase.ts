@@ -5,7 +5,7 @@ import type { ErasureInspection } from '../../operations/erase/job';
 import { People } from '../../operations/erase/people';
 import { erasureFor, type ErasureSpec } from '../../operations/erase/work-for';
 import type { Journal } from '../../operations/retention/journal';
-import { STORE_NAMES } from '../../reports/wording';
+import { placeOf } from '../../reports/wording';
 import type { Aws } from '../aws';
 import { SEGMENTS } from '../backfill/backfill';
 import { runFlow } from '../flow/flow';
@@ -72,7 +72,10 @@ async function open(list: IdentifierList, options: EraseOptions): Promise<Opened
     const files = { people: () => new People([]), journal: NO_JOURNAL };
     const inspection = await erasureFor(aws.stores, spec, files).inspect({ clock: aws.clock });
     const [obstacle] = inspection.findings;
-    if (obstacle) throw new Error(`${spec.name} (${STORE_NAMES[spec.store]}): ${obstacle.text} ${obstacle.fix}`);
+    if (obstacle) throw new Error(`${placeOf(spec)}: ${obstacle.text} ${obstacle.fix}`);
+    if (spec.store === 'table' && stores.some((one) => one.inspection.identity === inspection.identity)) {
+      throw new Error(`The table ${spec.name} is given both by its name and by its ARN. Use one of them each time.`);
+    }
     if (!inspection.isAbsent) stores.push({ spec, inspection });
   }
   return { aws, list, stores };

@@ -19,7 +19,8 @@ const CSV: Options = {
 const LINE_BREAK = /\r\n|\n|\r/;
 /** How a spreadsheet is told that a cell is text. What is inside is taken as it is. */
 const AS_TEXT = /^="(.*)"$/s;
-const REFORMATTED = /^-?(\d+[.,]0+|\d{1,3}(,\d{3})+)$/;
+const REFORMATTED = /^-?(\d+[.,]0+|\d{1,3}(,\d{3})+(\.0+)?)$|^'\d+$/;
+const TOTAL = /^(grand )?(totals?|sum|count):?$/i;
 
 /** The identifiers in their order, with no repeats, and the line on which each first stands. */
 export interface IdentifierList {
@@ -54,13 +55,15 @@ function parseIdentifiers(bytes: Buffer, column: string | undefined, name: strin
   const lineOf = new Map<string, number>();
   // The parser's own line numbers take longer than the parsing.
   let nextLine = 1;
-  for (const [row, fields] of parse(bytes, { ...CSV, delimiter: header?.delimiter ?? DELIMITERS }).entries()) {
+  const rows = parse(bytes, { ...CSV, delimiter: header?.delimiter ?? DELIMITERS });
+  const lastRow = rows.findLastIndex((fields) => fields.some(Boolean));
+  for (const [row, fields] of rows.entries()) {
     const [line, cell] = [nextLine, fields[index] ?? ''];
     nextLine += fields.join('').split(LINE_BREAK).length;
     // Exports that were joined repeat their header.
-    if (!fields.some(Boolean) || (header && (row < header.rowsBefore || isNamed(cell, column)))) continue;
+    if (!fields.some(Boolean) || (header && (row < header.rowsBefore || isHeader(fields, header)))) continue;
     const identifier = AS_TEXT.exec(cell)?.[1] ?? cell;
-    const problem = identifierProblem(identifier) ?? shapeProblem(fields, header) ?? cellProblem(cell);
+    const problem = identifierProblem(identifier) ?? shapeProblem(fields, header, row === lastRow) ?? cellProblem(cell);
     if (problem) throw new Error(`The identifier on line ${line} of ${name} ${problem}`);
     if (!lineOf.has(identifier)) lineOf.set(identifier, line);
     if (lineOf.size > MAX_IDENTIFIERS) throw new Error(`${name} ${TOO_MANY}`);
@@ -85,17 +88,23 @@ function findHeader(bytes: Buffer, column: string, name: string): Header {
   return header;
 }
 
+function isHeader(fields: readonly string[], header: Header): boolean {
+  return fields.length === header.fields.length && fields.every((field, index) => isNamed(field, header.fields[index]));
+}
+
 function isNamed(field: string, column = ''): boolean {
   return field.trim().toLowerCase() === column.trim().toLowerCase();
 }
 
 /** A row whose values have moved to other columns could name someone else. */
-function shapeProblem(fields: readonly string[], header: Header | undefined): string | undefined {
+function shapeProblem(fields: readonly string[], header: Header | undefined, isLast: boolean): string | undefined {
   if (!header) {
     return fields.slice(1).some(Boolean)
       ? 'has a comma, a semicolon or a tab. For a CSV file, add --column. Otherwise put it in double quotes.'
       : undefined;
   }
+  if (fields.length === header.fields.length && isLast && TOTAL.test(String(fields[0])))
+    return 'is in a row of totals. Remove that row.';
   return fields.length === header.fields.length
     ? undefined
     : `is in a row with ${fields.length} columns, but the header has ${header.fields.length}. Correct or remove that row.`;

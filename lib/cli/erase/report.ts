@@ -8,7 +8,7 @@ import { positionsIn, unionOfSets } from '../../operations/erase/position-set';
 import { UNITS, type ErasureSummary, type RequestResult } from '../../operations/erase/summary';
 import type { ErasureSpec } from '../../operations/erase/work-for';
 import { OUT_OF_REACH } from '../../reports/receipt';
-import { STORE_NAMES } from '../../reports/wording';
+import { linesOf, placeOf } from '../../reports/wording';
 import type { Review } from '../flow/flow';
 import { Exit, type Outcome } from '../outcome';
 import { table, toText } from '../terminal';
@@ -33,18 +33,18 @@ export interface EraseResult {
 }
 
 const countsOf = ({ summary }: StoreResult): RequestResult => summary.results[0] as RequestResult;
-const placeOf = ({ spec }: StoreResult): string => `${spec.name} (${STORE_NAMES[spec.store]})`;
 
 /** What the user sees before typing `name`. */
 export function reviewOf(result: EraseResult, name: string): Review {
   const changed = result.stores.filter(({ erases }) => erases);
   const amounts = changed
     .filter((store) => countsOf(store).left > 0)
-    .map((store) => `${count(countsOf(store).left, UNITS[store.spec.store])} from ${placeOf(store)}`);
+    .map((store) => `${count(countsOf(store).left, UNITS[store.spec.store])} from ${placeOf(store.spec)}`);
   const isIceberg = ({ inspection }: StoreResult): boolean => inspection.snapshotAgeSeconds !== undefined;
   const oldVersions = sum(changed, (store) => (isIceberg(store) ? 0 : store.summary.oldVersions));
+  const totalOf = (kind: 'found' | 'erased'): number => sum(changed, (store) => countsOf(store)[kind]);
   const question = toText([
-    ...countLines(result),
+    ...countLines(result, totalOf('erased') > 0),
     ...findingLines(result, ({ rule }) => rule !== 'erasure-found'),
     '',
     amounts.length > 0 ? `About to erase ${amounts.join(', ')}.` : 'About to erase what no read shows of these people.',
@@ -52,7 +52,6 @@ export function reviewOf(result: EraseResult, name: string): Review {
     ...(changed.some(isIceberg) ? ['Athena will also compact each Iceberg table, and expire its old snapshots.'] : []),
     `That can't be undone. Type "${name}" to go on: `,
   ]);
-  const totalOf = (kind: 'found' | 'erased'): number => sum(changed, (store) => countsOf(store)[kind]);
   return { total: totalOf('found'), earlier: totalOf('erased'), question };
 }
 
@@ -66,7 +65,7 @@ export function eraseOutcome(result: EraseResult, complete: boolean): Outcome {
   const runAgainAfter = isDeleting && complete ? reportTime(Math.max(...settledAt)) : undefined;
   const hasFailed = stores.some((store) => findingsOf(store).some(({ rule }) => rule === 'offline-statement-failed'));
   const copies = [
-    ...stores.flatMap((store) => store.inspection.copies.map((text) => `${placeOf(store)}: ${text}`)),
+    ...stores.flatMap((store) => store.inspection.copies.map((text) => `${placeOf(store.spec)}: ${text}`)),
     ...OUT_OF_REACH,
     WORK_FILES,
   ];
@@ -90,19 +89,26 @@ export function eraseOutcome(result: EraseResult, complete: boolean): Outcome {
       outOfReach: copies,
     },
     text: toText([
-      ...countLines(result),
+      ...countLines(result, isDeleting),
       ...findingLines(result, ({ rule }) => isDeleting || rule !== 'erasure-found'),
       '',
       ...(isDeleting
         ? ['Out of reach:', ...copies.map((text) => `- ${text}`)]
         : [`Nothing was erased.${hasFound ? ' If these are the right people, add --delete.' : ''}`]),
+      ...stores
+        .filter(({ erases, inspection }) => isDeleting && !erases && !inspection.hold)
+        .flatMap(({ spec }) => [
+          '',
+          `${placeOf(spec)} was held when this erasure began. To erase there, run it again now.`,
+        ]),
       ...(runAgainAfter ? ['', runAgainText(runAgainAfter, hasFound || !isClean)] : []),
     ]),
     error: hasFailed ? 'An Athena statement failed. Fix the cause, and run it again.' : undefined,
   };
 }
 
-const WORK_FILES = "An enforcer's work files, for up to 8 days. A request with --submit reaches them.";
+const WORK_FILES =
+  "An enforcer's work files, for up to 8 days. A request with --submit reaches those of its own targets.";
 
 function runAgainText(time: string, isNeeded: boolean): string {
   const why = 'because data that was on its way, or had expired, can arrive until then';
@@ -111,16 +117,16 @@ function runAgainText(time: string, isNeeded: boolean): string {
     : `Nothing of these people was found. If this is their first erasure, run it again after ${time}, ${why}.`;
 }
 
-function countLines(result: EraseResult): string[] {
-  const { list, stores, isDeleting } = result;
+function countLines(result: EraseResult, showsChanges: boolean): string[] {
+  const { list, stores } = result;
   const rows = stores.map((store) => {
     const { spec, summary } = store;
     const { found, erased, left } = countsOf(store);
     const changes = [`${summary.mayBeMore ? 'at least ' : ''}${formatNumber(erased)}`, formatNumber(left)];
     const foundText = `${summary.isScanned ? '' : 'at least '}${count(found, UNITS[spec.store])}`;
-    return [spec.name, spec.store, spec.attributes.join(', '), foundText, ...(isDeleting ? changes : [])];
+    return [spec.name, spec.store, spec.attributes.join(', '), foundText, ...(showsChanges ? changes : [])];
   });
-  const head = ['NAME', 'STORE', 'SUBJECT', 'FOUND', ...(isDeleting ? ['ERASED', 'LEFT'] : [])];
+  const head = ['NAME', 'STORE', 'SUBJECT', 'FOUND', ...(showsChanges ? ['ERASED', 'LEFT'] : [])];
   const lines = linesNotFound(result);
   const nowhere = lines?.length
     ? ` Found nowhere: ${formatNumber(lines.length)}, on line ${listSome(lines.map(String))}. A typing error looks just like that.`
@@ -148,6 +154,6 @@ function findingLines({ stores }: EraseResult, isShown: (finding: Finding) => bo
   return stores.flatMap((store) =>
     findingsOf(store)
       .filter(isShown)
-      .flatMap(({ rule, text, fix }) => ['', `${placeOf(store)}: ${text} [${rule}]`, ...(fix ? [`  ${fix}`] : [])]),
+      .flatMap((finding) => ['', ...linesOf(finding, `${placeOf(store.spec)}: `)]),
   );
 }

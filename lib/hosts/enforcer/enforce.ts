@@ -34,8 +34,8 @@ export async function enforce(
     // A run whose message is refused has not finished, so that the alarm tells someone.
     const targets = (request.lists ?? []).flat().map(({ target }) => target);
     const hasErasures = targets.some((target) => target.startsWith(ERASE_PREFIX));
-    await sendMessages(invocation, request.run, targets).finally(
-      () => hasErasures && sendErasureMessages(invocation, request.run),
+    await sendMessages(invocation, request.run, targets).finally(() =>
+      sendErasureMessages(invocation, request.run, hasErasures),
     );
     return services.publish({ Enforcer: enforcerOf(request.run).name }, { RunsFinished: 1 });
   }

@@ -25,6 +25,8 @@ export interface ErasureJob extends Job {
   readonly isInterim?: boolean;
   /** For a table: the attributes that an earlier scan saw in some item. */
   readonly knownAttributes?: readonly string[];
+  /** The one attribute of each request. By default, each has them all. */
+  readonly attributeOf?: readonly string[];
   /** Whether part of the count is from before an interruption. The run then ends by looking again. */
   readonly isResumed?: boolean;
 }
@@ -60,6 +62,8 @@ export interface RequestTally {
   readonly traces?: number;
   /** Identifiers that were not looked for, because the store would take them for other people's. */
   readonly ambiguous?: number;
+  /** Items that may or may not be the people's. */
+  readonly doubts?: number;
   readonly seen?: PositionSet;
 }
 
@@ -119,6 +123,7 @@ export interface LookPage {
   readonly hits: readonly (Omit<Hit, 'rows'> & { readonly matches: Matches; readonly oldVersions?: number })[];
   /** Files that name people, and have no rows. */
   readonly traces?: readonly Matches[];
+  readonly doubts?: readonly Matches[];
   readonly failures?: readonly Failure[];
   readonly attributesSeen?: readonly string[];
   /** Undefined at the end. Null starts the look again. */

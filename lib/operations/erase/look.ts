@@ -51,6 +51,7 @@ export async function* lookStep(
         tally.add('traces', Object.fromEntries(Object.keys(rows).map((request) => [request, 1])));
         tally.addSeen(people);
       }
+      for (const { rows } of page.doubts ?? []) tally.add('doubts', rows);
       for (const failure of page.failures ?? []) tally.addFailure(failure);
       for (const attribute of page.attributesSeen ?? []) attributesSeen.add(attribute);
       [cursor, read, isDone, isStorable] = [page.cursor, read + page.read, page.cursor === undefined, true];

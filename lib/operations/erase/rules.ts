@@ -56,11 +56,15 @@ export const ERASURE_RULES = {
       fix: 'If 007 and 7 are the same person, make a request for 7.',
     }),
   ),
+  'erasure-items-in-doubt': notChecked<Count>("Items that may be other people's too were left.", ({ count }) => ({
+    text: `In ${countOf(count, 'item')}, the identifier is inside a set, a list or a map, or is a Number that the request spells otherwise, as 007 for 7.`,
+    fix: 'Change those items with a job of your own. If 007 and 7 are the same person, make a request for 7.',
+  })),
   'erasure-attribute-unseen': notChecked<{ attribute: string }>(
     "No item has the subject's attribute, so its name may be wrong.",
     ({ attribute }) => ({
       text: `No item has the top-level attribute ${show(attribute)}.`,
-      fix: 'Check its spelling and case.',
+      fix: 'Check its spelling and case. If it is right, no item has it now, so the people are not in it.',
     }),
   ),
   'erasure-subject-unusable': notChecked<{ feature: string; type?: string }>(

@@ -57,11 +57,7 @@ export function summarize(store: StoreKind, progress: ErasureProgress): ErasureS
     ...new Set([job.knownAttributes ?? [], ...find.map((part) => part.attributesSeen ?? [])].flat()),
   ];
   const unseen = isScanned && read > 0 ? inspection.undeclared?.filter((name) => !knownAttributes.includes(name)) : [];
-  const findings = [
-    ...inspection.findings,
-    ...(unread ? [erasureFinding('erasure-not-read', unread)] : []),
-    ...(unseen ?? []).map((attribute) => erasureFinding('erasure-attribute-unseen', { attribute })),
-  ];
+  const findings = [...inspection.findings, ...(unread ? [erasureFinding('erasure-not-read', unread)] : [])];
   const refused = placesOf(store, erase);
 
   const resultOf = (request: number): RequestResult => {
@@ -72,7 +68,14 @@ export function summarize(store: StoreKind, progress: ErasureProgress): ErasureS
     const left = last === check ? totalOf(check, request) : found - erased;
     const [traces, ambiguous] = [totalOf(last, request, 'traces'), totalOf(find, request, 'ambiguous')];
 
-    const own: Finding[] = ambiguous > 0 ? [erasureFinding('erasure-number-spelling', { count: ambiguous })] : [];
+    const doubts = totalOf(last, request, 'doubts');
+    const own: Finding[] = [
+      ...(unseen ?? [])
+        .filter((attribute) => attribute === (job.attributeOf?.[request] ?? attribute))
+        .map((attribute) => erasureFinding('erasure-attribute-unseen', { attribute })),
+      ...(ambiguous > 0 ? [erasureFinding('erasure-number-spelling', { count: ambiguous })] : []),
+      ...(doubts > 0 ? [erasureFinding('erasure-items-in-doubt', { count: doubts })] : []),
+    ];
     if (left + traces > 0) {
       const details = { count: left, unit: UNITS[store] };
       if (erase.length === 0 || !hasEnded) own.push(erasureFinding('erasure-found', { ...details, traces }));

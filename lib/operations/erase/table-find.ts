@@ -4,7 +4,7 @@ import { textOf, textsWithin, type Lookup, type SubjectItems } from '../../store
 import { CALLS_PER_SEGMENT } from '../retention/table/pages';
 import { FIRST_PAGE_SIZE, fittingPageSize } from '../retention/table/phases';
 import type { LookPage } from './job';
-import { isPlainNumber } from './numbers';
+import { isPlainNumber, spelledOtherwise } from './numbers';
 import { Matches, type People } from './people';
 import type { TableStep } from './table';
 
@@ -83,10 +83,11 @@ function lookAt(found: readonly Item[], items: SubjectItems, people: People): Om
   const judged = found.map((item) => {
     const values = people.attributes.map((name) => attributeOf(item, name));
     const matches = Matches.ofRow(people.inRow(values.map(textOf)));
-    const isShared = values.some((value, column) =>
-      textsWithin(value).some((text) => people.withValue(column, text).length > 0),
-    );
-    return { item, matches, isShared };
+    const possible = values.flatMap((value, column) => [
+      ...textsWithin(value).flatMap((text) => people.withValue(column, text)),
+      ...(value?.N === undefined ? [] : spelledOtherwise(people).withValue(column, String(Number(value.N)))),
+    ]);
+    return { item, matches, doubt: Matches.ofRow(possible) };
   });
   return {
     read: found.length,
@@ -94,9 +95,7 @@ function lookAt(found: readonly Item[], items: SubjectItems, people: People): Om
     hits: judged
       .filter(({ matches }) => !matches.isEmpty)
       .map(({ item, matches }) => ({ at: JSON.stringify(items.keyOf(item)), matches })),
-    failures: judged
-      .filter(({ matches, isShared }) => isShared && matches.isEmpty)
-      .map(() => ({ reason: 'the identifier is inside a set, a list or a map, and the item may be about others too' })),
+    doubts: judged.filter(({ matches, doubt }) => matches.isEmpty && !doubt.isEmpty).map(({ doubt }) => doubt),
   };
 }
 

@@ -1,10 +1,10 @@
 import { referenceProblem } from '../../../core/erasure';
-import type { Finding } from '../../../core/finding';
 import { show } from '../../../core/problems';
 import { reportTime } from '../../../core/report';
 import { readReceipts } from '../../../reports/read-receipts';
 import type { Receipt } from '../../../reports/receipt';
 import { findSources } from '../../../reports/sources';
+import { linesOf } from '../../../reports/wording';
 import { Exit, type Outcome } from '../../outcome';
 import { table, toText } from '../../terminal';
 import { openAccounts, reportEnvironment } from '../accounts';
@@ -58,11 +58,10 @@ function isDone({ status, enforcer, subject, receivedAt }: Receipt, all: readonl
 function receiptLines(receipt: Receipt): string[] {
   const head = words.STORE_COLUMNS.map((title) => title.toUpperCase());
   const stores = table(head, receipt.stores.map(words.storeCells), ['left', 'left', 'left', 'right', 'right', 'right']);
-  const lines = ({ rule, text, fix }: Finding): string[] => ['', `${text} [${rule}]`, ...(fix ? [`  ${fix}`] : [])];
   return [
     ...words.receiptFacts(receipt).map(([label, value]) => `${`${label}:`.padEnd(13)}${value}`),
     ...(receipt.stores.length > 0 ? ['', ...stores, ...words.returnLines(receipt)] : []),
-    ...words.receiptFindings(receipt).flatMap(lines),
+    ...words.receiptFindings(receipt).flatMap((finding) => ['', ...linesOf(finding)]),
     ...['', 'Out of reach:', ...words.outOfReach(receipt).map((text) => `- ${text}`), ''],
   ];
 }

@@ -4,7 +4,7 @@ import { count, formatNumber } from '../../../core/words';
 import { UNITS } from '../../../operations/erase/summary';
 import type { ErasureStatus } from '../../../reports/read-receipts';
 import type { Receipt, StoreReceipt } from '../../../reports/receipt';
-import { STORE_NAMES, timeText } from '../../../reports/wording';
+import { placeOf, timeText } from '../../../reports/wording';
 
 /** The output of `report --erasure`. */
 export interface ErasureReport extends Omit<ErasureStatus, 'findings'> {
@@ -27,8 +27,12 @@ export const STORE_COLUMNS = ['Status', 'Name', 'Store', 'Found', 'Erased', 'Lef
 
 export function headlineOf({ reference, result, receipts, unread }: ErasureReport): string {
   if (result === 'not-checked') return `${reference}: not all could be read, so it is not known to be complete.`;
-  if (result === 'complete')
-    return `${reference} is complete. The people were absent from every store at its last look.`;
+  if (result === 'complete') {
+    const earlier = receipts.some(({ status }) => status === 'withdrawn')
+      ? " That doesn't cover an earlier request with this reference, which was withdrawn."
+      : '';
+    return `${reference} is complete. The people were absent from every store at its last look.${earlier}`;
+  }
   const states = new Set([...receipts.map(({ status }) => status), ...unread.map(() => 'waiting for its first run')]);
   states.delete('complete');
   return `${reference} is not complete. It is ${[...states].join(', and in part ')}.`;
@@ -84,8 +88,4 @@ export function returnLines({ stores }: Receipt): string[] {
 export function outOfReach(receipt: Receipt): string[] {
   const ofStores = receipt.stores.flatMap((store) => store.outOfReach.map((text) => `${placeOf(store)}: ${text}`));
   return [...ofStores, ...receipt.outOfReach];
-}
-
-function placeOf({ name, store }: StoreReceipt): string {
-  return `${name} (${STORE_NAMES[store]})`;
 }

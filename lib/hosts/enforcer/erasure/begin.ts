@@ -4,15 +4,16 @@ import { holdFinding } from '../../../core/legal-hold';
 import { reportTime } from '../../../core/report';
 import { endedBy, runFinding } from '../../../engine/rules';
 import { wholeSecond } from '../../../engine/work';
-import type { ErasureInspection, ErasureProgress } from '../../../operations/erase/job';
+import type { ErasureProgress } from '../../../operations/erase/job';
 import type { OnlineErasureInspection } from '../../../operations/erase/online';
 import { People } from '../../../operations/erase/people';
 import type { Erasure } from '../../../operations/erase/work';
 import type { Invocation } from '../run';
 import type { RunRecord, TargetFiles, TargetState } from '../target-files';
+import { holdsAt, wasHeldForTtl } from './hold-wait';
 import { RequestFiles, type Batch } from './request-files';
 import { requestFinding } from './rules';
-import { mayBeLast, NO_LOOK, onBasis, type StoreHistory } from './store-history';
+import { mayBeLast, NO_LOOK, onBasis, unwatched, type StoreHistory } from './store-history';
 import { clearDueLists, oldestWorkTime } from './work-files';
 
 /** What one run has decided about erasures in one store. */
@@ -54,7 +55,15 @@ export async function beginErasure(
     const startedAt = wholeSecond(clock.now());
 
     const { identity, hold, isAbsent, lagSeconds } = inspection;
-    const { isHeld, liftedAt, resumesAt } = holdsAt(earlier, inspection, startedAt, config.waitingPeriodSeconds);
+    const open = new Map((await requestFiles.readLedger()).value?.requests.map((entry) => [entry.id, entry]));
+    const isLost = (id: string): boolean => !earlier.requests?.[id] && !!open.get(id)?.stores?.includes(files.target);
+    // A history that has gone may have had a hold.
+    const mayHaveHadHold =
+      damaged !== undefined ||
+      wanted.some(({ id }) => isLost(id)) ||
+      (earlier.lagSeconds === undefined && (await wasHeldForTtl(invocation, files.run, target)));
+    const before = { ...earlier, wasHeld: earlier.wasHeld || mayHaveHadHold };
+    const { isHeld, wasHeld, liftedAt, resumesAt } = holdsAt(before, inspection, startedAt, config);
     const erases = isEnforcing && !stackFinding && identity !== undefined && !hold && resumesAt === undefined;
     findings.push(
       ...inspection.findings,
@@ -65,16 +74,16 @@ export async function beginErasure(
     }
 
     const own = wanted.map(({ id, subject }) => {
-      const basis = JSON.stringify([identity, target.subjects[subject]]);
-      return [
-        id,
-        identity === undefined ? (earlier.requests?.[id] ?? NO_LOOK) : onBasis(earlier.requests?.[id], basis),
-      ] as const;
+      const known = earlier.requests?.[id] ?? (isLost(id) ? { ...NO_LOOK, mayBeMore: true, wasLost: true } : NO_LOOK);
+      // A request that the ledger had lost is only very likely the one that this history is about.
+      const history = open.get(id)?.hasReceipt ? known : unwatched(known);
+      const attribute = String(target.subjects[subject]);
+      return [id, identity === undefined ? history : onBasis(history, target.store, identity, attribute)] as const;
     });
-    const open = new Set((await requestFiles.readLedger()).value?.requests.map(({ id }) => id));
     const others = Object.entries(earlier.requests ?? {}).filter(([id]) => open.has(id));
     const requests = Object.fromEntries([...others, ...own]);
-    const erasures = { ...earlier, isAbsent, isHeld, liftedAt, lagSeconds, copies: [...inspection.copies], requests };
+    const copies = [...inspection.copies];
+    const erasures = { ...earlier, isAbsent, isHeld, wasHeld, liftedAt, lagSeconds, copies, requests };
 
     const isInterim = own.every(([, one]) => one.isClean && one.quietSince && !mayBeLast(one, lagSeconds, startedAt));
     const cleanAt = Math.min(...own.map(([, one]) => one.cleanAt ?? -Infinity));
@@ -82,6 +91,7 @@ export async function beginErasure(
       ...{ startedAt, erases, isInterim, requests: own.length, rate: config.rate, workers: config.workers },
       cleanAt: Number.isFinite(cleanAt) ? cleanAt : undefined,
       knownAttributes: earlier.knownAttributes,
+      attributeOf: wanted.map(({ subject }) => String(target.subjects[subject])),
     };
     const inWorkFiles: string[] = [];
     if (erases && !isInterim && target.store !== 'offline') {
@@ -96,21 +106,6 @@ export async function beginErasure(
   } catch (error) {
     return { ...nothing, findings: [...findings, endedBy(error)] };
   }
-}
-
-/** As for a limit, the run that first sees a hold gone only warns. Someone may have removed its tag by mistake. */
-function holdsAt(
-  earlier: StoreHistory,
-  { identity, hold }: ErasureInspection,
-  now: number,
-  waitSeconds: number,
-): Pick<StoreHistory, 'isHeld' | 'liftedAt'> & { resumesAt?: number } {
-  // The tags of a store that can't be used may not have been read.
-  if (identity === undefined) return earlier;
-  if (hold) return { isHeld: true };
-  const liftedAt = earlier.isHeld ? now : earlier.liftedAt;
-  const resumesAt = Number(liftedAt) + waitSeconds * 1_000;
-  return earlier.isHeld || now < resumesAt ? { liftedAt, resumesAt } : {};
 }
 
 function attributesOf({ subjects }: ErasureTarget): string[] {

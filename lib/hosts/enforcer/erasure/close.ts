@@ -1,16 +1,15 @@
-import * as v from 'valibot';
 import { ERASE_PREFIX, erasureKey } from '../../../core/enforcer-config';
 import { STATE_PREFIX, type Run } from '../../../core/enforcer-protocol';
 import type { Finding } from '../../../core/finding';
 import { reportTime, type StoreKind } from '../../../core/report';
 import { mapConcurrently } from '../../../engine/concurrency';
 import { overviewKey, type ErasureOverview, type Receipt } from '../../../reports/receipt';
-import { STORE_NAMES } from '../../../reports/wording';
-import { FINDING } from '../history';
+import { placeOf } from '../../../reports/wording';
 import { JsonBucket } from '../json-bucket';
 import { releaseIfEnded } from '../lock';
 import { enforcerOf, runId, type Invocation } from '../run';
 import { TargetFiles } from '../target-files';
+import { writeOutcome, type ErasureOutcome } from './outcome';
 import { receiptOf, refusalOf, writeReceipt, type KnownStore } from './receipts';
 import { nameOf, RequestFiles, type Entry } from './request-files';
 import { requestFinding } from './rules';
@@ -18,19 +17,6 @@ import { requestFinding } from './rules';
 const CONCURRENT_CALLS = 8;
 /** Keeps the overview and a message small when one fault is true of every request. */
 const MAX_FINDINGS = 200;
-
-export const OUTCOME_KEY = `${STATE_PREFIX}erasures.json`;
-
-/** The end of the last run, for the message that follows it. Its function may not read receipts. */
-export const OUTCOME = v.object({
-  runId: v.string(),
-  /** Each has the request and the store that it is about in its text, and in `about` with no words. */
-  findings: v.array(v.object({ ...FINDING.entries, about: v.string(), reference: v.optional(v.string()) })),
-  /** The references of the requests that this run completed. */
-  completed: v.array(v.string()),
-});
-
-export type ErasureOutcome = v.InferOutput<typeof OUTCOME>;
 
 /**
  * Ends a run's work on requests: the receipts, the findings, the ledger, and then the files of the closed requests.
@@ -69,13 +55,22 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
       findings: shown.map(({ rule, level, details, text, fix }) => ({ rule, level, details, text, fix })),
     };
     await new JsonBucket(s3, config.reportBucket).write(overviewKey(Enforcer), overview);
-    await new JsonBucket(s3, config.workBucket).write(OUTCOME_KEY, { runId: runId(run), findings: shown, completed });
+    const stillOpen = staying.map(({ entry: { id, reference, receivedAt, identifiers } }) => ({
+      id,
+      reference,
+      receivedAt,
+      identifiers,
+    }));
+    await writeOutcome(invocation, { runId: runId(run), findings: shown, completed, open: stillOpen });
     invocation.publish({ Enforcer }, { Findings: findings.length });
 
     const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));
     const after = requests.map((entry) => ({
       ...entry,
       hasReceipt: true,
+      stores: stores
+        .filter(({ key, history }) => history.requests?.[entry.id] || entry.stores?.includes(key))
+        .map(({ key }) => key),
       isClosed: entry.isClosed || closing.has(entry),
     }));
     if (open.length > 0 && !(await files.replaceLedger(ledger, { requests: after, waiting }))) continue;
@@ -116,6 +111,7 @@ async function knownStores(invocation: Invocation, run: Run): Promise<KnownStore
     const isMissed = targets.has(key) && history.runId !== runId(run) && !value?.holder;
     const findings = isMissed || value?.holder ? [missedFinding(value?.holder, run)] : history.findings;
     return {
+      key,
       store: store as StoreKind,
       name,
       subjects: targets.get(key)?.subjects ?? {},
@@ -133,7 +129,7 @@ function missedFinding(holder: Run | undefined, run: Run): Finding {
 /** Said once, and not for each request. */
 function storeFindings({ store, name, subjects, history }: KnownStore): ErasureOutcome['findings'] {
   const findings = Object.keys(subjects).length > 0 ? (history.findings ?? []) : [];
-  const place = `${name} (${STORE_NAMES[store]})`;
+  const place = placeOf({ name, store });
   return findings.map((finding) => ({ ...finding, text: `${place}: ${finding.text}`, about: `${store}/${name}` }));
 }
 
@@ -150,7 +146,7 @@ function requestFindings(
       .filter((finding) => !said.has(finding))
       .map((finding) => ({
         ...finding,
-        text: `${reference}, ${name} (${STORE_NAMES[store]}): ${finding.text}`,
+        text: `${reference}, ${placeOf({ name, store })}: ${finding.text}`,
         about: `${entry.id}/${store}/${name}`,
         reference,
       })),

@@ -4,6 +4,7 @@ import { formatNumber } from '../../../core/words';
 import { mapConcurrently, mapStream } from '../../../engine/concurrency';
 import { isTemporary, type SafeError } from '../../../engine/errors';
 import type { Invocation } from '../run';
+import { readOutcome, type ErasureOutcome } from './outcome';
 import { parseRequest, type ParsedRequest } from './parse-request';
 import { receiptOf, writeReceipt } from './receipts';
 import { nameOf, RequestFiles, type Batch, type Entry, type RequestFile } from './request-files';
@@ -20,6 +21,7 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
     // The ledger comes first, so that each file that it names is listed, unless it has gone.
     const before = await files.readLedger();
     const known = new Map(before.value?.requests.map((entry) => [nameOf(entry), entry]));
+    const lost = before.value ? [] : [...((await readOutcome(invocation))?.open ?? [])];
     const listed = await files.list();
     const open = listed.filter((file) => !known.get(nameOf(file))?.isClosed);
 
@@ -31,10 +33,10 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
       const { identifiers, subject, problem } = parsed;
       if (problem === undefined && (bytes += file.size) > MAX_BYTES) break;
       const earlier = known.get(nameOf(file));
-      const id = earlier?.id ?? randomUUID();
+      const id = earlier?.id ?? takeLostId(lost, file, parsed) ?? randomUUID();
       const count = identifiers.length || (earlier?.identifiers ?? 0);
       const entry = { ...file, ...parsed, id, subject: subject ?? earlier?.subject, identifiers: count };
-      entries.set(nameOf(file), { ...entry, hasReceipt: earlier?.hasReceipt });
+      entries.set(nameOf(file), { ...entry, hasReceipt: earlier?.hasReceipt, stores: earlier?.stores });
       if (subject !== undefined && problem === undefined) batch.push({ id, subject, identifiers: [...identifiers] });
     }
 
@@ -52,6 +54,14 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
     );
     return files.writeBatch(run, batch);
   }
+}
+
+function takeLostId(lost: ErasureOutcome['open'], file: RequestFile, parsed: ParsedRequest): string | undefined {
+  const index = lost.findIndex(
+    ({ receivedAt, reference, identifiers }) =>
+      receivedAt === file.receivedAt && reference === parsed.reference && identifiers === parsed.identifiers.length,
+  );
+  return index < 0 ? undefined : lost.splice(index, 1)[0]?.id;
 }
 
 async function read(

@@ -9,6 +9,7 @@ import type { Operation } from '../operation';
 import { runId, type Invocation } from '../run';
 import { hasUnsavedChanges, progressOf, type StoredWork, type TargetFiles } from '../target-files';
 import { beginErasure, erasureOf, type ErasureRecord } from './begin';
+import { RequestFiles } from './request-files';
 import { requestFinding } from './rules';
 import { afterLook, NO_LOOK, STORE_HISTORY, type StoreHistory } from './store-history';
 
@@ -21,10 +22,10 @@ export const ERASURE: Operation<ErasureRecord> = {
   begin: beginErasure,
   workOf: erasureOf,
 
-  findEdit: (_invocation, _files, target, record) =>
-    Promise.resolve(
-      JSON.stringify(target.subjects) === JSON.stringify(record.target.subjects) ? undefined : 'subjects-changed',
-    ),
+  async findEdit(invocation, _files, target, record) {
+    if (JSON.stringify(target.subjects) !== JSON.stringify(record.target.subjects)) return 'subjects-changed';
+    return (await new RequestFiles(invocation).areAllPresent(record.requests)) ? undefined : 'request-withdrawn';
+  },
 
   // The receipts say so.
   reportBusy: () => Promise.resolve(),

@@ -25,7 +25,15 @@ export function parseRequest(bytes: Uint8Array, subjects: readonly string[]): Pa
   const identifiers = [...new Set(texts)].filter((text) => text !== undefined);
 
   const typed = typeof request.reference === 'string' ? request.reference.trim() : '';
-  const aboutReference = referenceProblem(typed, identifiers);
+  // A request in the wrong form can have its identifiers anywhere.
+  const others = Object.entries(request).filter(
+    ([member]) => !['formatVersion', 'reference', 'subject'].includes(member),
+  );
+  const isWellFormed = others.length === 1 && Array.isArray(request.identifiers) && !texts.includes(undefined);
+  const aboutReference = referenceProblem(
+    typed,
+    isWellFormed ? identifiers : JSON.stringify(others).split(/[\s"',;:[\]{}]+/),
+  );
   const isKnown = typeof subject === 'string' && SUBJECT_NAME.test(subject) && subjects.includes(subject);
   const wrong = texts.findIndex((text) => text === undefined || identifierProblem(text) !== undefined);
   const problem = [

@@ -1,5 +1,6 @@
 import type { ErasureTarget } from '../../../core/enforcer-config';
 import type { Run } from '../../../core/enforcer-protocol';
+import { sum } from '../../../core/lists';
 import { reportTime } from '../../../core/report';
 import { AWS_LAG_SECONDS } from '../../../core/worst-case';
 import { positionsIn, unionOfSets } from '../../../operations/erase/position-set';
@@ -12,6 +13,7 @@ import { NO_LOOK, type RequestHistory, type StoreHistory } from './store-history
 
 /** A store that is a target now, or that has a history. */
 export interface KnownStore extends Pick<ErasureTarget, 'store' | 'name' | 'subjects'> {
+  readonly key: string;
   readonly history: StoreHistory;
 }
 
@@ -40,7 +42,7 @@ export function receiptOf(
   const dueMs = receivedAt + Number(invocation.config.erasure?.deadlineSeconds) * 1_000;
   const expectedMs = status === 'open' && rows.length > 0 ? Math.max(...rows.map((row) => row.expectedAt)) : undefined;
   const [dueAt, expectedAt] = [reportTime(dueMs), expectedMs === undefined ? undefined : reportTime(expectedMs)];
-  const isRead = rows.length > 0 && rows.every(({ request }) => request.lookedAt !== undefined);
+  const isRead = rows.length > 0 && rows.every(({ request }) => request.lookedAt !== undefined && !request.wasLost);
   const { name: enforcer, account, region } = enforcerOf(run);
   return {
     ...{ formatVersion: 1, id, reference, subject, enforcer, account, region, status },
@@ -78,11 +80,18 @@ function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: Kno
   if (!own && (!isTarget || history.isAbsent)) return undefined;
 
   const request = own ?? NO_LOOK;
-  const { found, erased, left, returns, lookedAt, isClean } = request;
-  const findings = isTarget ? [...(history.findings ?? []), ...request.findings] : [];
+  const { found, erased, returns, lookedAt } = request;
+  const unfinished = Object.values(request.unfinished ?? {});
+  const left = request.left + sum(unfinished, Number);
+  const findings = [
+    ...(isTarget ? [...(history.findings ?? []), ...request.findings] : []),
+    ...(isTarget || request.isSettled ? [] : [requestFinding('erasure-target-removed', { subject })]),
+    ...(unfinished.length > 0 ? [requestFinding('erasure-target-changed', {})] : []),
+  ];
   const isInDoubt = findings.some(({ level }) => level === 'not-checked');
   // Another store's late rows may have arrived since an earlier run's look.
-  const isSettled = request.isSettled === true && history.runId === runId(run);
+  const isSettled = request.isSettled === true && (history.runId === runId(run) || !isTarget) && !unfinished.length;
+  const isClean = request.isClean && isTarget && !unfinished.length;
   const ofLook = isSettled ? 'erased' : isClean ? 'watched' : left > 0 || own?.vacuumAt ? 'present' : 'not-checked';
   const status = isTarget && history.isHeld && !isInDoubt ? 'held' : ofLook;
 
@@ -94,11 +103,11 @@ function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: Kno
   const receipt: StoreReceipt = {
     ...{ store, name, status, found, erased, mayBeMore: request.mayBeMore || undefined, left, returns },
     lookedAt: lookedAt === undefined ? undefined : reportTime(lookedAt),
-    findings: isTarget || isClean ? findings : [requestFinding('erasure-target-removed', { subject })],
+    findings,
     outOfReach: [
       ...(history.copies ?? []),
       ...(isTarget ? [] : ['It stopped being a target while the request was open.']),
     ],
   };
-  return { receipt, request, isDone: isTarget ? isSettled : isClean === true, expectedAt: lastLookAt + intervalMs };
+  return { receipt, request, isDone: isSettled, expectedAt: lastLookAt + intervalMs };
 }

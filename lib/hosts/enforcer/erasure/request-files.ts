@@ -22,6 +22,8 @@ const ENTRY = v.object({
   identifiers: v.number(),
   problem: v.optional(v.string()),
   hasReceipt: v.optional(v.boolean()),
+  /** The keys of the targets that have a history of it. */
+  stores: v.optional(v.array(v.string())),
   /** Set once its last receipt is written. Only its file is then left to delete. */
   isClosed: v.optional(v.boolean()),
   /** Set if someone else has deleted or replaced its file. */
@@ -87,6 +89,14 @@ export class RequestFiles {
     await this.invocation.s3
       .send(new DeleteObjectCommand({ Bucket: this.Bucket, Key, IfMatch }))
       .catch(ignoring(...CHANGED));
+  }
+
+  /** Whether each of these requests still has its file. */
+  public async areAllPresent(ids: readonly string[]): Promise<boolean> {
+    const entries = (await this.readLedger()).value?.requests ?? [];
+    const listed = new Set((await this.list()).map(nameOf));
+    const present = new Set(entries.filter((entry) => listed.has(nameOf(entry))).map(({ id }) => id));
+    return ids.every((id) => present.has(id));
   }
 
   public readLedger(): Promise<Stored<Ledger>> {

@@ -6,8 +6,8 @@ export const REQUEST_RULES = {
   'erasure-request-refused': problem<{ receivedAt: string; uri: string; problem: string }>(
     'A request is not in the documented form, or has a subject that no target has.',
     ({ receivedAt, uri, problem }) => ({
-      text: `The request that was written at ${receivedAt} was refused, and nobody in it was erased. ${problem}`,
-      fix: `Submit it again, corrected. Then find its file in ${uri} by that time, and delete it.`,
+      text: `The request that was written at ${receivedAt} is refused, so no run will erase anyone in it. ${problem}`,
+      fix: `Find its file in ${uri} by that time, and delete it. Then submit it again, corrected.`,
     }),
   ),
   'erasure-requests-waiting': problem<Count>('The open requests are more than one run can hold.', ({ count }) => ({
@@ -29,9 +29,9 @@ export const REQUEST_RULES = {
     }),
   ),
   'erasure-resumes': problem<{ at: string }>(
-    'A legal hold was lifted, and an erasure was waiting for it.',
+    'An erasure waits, because a legal hold was lifted, or the state that would show one was lost.',
     ({ at }) => ({
-      text: `The last legal hold was lifted. The first run after ${at} erases the people, and that can't be undone.`,
+      text: `The last legal hold was lifted, or the state that would show one was lost. The first run after ${at} erases the people, and that can't be undone.`,
       fix: 'If that is right, do nothing. Otherwise place the hold again before that time.',
     }),
   ),
@@ -42,10 +42,18 @@ export const REQUEST_RULES = {
   'erasure-target-removed': notChecked<{ subject: string }>(
     'A store that may still have the people is no longer a target.',
     ({ subject }) => ({
-      text: `It is no longer a target for the subject ${show(subject)}, and no look had shown that the people are gone.`,
+      text: `It is no longer a target for the subject ${show(subject)}, and no look had shown that the people are gone for good.`,
       fix: 'Add it again. If it no longer exists, withdraw the request by deleting its file, and submit it again.',
     }),
   ),
+  'erasure-target-changed': notChecked(
+    'The people were found in an attribute or a folder that is no longer looked in, and may still be there.',
+    'Change the subject back, or erase them there yourself. Then withdraw the request, and submit it again.',
+  ),
+  'erasure-no-subjects': problem<{ uri: string }>('Requests are open, but no target has subjects.', ({ uri }) => ({
+    text: `There are erasure requests in ${uri}, but no target has subjects, so nothing reads them.`,
+    fix: 'Add the subjects again. Or delete the files, which hold identifiers.',
+  })),
   'erasure-not-run': ruleOf('not-checked', 'note')(
     'The last run could not read the erasure requests, or did not finish its work on them.',
     'Open its execution in Step Functions to see the error. The next run tries again.',

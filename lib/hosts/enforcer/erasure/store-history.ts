@@ -11,6 +11,12 @@ import { requestFinding } from './rules';
 const REQUEST_HISTORY = v.object({
   /** The store's identity and the subject's attribute. An earlier look says nothing about any others. */
   basis: v.optional(v.string()),
+  /** Whether the people were ever found on that basis. */
+  wasFound: v.optional(v.boolean()),
+  /** The earlier bases on which they were found, and not seen to be gone for good. Each has what was left. */
+  unfinished: v.optional(v.record(v.string(), v.number())),
+  /** Whether an earlier history was lost, so that the counts start at its loss. */
+  wasLost: v.optional(v.boolean()),
   found: v.number(),
   erased: v.number(),
   mayBeMore: v.optional(v.boolean()),
@@ -37,7 +43,9 @@ export const STORE_HISTORY = v.object({
   runId: v.optional(v.string()),
   isAbsent: v.optional(v.boolean()),
   isHeld: v.optional(v.boolean()),
-  /** When a run first saw that the last hold was gone. */
+  /** Set from the end of a hold until a run can warn of it. */
+  wasHeld: v.optional(v.boolean()),
+  /** When that run began. */
   liftedAt: v.optional(v.number()),
   lagSeconds: v.optional(v.number()),
   knownAttributes: v.optional(v.array(v.string())),
@@ -65,10 +73,26 @@ export interface Look {
   readonly now: number;
 }
 
-/** The history on another basis has only its counts. */
-export function onBasis(history: RequestHistory = NO_LOOK, basis: string): RequestHistory {
-  const { found, erased, mayBeMore, returns, seen } = history;
-  return history.basis === basis ? history : { ...NO_LOOK, basis, found, erased, mayBeMore, returns, seen };
+/** The history with its counts, and nothing that an earlier look has shown. */
+export function unwatched(history: RequestHistory): RequestHistory {
+  return { ...history, cleanAt: undefined, isClean: undefined, quietSince: undefined, isSettled: undefined };
+}
+
+/** The history on another basis has only its counts. A group's old folder stays, but its records go, as a table's items do. */
+export function onBasis(
+  history: RequestHistory,
+  store: StoreKind,
+  identity: string,
+  attribute: string,
+): RequestHistory {
+  const basis = JSON.stringify([identity, attribute]);
+  if (history.basis === basis) return history;
+  const { found, erased, mayBeMore, wasLost, returns, seen, basis: last = '[]' } = history;
+  const { [basis]: left, ...unfinished } = { ...history.unfinished };
+  const isStillThere = store === 'offline' || (JSON.parse(last) as string[])[0] === identity;
+  if (history.wasFound && !history.isSettled && isStillThere) unfinished[last] = history.left;
+  const counts = { found, erased, mayBeMore, wasLost, returns, seen, left: left ?? 0 };
+  return { ...NO_LOOK, ...counts, basis, wasFound: left !== undefined, unfinished };
 }
 
 /** Whether a look that begins at `now` could be the request's last in this store. */
@@ -84,6 +108,7 @@ export function afterLook(before: RequestHistory, result: RequestResult, look: L
     erased: before.erased + result.erased,
     mayBeMore: before.mayBeMore || (result.left > 0 && (summary.mayBeMore || look.isCountLost)) || undefined,
     seen: unionOfSets([before.seen, result.seen]),
+    wasFound: before.wasFound || !result.wasAbsent,
     isSettled: false,
   };
   if (!summary.isScanned) return { ...counted, isClean: false, findings: [...result.findings] };

@@ -4,7 +4,7 @@ import { holdFinding, holdNames } from '../../../core/legal-hold';
 import { reportTime } from '../../../core/report';
 import { commandLine, count, duration, printable, typedDuration } from '../../../core/words';
 import { KEEP_HOLDING, whyWaiting } from '../../../engine/rules';
-import { STORE_NAMES, timeText } from '../../../reports/wording';
+import { linesOf, STORE_NAMES, timeText } from '../../../reports/wording';
 import { limitOf } from '../history';
 import { needsPerson, type Notice, type TargetNews } from './news';
 
@@ -79,7 +79,7 @@ export function blockOf(news: TargetNews, sender: Sender): string {
       `- The waiting period has ended. The limit of ${duration(endedWait.limitSeconds)} is now in force.`,
     endedWait?.isInForce === false &&
       `- The deletions by a limit of ${duration(endedWait.limitSeconds)} were cancelled.`,
-    ...findings.flatMap(({ rule, text, fix }) => [`- ${text} [${rule}]`, fix && `  ${fix}`]),
+    ...findings.flatMap((finding) => linesOf(finding, '- ')),
     goneRules.length > 0 && `- No longer found: ${goneRules.join(', ')}.`,
     deleted > 0 && `- This run deleted ${count(deleted, unit)}.`,
     repaired > 0 && `- This run set or shortened the expiry of ${count(repaired, unit)}.`,
