@@ -154,7 +154,7 @@ describe('in process', () => {
     async (user) => {
       const { table, erase } = scene({ a: { user }, b: { user: { SS: ['bob'] } } });
       expect([await erase(), table.items.size]).toMatchObject([
-        { isClean: false, text: expect.stringContaining('1 item (') },
+        { isClean: false, text: expect.stringContaining('In 1 item,') },
         2,
       ]);
     },
