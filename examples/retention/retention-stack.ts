@@ -12,7 +12,7 @@ export interface RetentionStackProps extends StackProps {
   readonly names?: { readonly group: string; readonly table: string };
 }
 
-/** One limit for a feature group's records, for its history, and for the carts in a table. */
+/** One limit for a feature group's records, for its history, and for the carts in a table. Users can be erased from all. */
 export class RetentionStack extends Stack {
   public constructor(scope: Construct, id: string, { ttl, hasEnforcer, names, ...props }: RetentionStackProps) {
     super(scope, id, props);
@@ -33,9 +33,11 @@ export class RetentionStack extends Stack {
 
     if (hasEnforcer) {
       const enforcer = new TtlEnforcer(this, 'Enforcer', { mode: EnforcementMode.ENFORCE });
-      enforcer.addFeatureGroup(sessions);
+      const subjects = { user: 'user_id' };
+      enforcer.addFeatureGroup(sessions, { subjects });
       // The table also holds customers, which stay.
-      enforcer.addTable(carts, { ttl, fromAttribute: 'updated_at', items: TableItems.withPrefix('id', 'CART#') });
+      const items = TableItems.withPrefix('id', 'CART#');
+      enforcer.addTable(carts, { ttl, fromAttribute: 'updated_at', items, subjects });
       enforcer.notify(new Topic(this, 'OnCall', { enforceSSL: true }));
     }
   }

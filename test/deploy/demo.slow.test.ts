@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { ROOT, runNode } from '../support/run';
 
 const withoutTimes = (text: string) =>
-  text.replace(/\d{4}-\d\d-\d\d(T\S+Z| \S+ UTC)?/g, '[time]').replace(/(?<=page: +)\S+|(?<=--enforcer )\S+/g, '[name]');
+  text
+    .replace(/\d{4}-\d\d-\d\d(T\S+Z| \S+ UTC)?/g, '[time]')
+    .replace(/(?<=page: +)\S+|(?<=--enforcer |Enforcer: +)\S+/g, '[name]');
 
 test('npm start tells its story, agrees with any excerpt in the README, and writes a report without identifiers', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'demo-'));

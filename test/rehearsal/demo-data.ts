@@ -1,6 +1,8 @@
 import { paginateListRecords } from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { N } from '../support/fake-table';
+import { currentRows } from '../erase/scene';
+import { N, S } from '../support/fake-table';
 import type { StepClock } from '../support/fake-clock';
+import { parquetOf } from '../support/parquet';
 import type { Rehearsal } from './rehearsal';
 import { DAY } from './skipping-clock';
 
@@ -13,7 +15,8 @@ const CUSTOMERS = 12;
 export class DemoData {
   /** The TTL that the table's writer gives an item. */
   itemTtlDays = 90;
-  private nextId = 0;
+  /** Each user comes once, and the first of each day have a cart. */
+  readonly visits: { user: string; time: number; hasCart: boolean }[] = [];
 
   constructor(
     private readonly rehearsal: Rehearsal,
@@ -35,21 +38,23 @@ export class DemoData {
   async writeDay(daysAgo: number): Promise<void> {
     const time = this.clock.now() - daysAgo * DAY - DAY / 2;
     const seconds = Math.floor(time / 1_000);
+    const rows = [];
     for (let count = 0; count < RECORDS_A_DAY; count++) {
-      const values = Object.entries({ user_id: `user-${this.nextId++}`, event_time: String(seconds) });
+      const [user, hasCart] = [`user-${this.visits.length}`, count < ITEMS_A_DAY];
+      this.visits.push({ user, time, hasCart });
+      rows.push({ user_id: user, event_time: seconds });
+      const values = Object.entries({ user_id: user, event_time: String(seconds) });
       const Record = values.map(([FeatureName, ValueAsString]) => ({ FeatureName, ValueAsString }));
       await this.rehearsal.records.putRecord({ FeatureGroupName: DEMO_GROUP, Record });
+      const cart = { user_id: S(user), updated_at: N(seconds), expires_at: N(seconds + this.itemTtlDays * 86_400) };
+      if (hasCart) this.table.put({ [`CART#${this.visits.length}`]: cart });
     }
-    for (let count = 0; count < ITEMS_A_DAY; count++) {
-      this.table.put({
-        [`CART#${this.nextId++}`]: { updated_at: N(seconds), expires_at: N(seconds + this.itemTtlDays * 86_400) },
-      });
-    }
-    // SageMaker would write this file. The enforcer reads only its key.
+    // SageMaker would write this file.
     const { bucket, folder } = await this.offlineStore();
     const [year, month, day, hour] = new Date(time).toISOString().split(/[-T:]/);
     bucket.put(
       `${folder}/year=${year}/month=${month}/day=${day}/hour=${hour}/${year}${month}${day}T${hour}0000Z_rows.parquet`,
+      parquetOf(rows),
     );
   }
 
@@ -62,7 +67,7 @@ export class DemoData {
     };
     const toAges = (times: number[]) => times.map((time) => (this.clock.now() - time) / DAY);
     return {
-      'online records': toAges(await this.eventTimes()),
+      'online records': toAges((await this.records()).map(({ time }) => time)),
       'offline files': toAges(
         bucket
           .keys()
@@ -71,6 +76,23 @@ export class DemoData {
       ),
       'table carts': toAges(this.itemsOf('CART#').map((item) => item.updated_at.N * 1_000)),
     };
+  }
+
+  /** The users in each store, read without the enforcer. */
+  async users(): Promise<Record<string, unknown[]>> {
+    const { bucket } = await this.offlineStore();
+    return {
+      'online records': (await this.records()).map(({ user }) => user),
+      'offline rows': (await currentRows(bucket)).map(({ user_id }) => user_id),
+      'table carts': this.itemsOf('CART#').map(({ user_id }) => user_id.S),
+    };
+  }
+
+  /** Whether any version of any object has this text, in the enforcer's buckets too. */
+  isInS3(text: string): boolean {
+    return [...this.rehearsal.account.data.s3.buckets.values()].some((bucket) =>
+      bucket.keys().some((key) => bucket.versionsOf(key).some(({ body }) => body?.includes(text))),
+    );
   }
 
   /** Does what DynamoDB does within a few days of an item's expiry. */
@@ -95,9 +117,9 @@ export class DemoData {
     return { bucket: this.rehearsal.account.data.s3.bucket(host), folder: pathname.slice(1) };
   }
 
-  private async eventTimes(): Promise<number[]> {
+  private async records(): Promise<{ user: string; time: number }[]> {
     const { records } = this.rehearsal;
-    const times: number[] = [];
+    const found = [];
     for await (const page of paginateListRecords(
       { client: records, pageSize: 100 },
       { FeatureGroupName: DEMO_GROUP },
@@ -107,8 +129,10 @@ export class DemoData {
       const { Records } = await records.batchGetRecord({
         Identifiers: [{ FeatureGroupName: DEMO_GROUP, ...ids, FeatureNames: ['event_time'] }],
       });
-      times.push(...Records!.map(({ Record }) => Number(Record![0].ValueAsString) * 1_000));
+      for (const { RecordIdentifierValueAsString: user, Record } of Records!) {
+        found.push({ user: user!, time: Number(Record![0].ValueAsString) * 1_000 });
+      }
     }
-    return times;
+    return found;
   }
 }

@@ -1,5 +1,5 @@
 import '../support/setup';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { Report, TargetReport } from '../../lib/core/report';
 import { dateOf } from '../../lib/core/time';
@@ -13,10 +13,14 @@ const APP = 'node --import tsx examples/retention/app.ts';
 const STORY_DAYS = 24;
 /** A little over a day, so that a waiting period of 3 days is always over at the third run. */
 const DAYS_BETWEEN_RUNS = 1.0001;
+/** A request stays open until late rows have had their time. */
+const ERASURE_DAYS = 10;
 const HISTORY_DAYS = 80;
 const STORES = ['online', 'offline', 'table'];
+const REFERENCE = 'DSAR-1042';
 
 const say = (label: string, text: string) => console.log(`    ${`${label}:`.padEnd(17)}${text}`);
+const quote = (text: string) => console.log(text.trimEnd().replace(/^/gm, '    | ').replace(/ +$/gm, ''));
 
 class Demo {
   private readonly data: DemoData;
@@ -56,7 +60,7 @@ class Demo {
       'The next run deletes nothing, and sends this message': async () => {
         await this.runDays(1);
         const { subject, body } = this.rehearsal.enforcers.sns.messages.at(-1)!;
-        console.log(`Subject: ${subject}\n\n${body}`.replace(/^/gm, '    | ').replace(/ +$/gm, ''));
+        quote(`Subject: ${subject}\n\n${body}`);
       },
       'The waiting period passes': async () => {
         for (let days = 0; days < 3; days++) this.showChanges(await this.runDays(1));
@@ -70,6 +74,16 @@ class Demo {
         const [{ findings }] = await this.runDays(1);
         say(`day ${this.day}`, findings.find(({ rule }) => rule === 'ttl-drift-repaired')!.text);
         await this.showTtl();
+      },
+      [`Erase one person: feature-ttl erase --ids FILE --subject user --reference ${REFERENCE} --submit`]: async () => {
+        const { user } = this.data.visits.findLast(({ hasCart }) => hasCart)!;
+        const file = join(this.rehearsal.folder, 'ids.txt');
+        writeFileSync(file, `${user}\n`);
+        await this.command('erase', '--ids', file, '--subject', 'user', '--reference', REFERENCE, '--submit');
+        await this.runDays(ERASURE_DAYS);
+        say(`day ${this.day}`, `feature-ttl report --erasure ${REFERENCE}`);
+        quote(await this.command('report', '--erasure', REFERENCE));
+        await this.showErased(user);
       },
       'Ask about the last week: feature-ttl report --since DATE --html FILE': async () => {
         await this.runDays(STORY_DAYS - this.day);
@@ -122,11 +136,16 @@ class Demo {
     });
   }
 
+  private async command(...args: string[]): Promise<string> {
+    const bin = join(ROOT, 'dist', 'cli', 'feature-ttl.js');
+    const { code, stdout, stderr } = await runNode([bin, ...args], { env: this.rehearsal.environment });
+    if (code !== 0) throw new Error(`${stdout}${stderr}${this.rehearsal.account.violations.join('\n')}`);
+    return stdout;
+  }
+
   private async writeReport(file: string): Promise<void> {
     mkdirSync(dirname(file), { recursive: true });
-    const command = [join(ROOT, 'dist', 'cli', 'feature-ttl.js'), 'report', '--since', this.cleanSince, '--html', file];
-    const { code, stdout, stderr } = await runNode(command, { env: this.rehearsal.environment });
-    if (code !== 0) throw new Error(`${stdout}${stderr}${this.rehearsal.account.violations.join('\n')}`);
+    const stdout = await this.command('report', '--since', this.cleanSince, '--html', file);
     say('page', relative('.', file));
     const verdict = stdout.trim().split('\n\n').at(-1)!;
     console.log(`\n${verdict}`);
@@ -136,6 +155,18 @@ class Demo {
     const [records, files, items] = [online.figures?.deleted, offline.figures?.deleted, table.figures?.repaired];
     const changes = `deleted ${records} records and ${files} offline files, made ${items} carts expire`;
     say(`day ${this.day}`, records || files || items ? changes : 'waiting');
+  }
+
+  /** The others are those whom the limit of 22 days has not reached yet. */
+  private async showErased(person: string): Promise<void> {
+    const others = this.data.visits.filter(({ user, time }) => user !== person && this.clock.now() - time < 22 * DAY);
+    for (const [store, users] of Object.entries(await this.data.users())) {
+      const expected = others.filter(({ hasCart }) => hasCart || store !== 'table carts');
+      if (users.includes(person)) throw new Error(`The person is still in the ${store}.`);
+      if (!expected.every(({ user }) => users.includes(user))) throw new Error(`Others are gone from the ${store}.`);
+      say(store, `the person is gone, and all ${expected.length} others are there`);
+    }
+    if (this.data.isInS3(person)) throw new Error('The person is still in S3.');
   }
 
   private async showTtl(): Promise<void> {

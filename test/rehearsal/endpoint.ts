@@ -8,7 +8,8 @@ import { startServer, type RunningServer } from '../../lib/testing/http-server';
 import type { Account, Origin } from '../support/account';
 import type { StepClock } from '../support/fake-clock';
 import { offlineEnvironment } from '../support/offline';
-import { answerS3, type HttpReply } from './s3-protocol';
+import type { HttpReply } from './s3-object-protocol';
+import { answerS3 } from './s3-protocol';
 import { SkippingClock } from './skipping-clock';
 import { Unsupported, type Properties } from './types';
 
