@@ -23,6 +23,8 @@ import { OfflineRetention } from '../../lib/operations/retention/offline/work';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import { DAY_MS, jobAt } from '../operations/offline-scene';
 import { runWork } from '../support/steps';
+import { callsTo } from './erasure-group';
+import { askAboutErasure } from './erasure-questions';
 import { FEATURES, KEYS, report, type Trial } from './trial';
 
 const FORMATS = [TableFormat.GLUE, TableFormat.ICEBERG];
@@ -30,9 +32,11 @@ const SNAPSHOT_AGE_SECONDS = 60;
 /** AWS says that a write reaches the offline store within 15 minutes. */
 const PATIENCE_MS = 25 * 60_000;
 
+const outliveSnapshots = () => sleep(2 * SNAPSHOT_AGE_SECONDS * 1_000);
+
 /**
  * Deletes real offline history in both formats, with the permissions that an enforcer gets, and throws if an old file
- * stays or a young one goes. It takes up to an hour, most of which is waiting for SageMaker to write.
+ * stays or a young one goes. Then it erases one person. It takes up to two hours, mostly waiting for SageMaker to write.
  */
 export async function askAboutOfflineStore(trial: Trial, keyArn?: string): Promise<void> {
   const failure = await trial.deploy('offline', (stack) => build(stack, trial, keyArn));
@@ -48,6 +52,14 @@ export function build(stack: Stack, trial: Pick<Trial, 'nameOf'>, keyArn: string
   const encryptionKey = keyArn ? kms.Key.fromKeyArn(stack, 'Key', keyArn) : undefined;
   const workGroup = new OfflineWorkGroup(stack, 'WorkGroup', false);
   (workGroup.node.defaultChild as athena.CfnWorkGroup).name = name;
+  // The command's own workgroup would stay in the account.
+  const results = new s3.Bucket(stack, 'Results', { removalPolicy, autoDeleteObjects: true });
+  const encryptionConfiguration = keyArn ? { encryptionOption: 'SSE_KMS', kmsKey: keyArn } : undefined;
+  new athena.CfnWorkGroup(stack, 'ErasureWorkGroup', {
+    name: trial.nameOf('erasure'),
+    recursiveDeleteOption: true,
+    workGroupConfiguration: { resultConfiguration: { outputLocation: results.s3UrlForObject('results/'), encryptionConfiguration } },
+  });
   const role = new iam.Role(stack, 'Role', { roleName: name, assumedBy: new iam.AccountRootPrincipal() });
   const permissions = [...workGroup.permissions];
   for (const tableFormat of FORMATS) {
@@ -137,7 +149,7 @@ async function check(trial: Trial, format: TableFormat, keyArn: string | undefin
 
       await write(later);
       report('Iceberg: SageMaker still writes after the table property is set', 'yes');
-      await sleep(2 * SNAPSHOT_AGE_SECONDS * 1_000);
+      await outliveSnapshots();
       const { progress } = await run();
       report("Iceberg: the table's settings read back as", JSON.stringify(progress.inspection.store.table.settings));
     }
@@ -148,6 +160,10 @@ async function check(trial: Trial, format: TableFormat, keyArn: string | undefin
       throw new Error(`${format}: old files are still in S3: ${left.join(', ')}.`);
     if ((await filesOf(young)).length === 0) throw new Error(`${format}: the young row is gone.`);
     report(`${format}: with an enforcer's permissions`, 'the old files are gone from S3, and the young ones are there');
+
+    const place = { region, name: FeatureGroupName, workGroup: trial.nameOf('erasure'), location: history.location };
+    const calls = callsTo({ ...place, catalog: OfflineStoreConfig!.DataCatalogConfig! });
+    await askAboutErasure({ ...calls, format, waitUntil, outliveSnapshots });
   } finally {
     // SageMaker leaves the table when the group is deleted.
     const { Database: DatabaseName, TableName: Name } = OfflineStoreConfig!.DataCatalogConfig!;

@@ -14,7 +14,7 @@ To agree, name the account that your credentials belong to:
 
   --key ARN     also encrypt the lifecycle's group with this KMS key
   --in-memory   also try a TTL on the InMemory tier, which is slow to create and billed by the hour
-  --offline     also try the offline TTL, which takes up to an hour. You must be able to assume a role of the account`;
+  --offline     also try the offline TTL and an erasure, which takes up to two hours. You must be able to assume a role of the account`;
 
 const NOT_OBSERVED = `Not observed: call rates, which only a load test shows; which spelling of an ARN IAM checks; the offline store's
 entry for an expiry, which takes days; what Iceberg needs of a key; CloudWatch's namespace; CloudTrail and drift results;
