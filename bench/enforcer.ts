@@ -7,7 +7,7 @@ import { month } from './enforcer-month';
 import { billedS3Calls, runCostOf } from './enforcer-prices';
 import { runInProcesses } from './enforcer-processes';
 import { LATENCY_MS, simulate, withRecordCalls, type Usage } from './enforcer-simulation';
-import { report, type Figure } from './figure';
+import { reportParts, type Figure } from './figure';
 
 // To run only some parts: npx tsx bench/enforcer.ts simulation workers
 
@@ -119,21 +119,4 @@ async function simulation(): Promise<Figure[]> {
   ];
 }
 
-const PARTS: Readonly<Record<string, () => Figure[] | Promise<Figure[]>>> = {
-  resources,
-  memory,
-  workers,
-  simulation,
-  month,
-};
-
-report(async () => {
-  const asked = process.argv.slice(2);
-  const figures: Figure[] = [];
-  for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
-    const part = PARTS[name];
-    if (!part) throw new Error(`There is no part ${name}. Use ${Object.keys(PARTS).join(', ')}.`);
-    figures.push(...(await part()));
-  }
-  return figures;
-});
+reportParts({ resources, memory, workers, simulation, month });

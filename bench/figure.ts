@@ -26,6 +26,20 @@ export function report(measure: () => Promise<Figure[]> | Figure[]): void {
   });
 }
 
+/** Reports the parts that the command line names, or else all. */
+export function reportParts(parts: Readonly<Record<string, () => Promise<Figure[]> | Figure[]>>): void {
+  report(async () => {
+    const asked = process.argv.slice(2);
+    const figures: Figure[] = [];
+    for (const name of asked.length > 0 ? asked : Object.keys(parts)) {
+      const part = parts[name];
+      if (!part) throw new Error(`There is no part ${name}. Use ${Object.keys(parts).join(', ')}.`);
+      figures.push(...(await part()));
+    }
+    return figures;
+  });
+}
+
 export function median(values: readonly number[]): number {
   return values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)] ?? NaN;
 }

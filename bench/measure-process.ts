@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
 import { CLI_BUNDLE } from '../scripts/bundles';
+import type { HttpReply } from '../test/rehearsal/s3-object-protocol';
 import { offlineEnvironment } from '../test/support/offline';
 import { median, type Figure } from './figure';
 import { secondsInTurns } from './turns';
@@ -24,9 +25,15 @@ export interface Measurement {
 /** Runs a Node.js program in an empty folder, with `answer` in place of AWS. */
 export async function measureProcess(
   args: readonly string[],
-  answer: (request: IncomingMessage) => Promise<string>,
+  answer: (request: IncomingMessage) => Promise<string | HttpReply>,
 ): Promise<Measurement> {
-  const server = createServer((request, response) => void answer(request).then((body) => response.end(body)));
+  const server = createServer((request, response) => {
+    void answer(request).then((reply) =>
+      typeof reply === 'string'
+        ? response.end(reply)
+        : response.setHeaders(new Map(Object.entries(reply.headers ?? {}))).end(reply.body),
+    );
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const cwd = mkdtempSync(join(tmpdir(), 'bench-'));
   try {

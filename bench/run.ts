@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { availableParallelism, cpus } from 'node:os';
 
-const BENCHMARKS = ['synth', 'handler', 'get-many', 'sweep', 'backfill', 'offline', 'enforcer', 'audit'];
+const BENCHMARKS = ['synth', 'handler', 'get-many', 'sweep', 'backfill', 'offline', 'enforcer', 'erasure', 'audit'];
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !BENCHMARKS.includes(name));

@@ -53,13 +53,18 @@ export function callsTo({ region, name, workGroup, location, catalog }: GroupPla
         WorkGroup: workGroup,
       });
       let status;
-      while ((status = await readQuery({ client, name: workGroup }, QueryExecutionId)) === 'running') await sleep(1_000);
+      while ((status = await readQuery({ client, name: workGroup }, QueryExecutionId)) === 'running')
+        await sleep(1_000);
       if (status !== 'succeeded') throw new Error(`Athena can't read ${name}: ${status.code}, in ${QueryExecutionId}.`);
-      const rows = await listAll(paginateGetQueryResults({ client }, { QueryExecutionId }), (page) => page.ResultSet?.Rows);
+      const rows = await listAll(
+        paginateGetQueryResults({ client }, { QueryExecutionId }),
+        (page) => page.ResultSet?.Rows,
+      );
       const [names, ...values] = rows.map(({ Data = [] }) => Data.map(({ VarCharValue }) => VarCharValue));
       return values.map((row) => Object.fromEntries(names.map((column, at) => [column, row[at]])));
     },
 
-    command: (args, cwd) => runNode([join(ROOT, 'dist', 'cli', 'feature-ttl.js'), ...args, '--region', region], { cwd }),
+    command: (args, cwd) =>
+      runNode([join(ROOT, 'dist', 'cli', 'feature-ttl.js'), ...args, '--region', region], { cwd }),
   } satisfies Partial<TrialGroup>;
 }

@@ -8,7 +8,9 @@ test("the trial's offline stack leaves nothing behind, and its role has an enfor
   const stores = [...resourcesOf(template, GROUP), ...resourcesOf(template, 'AWS::S3::Bucket')];
   expect(stores.map(({ DeletionPolicy }) => DeletionPolicy)).toEqual(Array(5).fill('Delete'));
   const workGroups = resourcesOf(template, 'AWS::Athena::WorkGroup').map(({ Properties }) => Properties);
-  expect(workGroups).toMatchObject(['trial-offline', 'trial-erasure'].map((Name) => ({ Name, RecursiveDeleteOption: true })));
+  expect(workGroups).toMatchObject(
+    ['trial-offline', 'trial-erasure'].map((Name) => ({ Name, RecursiveDeleteOption: true })),
+  );
   expect(Object.keys(permissionsOf(template, 'Role'))).toEqual(
     expect.arrayContaining(['s3:DeleteObjectVersion', 'athena:StartQueryExecution', 'kms:GenerateDataKey']),
   );

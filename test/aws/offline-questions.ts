@@ -58,7 +58,9 @@ export function build(stack: Stack, trial: Pick<Trial, 'nameOf'>, keyArn: string
   new athena.CfnWorkGroup(stack, 'ErasureWorkGroup', {
     name: trial.nameOf('erasure'),
     recursiveDeleteOption: true,
-    workGroupConfiguration: { resultConfiguration: { outputLocation: results.s3UrlForObject('results/'), encryptionConfiguration } },
+    workGroupConfiguration: {
+      resultConfiguration: { outputLocation: results.s3UrlForObject('results/'), encryptionConfiguration },
+    },
   });
   const role = new iam.Role(stack, 'Role', { roleName: name, assumedBy: new iam.AccountRootPrincipal() });
   const permissions = [...workGroup.permissions];

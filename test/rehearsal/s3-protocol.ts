@@ -23,7 +23,7 @@ export async function answerS3(
   body: Buffer,
   call: Call,
 ): Promise<HttpReply> {
-  const [, Bucket, ...path] = pathname.split('/');
+  const [, Bucket = '', ...path] = pathname.split('/');
   const Key = decodeURIComponent(path.join('/'));
   if (Key) return answerForObject(request, { Bucket, Key }, searchParams, body, call);
 
