@@ -36,14 +36,14 @@ export async function readReceipts(sources: readonly Source[], reference: string
       }
       const unread = times.filter((time) => receipts.every(({ receivedAt }) => receivedAt !== time));
       status.unread.push(...unread.map((receivedAt) => ({ enforcer, receivedAt })));
+      const isOpen = receipts.some((receipt) => receipt.status === 'open');
+      if (isOpen && (!deployed?.config.erasure || isStale(await readOverview(enforcer, deployed), deployed, now))) {
+        status.findings.push(reportFinding('erasure-stale', { enforcer }));
+      }
     } catch (error) {
       status.findings.push(readFailed(`The receipts of ${enforcer}`, error, deployed?.environment));
     }
     status.receipts.push(...receipts);
-    const updatedAt = receipts.find((receipt) => receipt.status === 'open')?.updatedAt;
-    if (updatedAt && (!deployed?.config.erasure || isStale(updatedAt, deployed, now))) {
-      status.findings.push(reportFinding('erasure-stale', { enforcer }));
-    }
   }
   return status;
 }
@@ -53,14 +53,11 @@ export async function erasureFindings(sources: readonly Source[], now: number): 
   const findings: ScopeFinding[] = [];
   for (const { name: enforcer, deployed } of sources) {
     if (!deployed?.config.erasure) continue;
-    const { account, region, clients } = deployed.environment;
+    const { account, region } = deployed.environment;
     try {
-      const found = await readJson(clients.s3, deployed.config.reportBucket, overviewKey(enforcer), OVERVIEW);
-      const overview = found as ErasureOverview | undefined;
+      const overview = await readOverview(enforcer, deployed);
       const own = [
-        ...(overview && !isStale(overview.updatedAt, deployed, now)
-          ? []
-          : [reportFinding('erasure-stale', { enforcer })]),
+        ...(isStale(overview, deployed, now) ? [reportFinding('erasure-stale', { enforcer })] : []),
         ...(overview?.findings ?? []),
         ...(overview?.open ? [reportFinding('erasures-open', { enforcer, count: overview.open })] : []),
       ];
@@ -72,8 +69,16 @@ export async function erasureFindings(sources: readonly Source[], now: number): 
   return findings;
 }
 
-function isStale(updatedAt: string, { config }: DeployedEnforcer, now: number): boolean {
-  return now - Date.parse(updatedAt) > allowedGapMs(config.intervalSeconds);
+async function readOverview(
+  name: string,
+  { environment, config }: DeployedEnforcer,
+): Promise<ErasureOverview | undefined> {
+  return (await readJson(environment.clients.s3, config.reportBucket, overviewKey(name), OVERVIEW)) as
+    ErasureOverview | undefined;
+}
+
+function isStale(overview: ErasureOverview | undefined, { config }: DeployedEnforcer, now: number): boolean {
+  return !overview || now - Date.parse(overview.updatedAt) > allowedGapMs(config.intervalSeconds);
 }
 
 /** Of the files that are under the documented key. It reads none of them. */

@@ -65,9 +65,9 @@ test("after an erasure beside a writer, the people are in no byte on disk, and b
   await s3.putObject({ Bucket: bucket, Key: `${keys[1]}.copy`, Body: originals[1] });
   await s3.deleteObject({ Bucket: bucket, Key: `${keys[1]}.copy` });
   const before = [await readWithPyarrow(folder('01')), await readWithTrino(folder('01'))];
-  // Compression hides an identifier from a search, so each original is also looked for by its first data page.
+  // Compression hides an identifier from a search, so each original is also looked for as a whole.
   const isOnDisk = (original: Buffer) =>
-    [...filesOnDisk(bucket, '').values()].some((bytes) => bytes.includes(original.subarray(0, 400)));
+    [...filesOnDisk(bucket, '').values()].some((bytes) => bytes.includes(original));
   expect([originals.every(isOnDisk), pathsThatHold(byText.text, bucket, '').length > 0]).toEqual([true, true]);
 
   const Body = await download(bucket, clean!);
@@ -91,7 +91,7 @@ test("after an erasure beside a writer, the people are in no byte on disk, and b
     [keys.length, 0, true],
   ]);
   expect([
-    originals.filter(isOnDisk),
+    keys.filter((_, index) => isOnDisk(originals[index]!)),
     [byText, byNumber].flatMap(({ text }) => pathsThatHold(text, bucket, '')),
   ]).toEqual([[], []]);
   const isKept = ({ customer_id }: EngineRow) => others.some(({ text }) => text === customer_id);

@@ -158,6 +158,18 @@ test.each(['lost', 'damaged'])('a request keeps its receipt and its counts if th
   expect([scene.receipts().length, scene.status()]).toEqual([1, ['complete', ...each('erased 1/1/0')]]);
 });
 
+test('a receipt is written again only when it has news', async () => {
+  const scene = await ErasureScene.with();
+  scene.submit(['ann']);
+  await scene.runDaily(2, 0);
+  const [quiet] = scene.receipts();
+  await scene.runDaily(3);
+  expect([scene.receipts(), (await scene.command('report', '--erasure', 'DSAR-1')).code]).toEqual([[quiet], 2]);
+  await scene.shop.write('ann', ['offline']);
+  await scene.runDaily(1);
+  expect(scene.status()[2]).toBe('offline watched 2/2/0');
+});
+
 test('a receipt says so if the counts were lost', async () => {
   const scene = await ErasureScene.with();
   scene.submit(['ann']);

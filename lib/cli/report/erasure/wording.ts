@@ -40,7 +40,8 @@ export function headlineOf({ reference, result, receipts, unread }: ErasureRepor
 
 export function unreadLines({ unread }: ErasureReport): string[] {
   return unread.map(
-    ({ enforcer, receivedAt }) => `${enforcer} received it at ${timeText(receivedAt)}, and has not run since.`,
+    ({ enforcer, receivedAt }) =>
+      `${enforcer} received it at ${timeText(receivedAt)}, and no run has worked on it to its end.`,
   );
 }
 
@@ -58,7 +59,7 @@ export function receiptFacts(receipt: Receipt): [label: string, value: string][]
     ['Received', timeText(receipt.receivedAt)],
     ['Due', timeText(dueAt)],
     ['Expected', expectedAt && timeText(expectedAt)],
-    [closedAt ? 'Closed' : 'Updated', timeText(closedAt ?? receipt.updatedAt)],
+    [closedAt ? 'Closed' : 'Changed', timeText(closedAt ?? receipt.updatedAt)],
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== undefined);
 }

@@ -76,7 +76,7 @@ export async function beginErasure(
     const own = wanted.map(({ id, subject }) => {
       const known = earlier.requests?.[id] ?? (isLost(id) ? { ...NO_LOOK, mayBeMore: true, wasLost: true } : NO_LOOK);
       // A request that the ledger had lost is only very likely the one that this history is about.
-      const history = open.get(id)?.hasReceipt ? known : unwatched(known);
+      const history = open.get(id)?.receipt ? known : unwatched(known);
       const attribute = String(target.subjects[subject]);
       return [id, identity === undefined ? history : onBasis(history, target.store, identity, attribute)] as const;
     });

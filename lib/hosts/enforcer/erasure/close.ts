@@ -10,7 +10,7 @@ import { releaseIfEnded } from '../lock';
 import { enforcerOf, runId, type Invocation } from '../run';
 import { TargetFiles } from '../target-files';
 import { writeOutcome, type ErasureOutcome } from './outcome';
-import { receiptOf, refusalOf, writeReceipt, type KnownStore } from './receipts';
+import { digestOf, receiptOf, refusalOf, writeReceipt, type KnownStore } from './receipts';
 import { nameOf, RequestFiles, type Entry } from './request-files';
 import { requestFinding } from './rules';
 
@@ -28,13 +28,16 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
   const files = new RequestFiles(invocation);
   const stores = await knownStores(invocation, run);
   const ofStores = new Set(stores.flatMap(({ history }) => history.findings ?? []));
-  for (;;) {
+  for (let isFirst = true; ; isFirst = false) {
     const ledger = await files.readLedger();
     const { requests = [], waiting = 0 } = { ...ledger.value };
     const open = requests
       .filter(({ isClosed }) => !isClosed)
       .map((entry) => ({ entry, receipt: receiptOf(invocation, run, entry, stores) }));
-    await mapConcurrently(open, CONCURRENT_CALLS, ({ receipt }) => writeReceipt(invocation, receipt));
+    const digests = new Map(open.map(({ entry, receipt }) => [entry, digestOf(receipt)]));
+    // Writes are most of what a request costs. After a conflict, the ledger may not say which run wrote last.
+    const changed = open.filter(({ entry }) => !isFirst || digests.get(entry) !== entry.receipt);
+    await mapConcurrently(changed, CONCURRENT_CALLS, ({ receipt }) => writeReceipt(invocation, receipt));
 
     const isClosing = ({ entry, receipt }: (typeof open)[number]): boolean =>
       entry.isWithdrawn === true || receipt?.status === 'complete';
@@ -67,7 +70,7 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
     const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));
     const after = requests.map((entry) => ({
       ...entry,
-      hasReceipt: true,
+      receipt: digests.get(entry) ?? entry.receipt,
       stores: stores
         .filter(({ key, history }) => history.requests?.[entry.id] || entry.stores?.includes(key))
         .map(({ key }) => key),

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Run } from '../../../core/enforcer-protocol';
 import { formatNumber } from '../../../core/words';
-import { mapConcurrently, mapStream } from '../../../engine/concurrency';
+import { mapStream } from '../../../engine/concurrency';
 import { isTemporary, type SafeError } from '../../../engine/errors';
 import type { Invocation } from '../run';
 import { readOutcome, type ErasureOutcome } from './outcome';
@@ -36,7 +36,7 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
       const id = earlier?.id ?? takeLostId(lost, file, parsed) ?? randomUUID();
       const count = identifiers.length || (earlier?.identifiers ?? 0);
       const entry = { ...file, ...parsed, id, subject: subject ?? earlier?.subject, identifiers: count };
-      entries.set(nameOf(file), { ...entry, hasReceipt: earlier?.hasReceipt, stores: earlier?.stores });
+      entries.set(nameOf(file), { ...entry, receipt: earlier?.receipt, stores: earlier?.stores });
       if (subject !== undefined && problem === undefined) batch.push({ id, subject, identifiers: [...identifiers] });
     }
 
@@ -47,11 +47,9 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
     const waiting = open.filter((file) => !entries.has(nameOf(file))).length;
     if (!(await files.replaceLedger(before, { requests: [...entries.values(), ...kept], waiting }))) continue;
 
-    // Nobody is erased whose receipt can't be written. Only the end of a run, which writes them all, sets the mark.
-    const added = [...entries.values()].filter(({ hasReceipt }) => !hasReceipt);
-    await mapConcurrently(added, CONCURRENT_CALLS, (entry) =>
-      writeReceipt(invocation, receiptOf(invocation, run, entry, [])),
-    );
+    // Nobody is erased whose receipt can't be written. One shows that, and the end of the run writes them all.
+    const added = [...entries.values()].find(({ receipt, reference }) => !receipt && reference !== undefined);
+    await writeReceipt(invocation, added && receiptOf(invocation, run, added, []));
     return files.writeBatch(run, batch);
   }
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { ErasureTarget } from '../../../core/enforcer-config';
 import type { Run } from '../../../core/enforcer-protocol';
 import { sum } from '../../../core/lists';
@@ -64,6 +65,13 @@ export function receiptOf(
 export function refusalOf(invocation: Invocation, { receivedAt, problem = '' }: Entry): Receipt['findings'][number] {
   const { uri } = new RequestFiles(invocation);
   return requestFinding('erasure-request-refused', { receivedAt: reportTime(receivedAt), uri, problem });
+}
+
+/** The same for two receipts that differ only in when a run looked, or in the hour at which the end is expected. */
+export function digestOf(receipt: Receipt | undefined): string {
+  const stores = receipt?.stores.map((store) => ({ ...store, lookedAt: store.lookedAt !== undefined }));
+  const news = { ...receipt, stores, updatedAt: undefined, expectedAt: receipt?.expectedAt?.slice(0, 10) };
+  return createHash('sha256').update(JSON.stringify(news)).digest('base64url').slice(0, 22);
 }
 
 export async function writeReceipt({ s3, config }: Invocation, receipt: Receipt | undefined): Promise<void> {

@@ -21,7 +21,8 @@ const ENTRY = v.object({
   subject: v.optional(v.string()),
   identifiers: v.number(),
   problem: v.optional(v.string()),
-  hasReceipt: v.optional(v.boolean()),
+  /** A digest of its receipt, once the end of a run has written that. */
+  receipt: v.optional(v.string()),
   /** The keys of the targets that have a history of it. */
   stores: v.optional(v.array(v.string())),
   /** Set once its last receipt is written. Only its file is then left to delete. */
