@@ -1,6 +1,7 @@
 const jest = require('./jest.config');
 
 const RETENTION = 'operations/retention';
+const ERASE = 'operations/erase';
 const ENFORCER = 'hosts/enforcer';
 
 /** The code that deletes data, sets a TTL, or decides whether either may happen or has happened, and its tests. */
@@ -52,6 +53,24 @@ const AREAS = {
     tests: ['operations/table-*'],
   },
   reconcile: { files: ['operations/reconcile/{decide,ttl-step,waiting}'], tests: ['operations/reconcile-*'] },
+  'erase-delete': {
+    files: [`${ERASE}/{offline/rewrite-file,online-delete,table}`],
+    tests: ['erase/{online,table,glue-format,kills}{,-*}'],
+  },
+  erase: {
+    files: [`${ERASE}/!(online-delete|rules|table)`, 'stores/table/subject-items'],
+    tests: ['erase/{online,table,glue-format,iceberg}{,-*}'],
+  },
+  'erase-offline': {
+    files: [`${ERASE}/offline/!(rewrite-file)`, 'stores/offline/{identifier-tables,manifest-bounds,objects}'],
+    tests: ['erase/{glue-format,iceberg}{,-*}'],
+  },
+  'erase-requests': {
+    files: [`${ENFORCER}/erasure/!(rules)`],
+    tests: ['erase/{requests,receipts}{,-*}', 'contract/erasure-requests'],
+  },
+  'erase-ids': { files: ['cli/erase/identifier-file'], tests: ['erase/identifier-file'] },
+  parquet: { files: ['stores/offline/parquet/*'], tests: ['operations/parquet-*'] },
 };
 
 const area = AREAS[process.env.AREA];

@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 all=(engine advance lock finish waiting-period enforcer holds legal-hold flow {online,offline,table}{,-summary} reconcile)
+all+=(erase{,-delete,-offline,-requests,-ids} parquet)
 areas=${*:-${all[*]}}
 for area in $areas; do
   AREA=$area node_modules/.bin/stryker run
