@@ -31,25 +31,28 @@ export function youngData(now: number, count: number): Datum[] {
 }
 
 const base64 = (text: string) => Buffer.from(text).toString('base64');
+const hex = (text: string) => Buffer.from(text).toString('hex');
 
 /** In Base64, a text looks different at each of three offsets. */
 const FORMS = [
   PREFIX,
   encodeURIComponent(PREFIX),
+  hex(PREFIX),
+  hex(PREFIX).toUpperCase(),
   ...['', 'x', 'xx'].map((start) => base64(start + PREFIX).slice(4, 16)),
 ];
 
-/** The places at which `text` has an identifier, in plain, URL-encoded or Base64 form. */
+/** The places at which `text` has an identifier, in plain, URL-encoded, hexadecimal or Base64 form. */
 export function identifiersIn(text: string): string[] {
   return FORMS.map((form) => text.indexOf(form))
     .filter((at) => at >= 0)
     .map((at) => text.slice(Math.max(0, at - 80), at + 20));
 }
 
-/** A message of AWS that quotes the first identifier of the request, or else any, in all three forms. */
+/** A message of AWS that quotes the first identifier of the request, or else any, in all four forms. */
 export function quotingMessage(input: object): string {
   const [id = `${PREFIX}1000`] = new RegExp(`${PREFIX}\\d+`).exec(JSON.stringify(input)) ?? [];
-  return `The request for ${id} failed (/${encodeURIComponent(id)}, key ${base64(id)}).`;
+  return `The request for ${id} failed (/${encodeURIComponent(id)}, key ${base64(id)}, bytes ${hex(id)}).`;
 }
 
 export function quotingError(name: string, status: number, input: object): Error {

@@ -52,6 +52,8 @@ export class CommandHost implements Host {
   readonly stop = interrupt;
   /** All that the last run printed. */
   printed = '';
+  /** The JSON of the last run. It is empty if nobody saw a result. */
+  protected json: any = {};
 
   private readonly cwd = mkdtempSync(join(folder, 'contract-'));
   private readonly rules: string[] = [];
@@ -60,22 +62,22 @@ export class CommandHost implements Host {
   private leftByKill?: [path: string, body: Buffer][];
 
   constructor(
-    private readonly account: EnforcerAccount,
-    private readonly store: Store,
+    protected readonly account: EnforcerAccount,
+    protected readonly store: Store,
   ) {}
 
   async run(args = ['--yes'], typed?: Readable): Promise<Seen> {
-    const { account, store, cwd } = this;
+    const { account, cwd } = this;
     // A process that has been killed makes no calls.
     const call: typeof account.call = (...parameters) =>
       this.leftByKill ? Promise.reject(new TypeError('Killed.')) : account.call(...parameters);
     const reached = { account: account.account, region: account.region, call };
-    const command = [...store.command, ...args, '--json'];
+    const command = [...this.words(), ...args, '--json'];
     const { code, stdout, stderr } = await runCommand(account.clock, [reached], command, { cwd, typed });
     this.printed = stdout + stderr;
+    const json = (this.json = JSON.parse((!this.leftByKill && stdout) || '{}'));
     if (this.leftByKill) return this.afterKill(this.leftByKill);
 
-    const json = JSON.parse(stdout || '{}');
     this.changed = (json.resumed ? 0 : this.changed) + (json.deleted ?? json.repaired ?? 0);
     this.rules.push(...rulesIn(json.findings));
     return {
@@ -96,6 +98,10 @@ export class CommandHost implements Host {
       if (afterCall) await carryOut();
       throw new TypeError('Killed.');
     });
+  }
+
+  protected words(): string[] {
+    return this.store.command;
   }
 
   /** Nobody sees the result of a killed command. With no checkpoint, the next run counts only its own work. */
@@ -143,8 +149,8 @@ export class EnforcerHost implements Host {
   private execution?: ReturnType<EnforcerAccount['runtime']['start']>;
 
   constructor(
-    private readonly account: EnforcerAccount,
-    private readonly store: Store,
+    protected readonly account: EnforcerAccount,
+    protected readonly store: Store,
   ) {
     account.runtime.beforeCall = ({ input, crash }) => this.crashes.set(input, crash);
   }

@@ -7,7 +7,7 @@ import { GROUP_NAME, GroupStore } from './stores';
 export const LAKE = 'lake';
 
 /** The history of a deleted group stays in S3, and still counts as this store's. */
-abstract class OfflineStore extends GroupStore {
+export abstract class OfflineStore extends GroupStore {
   readonly kind = 'offline';
   readonly command = ['sweep', GROUP_NAME, '--offline', '--older-than', `${LIMIT_DAYS}d`, '--delete'];
   override readonly resumes = false;

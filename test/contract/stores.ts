@@ -107,7 +107,7 @@ export class OnlineStore extends GroupStore {
   readonly kind = 'online';
   readonly command = ['sweep', GROUP_NAME, '--delete', '--rate', '5'];
 
-  private readonly ids = { old: new Set<string>(), young: new Set<string>() };
+  protected readonly ids = { old: new Set<string>(), young: new Set<string>() };
 
   effectOf({ service, operation }: AwsCall) {
     if (service !== 'records') return undefined;
