@@ -55,7 +55,7 @@ const AREAS = {
   reconcile: { files: ['operations/reconcile/{decide,ttl-step,waiting}'], tests: ['operations/reconcile-*'] },
   'erase-delete': {
     files: [`${ERASE}/{offline/rewrite-file,online-delete,table}`],
-    tests: ['erase/{online,table,glue-format,kills}{,-*}'],
+    tests: ['erase/{online,table,glue-format}{,-*}'],
   },
   erase: {
     files: [`${ERASE}/!(online-delete|rules|table)`, 'stores/table/subject-items'],

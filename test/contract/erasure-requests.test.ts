@@ -34,7 +34,9 @@ async function expectBothToComplete(scene: ErasureScene): Promise<void> {
   for (let run = 0; run < 2 && requestKeys(scene).length > 0; run++) await scene.runDaily(1, 9);
   expect([scene.status(), scene.status('DSAR-2')]).toEqual([COMPLETE, COMPLETE]);
   expect([scene.receipts().length, scene.receipts('DSAR-2').length, scene.runtime.denied]).toEqual([1, 1, []]);
-  expect(JSON.stringify([scene.objects('erasure/'), scene.visibleText, await scene.shop.names()])).not.toContain(PERSON);
+  expect(JSON.stringify([scene.objects('erasure/'), scene.visibleText, await scene.shop.names()])).not.toContain(
+    PERSON,
+  );
 }
 
 // A crash at any other call leaves in S3 what a crash after the last change before it leaves.
@@ -79,7 +81,8 @@ describe('two runs that overlap', () => {
   async function runTwo(scene: ErasureScene, isMoment: (call: EnforcerCall) => boolean, laterMs = 0): Promise<void> {
     let second: Promise<unknown> | undefined;
     // The first run waits at that call until the second has ended.
-    scene.runtime.beforeCall = (call) => !second && isMoment(call) && (second = scene.clock.sleep(laterMs).then(() => scene.runtime.start().ended));
+    scene.runtime.beforeCall = (call) =>
+      !second && isMoment(call) && (second = scene.clock.sleep(laterMs).then(() => scene.runtime.start().ended));
     await scene.run();
     expect(second).toBeDefined();
   }

@@ -17,7 +17,10 @@ test.each(OBSTACLES)('with %s, a request that has nothing left to erase stays op
   await scene.run();
   await obstruct(scene);
   await scene.runDaily(1, 9);
-  expect([scene.status()[0], scene.status()[3]]).toEqual(['open', expect.stringMatching(/(held|watched|not-checked) 1\/1\/0/)]);
+  expect([scene.status()[0], scene.status()[3]]).toEqual([
+    'open',
+    expect.stringMatching(/(held|watched|not-checked) 1\/1\/0/),
+  ]);
 });
 
 test.each([...OBSTACLES, ['nothing in the way', () => {}] as (typeof OBSTACLES)[0]])(
