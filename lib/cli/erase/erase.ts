@@ -111,6 +111,7 @@ function runErasure(
     startedAt,
     now: clock.now(),
     isDeleting: checkpoint !== undefined,
+    isResumed: phases.length > 0,
     stores: all.summarize(progress).stores.map((summary, store) => ({
       ...(stores[store] as Opened['stores'][number]),
       summary,

@@ -29,6 +29,8 @@ export interface EraseResult {
   readonly startedAt: number;
   readonly now: number;
   readonly isDeleting: boolean;
+  /** Its counts then include those of the run that it resumes. */
+  readonly isResumed: boolean;
   readonly stores: readonly StoreResult[];
 }
 
@@ -75,6 +77,7 @@ export function eraseOutcome(result: EraseResult, complete: boolean): Outcome {
     json: {
       complete,
       mode: isDeleting ? 'delete' : 'count',
+      resumed: result.isResumed,
       lookedAt: reportTime(startedAt),
       identifiers: list.identifiers.length,
       foundNowhere: notFound?.length ?? null,

@@ -4,7 +4,7 @@ import type { PacedState, Pipeline } from '../../engine/pipeline';
 import type { RetryPolicy } from '../../engine/retries';
 import type { StepContext } from '../../engine/step';
 import type { Inspection, Job, Progress } from '../../engine/work';
-import type { StatementsState } from '../../stores/offline/run-statements';
+import type { StatementsState, TableWork } from '../../stores/offline/run-statements';
 import type { Journal, SharePlace } from '../retention/journal';
 import type { Matches, People } from './people';
 import type { PositionSet } from './position-set';
@@ -97,6 +97,8 @@ export interface ErasurePart extends PacedState {
   readonly statements?: StatementsState;
   readonly preparedAt?: number;
   readonly deletedAt?: number;
+  /** Where the tables of identifiers are. The group may have been deleted by the time they have to go. */
+  readonly beside?: Pick<TableWork, 'location' | 'table'>;
 }
 
 export type ErasureProgress<Found extends ErasureInspection = ErasureInspection> = Progress<

@@ -8,7 +8,7 @@ import {
   type GetObjectCommandOutput,
   type S3Client,
 } from '@aws-sdk/client-s3';
-import { callError, type AwsError } from '../../engine/errors';
+import { callError, SafeError, type AwsError } from '../../engine/errors';
 import { sourceOf, type ByteSource } from './parquet/find';
 import type { Version } from './versions';
 
@@ -64,15 +64,17 @@ export class Objects {
     // A reply counts the tags only for a caller who may read them, so it can't show that there are none.
     const { TagSet = [] } = await this.s3.send(new GetObjectTaggingCommand({ Bucket, Key }));
     const tags = TagSet.map(({ Key = '', Value = '' }) => [Key, Value].map(encodeURIComponent).join('='));
-    const { ETag } = await this.s3.send(
-      new PutObjectCommand({
-        ...{ Bucket, Key, Body, IfMatch, ServerSideEncryption, SSEKMSKeyId, StorageClass, ContentType, Metadata },
-        // Left out, the bucket's present default would apply.
-        BucketKeyEnabled: ServerSideEncryption === 'aws:kms' ? BucketKeyEnabled === true : undefined,
-        Tagging: tags.join('&') || undefined,
-        ChecksumSHA256: createHash('sha256').update(Body).digest('base64'),
-      }),
-    );
+    const { ETag } = await this.s3
+      .send(
+        new PutObjectCommand({
+          ...{ Bucket, Key, Body, IfMatch, ServerSideEncryption, SSEKMSKeyId, StorageClass, ContentType, Metadata },
+          // Left out, the bucket's present default would apply.
+          BucketKeyEnabled: ServerSideEncryption === 'aws:kms' ? BucketKeyEnabled === true : undefined,
+          Tagging: tags.join('&') || undefined,
+          ChecksumSHA256: createHash('sha256').update(Body).digest('base64'),
+        }),
+      )
+      .catch(withoutKey);
     return ETag;
   }
 
@@ -86,10 +88,19 @@ export class Objects {
   }
 
   private async get(input: Omit<GetObjectCommandInput, 'Bucket'>): Promise<StoredObject> {
-    const { Body, ...settings } = await this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, ...input }));
+    const { Body, ...settings } = await this.s3
+      .send(new GetObjectCommand({ Bucket: this.Bucket, ...input }))
+      .catch(withoutKey);
     const bytes = await Body?.transformToByteArray().catch(async (cause: AwsError) => {
       throw callError(cause, { action: 's3:GetObject', region: await this.s3.config.region() }, 'unavailable');
     });
     return { ...settings, key: String(input.Key), bytes: bytes ?? new Uint8Array() };
   }
+}
+
+/** S3's message can quote the key, and whoever wrote the file may have named it after a person. */
+export function withoutKey(error: Error): never {
+  const { name, kind, call, cause } = error as Partial<SafeError> & Error;
+  if (call?.status === undefined || !/:(Get|Put)Object$/.test(call.action)) throw error;
+  throw new SafeError(name, 'Its message is left out, because it might contain an identifier.', { kind, call, cause });
 }

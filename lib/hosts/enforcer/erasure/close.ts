@@ -26,6 +26,7 @@ const MAX_FINDINGS = 200;
 export async function closeRequests(invocation: Invocation, run: Run): Promise<void> {
   const { s3, config, clock } = invocation;
   const files = new RequestFiles(invocation);
+  await files.claimReceipts(run);
   const stores = await knownStores(invocation, run);
   const ofStores = new Set(stores.flatMap(({ history }) => history.findings ?? []));
   for (let isFirst = true; ; isFirst = false) {

@@ -4,7 +4,7 @@ import { LEDGER_KEY, REQUESTS_PREFIX } from '../../../core/erasure';
 import { WORK_PREFIX, type Run } from '../../../core/enforcer-protocol';
 import { listAll } from '../../../engine/concurrency';
 import { ignoring, SafeError } from '../../../engine/errors';
-import { CHANGED } from '../../../stores/offline/objects';
+import { CHANGED, withoutKey } from '../../../stores/offline/objects';
 import { JsonBucket, type Stored } from '../json-bucket';
 import { runId, type Invocation } from '../run';
 
@@ -120,6 +120,23 @@ export class RequestFiles {
     throw new SafeError('NoRequests', 'This run could not read the erasure requests.');
   }
 
+  /**
+   * Throws if another run is writing receipts, and the state machine then tries again. Otherwise the slower run
+   * could replace a last receipt with an older one. Each run leaves its mark first, so one of two sees the other's.
+   */
+  public async claimReceipts(run: Run): Promise<void> {
+    const own = `${batchFolder(run)}closing.json`;
+    await this.bucket.write(own, { executionArn: run.executionArn });
+    for await (const folders of this.bucket.list(BATCHES_PREFIX, '/')) {
+      for (const folder of folders.filter((one) => one !== batchFolder(run))) {
+        const { value: other } = await this.bucket.read(`${folder}closing.json`, BATCH_RUN);
+        if (!other || !(await this.invocation.deployment.isRunning(other.executionArn))) continue;
+        await this.bucket.removeAll(own);
+        throw new SafeError('ReceiptsBusy', 'Another run is writing the receipts.');
+      }
+    }
+  }
+
   /** This run's, and those that ended runs have left. */
   public async removeBatches(run: Run): Promise<void> {
     for await (const folders of this.bucket.list(BATCHES_PREFIX, '/')) {
@@ -139,9 +156,4 @@ export function nameOf({ key, etag, receivedAt }: RequestFile): string {
 
 function batchFolder(run: Run): string {
   return `${BATCHES_PREFIX}${runId(run)}/`;
-}
-
-/** S3's message can quote the key. */
-function withoutKey({ name, kind, call }: SafeError): never {
-  throw new SafeError(name, 'A request could not be read.', { kind, call });
 }

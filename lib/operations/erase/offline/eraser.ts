@@ -118,12 +118,10 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
     yield* eraseByStatements(work, features, step, journal);
   }
 
-  private async cancel({ statements }: ErasurePart): Promise<void> {
+  private async cancel({ statements, beside }: ErasurePart): Promise<void> {
     if (!statements) return;
     await stopQuery(this.workGroup, statements.queryId);
-    const { store } = await inspectOfflineStore(this.clients, this.nameOrArn);
-    if (store?.format !== 'Iceberg' || !store.table) return;
-    await new IdentifierTables(this.clients, store.location, store.table).removeAll();
+    if (beside) await new IdentifierTables(this.clients, beside.location, beside.table).removeAll();
   }
 }
 

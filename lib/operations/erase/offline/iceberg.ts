@@ -22,7 +22,8 @@ export async function* eraseByStatements(
   let { statements } = part;
   if (!statements) {
     statements = newStatements(await prepare(tables, work, features, step, journal));
-    yield (part = { ...part, statements, preparedAt: context.clock.now(), savesFirst: true });
+    const beside = { location: work.location, table: work.table };
+    yield (part = { ...part, statements, beside, preparedAt: context.clock.now(), savesFirst: true });
   }
   for await (statements of statementsStep(statements, { ...work, startedAt: Number(part.preparedAt) }, context)) {
     yield (part = { ...part, statements, savesFirst: statements.savesFirst });
