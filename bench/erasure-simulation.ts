@@ -14,7 +14,7 @@ const MAX_RUNS = 30;
 
 export interface Erasures {
   readonly files: number;
-  /** Each is for one person. */
+  /** Each is for one person, unless more people are present. */
   readonly requests: number;
   /** How many of the people are in the store. Each has one row in one file. */
   readonly present: number;
@@ -47,7 +47,7 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   const { requests, present } = erasures;
   const account = await accountFor(erasures);
   const { clock, runtime, s3: buckets } = account;
-  const people = Array.from({ length: requests }, (_, number) => personOf(number));
+  const people = Array.from({ length: Math.max(requests, present) }, (_, number) => personOf(number));
   const { root } = await new Shop(account).history();
   const files = new GeneratedFiles(root, erasures.files, people.slice(0, present), clock.now());
   let [lookStart, lookEnd] = [NaN, NaN];
@@ -59,8 +59,9 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   };
 
   const workBucket = buckets.bucket(String([...buckets.buckets.keys()].find((name) => name.startsWith('enforcer'))));
-  for (const [number, person] of people.entries()) {
-    const request = { formatVersion: 1, reference: `DSAR-${number}`, subject: 'user', identifiers: [person] };
+  for (let number = 0; number < requests; number++) {
+    const identifiers = people.filter((_, position) => position % requests === number);
+    const request = { formatVersion: 1, reference: `DSAR-${number}`, subject: 'user', identifiers };
     workBucket.put(`${REQUESTS_PREFIX}${request.reference}/user.json`, JSON.stringify(request));
   }
 

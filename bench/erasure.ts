@@ -26,9 +26,11 @@ function costFigure(what: string, usage: ErasureUsage): Figure {
 }
 
 async function cost(): Promise<Figure[]> {
-  const one = await simulateErasures({ files: FILES, requests: 1, present: 1 });
-  const figures = [costFigure('1 request', one)];
+  const figures: Figure[] = [];
+  // Both sides rewrite the same files, so that only the number of requests differs.
   for (const present of [1, REQUESTS]) {
+    const one = await simulateErasures({ files: FILES, requests: 1, present });
+    figures.push(costFigure(`1 request, ${present} found`, one));
     const many = await simulateErasures({ files: FILES, requests: REQUESTS, present });
     figures.push(costFigure(`${REQUESTS} requests, ${present} found`, many), {
       name: `  over the cost of 1 request, on ${count(FILES)} files`,
