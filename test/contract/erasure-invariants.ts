@@ -21,14 +21,16 @@ export async function brokenByErasure(erasing: Erasing, seen: SeenErasure, other
   return [...problems, ...account.runtime.denied];
 }
 
-/** Runs until the erasure is closed, and holds each run to the promises. */
-export async function brokenOnTheWayToTheEnd(erasing: Erasing, others: string[]): Promise<string[]> {
+/** Runs until the erasure is closed, or must stay open for the rule `openFor`. It holds each run to the promises. */
+export async function brokenOnTheWayToTheEnd(erasing: Erasing, others: string[], openFor?: string): Promise<string[]> {
   const { store, host } = erasing;
   for (let run = 1; ; run++) {
     const seen = await host.run();
     const problems = await brokenByErasure(erasing, seen, others);
-    if (run === MAX_RUNS && !seen.isClosed) problems.push(`It is still not closed (${seen.rules}).`);
-    if (problems.length > 0 || seen.isClosed) return problems.map((problem) => `In later run ${run}: ${problem}`);
+    const isOver = seen.isClosed || run === MAX_RUNS;
+    const end = seen.isClosed ? undefined : String(seen.rules);
+    if (isOver && end !== openFor) problems.push(`It is ${seen.isClosed ? 'closed' : `still not closed (${end})`}.`);
+    if (problems.length > 0 || isOver) return problems.map((problem) => `In later run ${run}: ${problem}`);
     await store.passDays(DAYS_BETWEEN_RUNS);
   }
 }

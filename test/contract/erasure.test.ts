@@ -60,5 +60,10 @@ async function problemsOf({ hostName, storeName, fault, moment, invokesTwice }: 
   // After an outage that it has waited out, the later runs are those of no fault.
   if (outcome === 'finishes' && fault?.later) return problems;
   watch.endFault();
-  return [...problems, ...(await brokenOnTheWayToTheEnd(erasing, others))];
+  // The people were found in the earlier group's folder, which stays.
+  const staysOpen = fault === CREATED_AGAIN && hostName === 'enforcer' && store.kind === 'offline';
+  return [
+    ...problems,
+    ...(await brokenOnTheWayToTheEnd(erasing, others, staysOpen ? 'erasure-target-changed' : undefined)),
+  ];
 }
