@@ -23,16 +23,19 @@ function withEveryKindOfTarget(stack: Stack): void {
   const encryptionKey = new kms.Key(stack, 'Key', { enableKeyRotation: true });
   const ttl = Ttl.days(new CfnParameter(stack, 'Days', { type: 'Number', minValue: 1 }).valueAsNumber);
   const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
+  const subjects = { user: 'user_id' };
   enforcer.addFeatureGroup(addGroup(stack, { ttl, encryptionKey }, 'Online'));
   for (const tableFormat of [TableFormat.GLUE, TableFormat.ICEBERG]) {
-    enforcer.addFeatureGroup(addGroup(stack, { offlineStore: { tableFormat, encryptionKey, ttl } }, tableFormat));
+    enforcer.addFeatureGroup(addGroup(stack, { offlineStore: { tableFormat, encryptionKey, ttl } }, tableFormat), {
+      subjects,
+    });
   }
   const table = new dynamodb.Table(stack, 'Carts', {
     partitionKey: { name: 'id', type: dynamodb.AttributeType.STRING },
     timeToLiveAttribute: 'expires_at',
     encryptionKey,
   });
-  enforcer.addTable(table, { ttl, fromAttribute: 'updated_at', items: TableItems.withPrefix('id', 'CART#') });
+  enforcer.addTable(table, { ttl, fromAttribute: 'updated_at', items: TableItems.withPrefix('id', 'CART#'), subjects });
 }
 
 function twoEnforcers(): App {
@@ -71,5 +74,5 @@ test('with precreated roles at the paths in the manual, the enforcer adds no rol
   withEveryKindOfTarget(stack);
   const { Resources } = (stack.node.root as App).synth().getStackByName('Shop').template;
   expect(Object.values<any>(Resources).filter(({ Type }) => Type.startsWith('AWS::IAM::'))).toEqual([]);
-  expect(paths).toHaveLength(5);
+  expect(paths).toHaveLength(6);
 });

@@ -90,7 +90,7 @@ interface IdPage {
 
 async function* listedPages(eraser: RecordEraser, step: OnlineStep): AsyncGenerator<IdPage> {
   const { job, part, pipeline, rate } = step;
-  if (job.isInterim && eraser.isByIdOnly) return yield { ids: [], cursor: undefined };
+  if (job.isInterim && eraser.isByIdOnly) return void (yield { ids: [], cursor: undefined });
   const size = Math.min(MAX_LIST_PAGE, Math.ceil(rate * part.total));
   let token = part.cursor as string | undefined;
   // The other parts have little to read, so the listing gets most of the rate.

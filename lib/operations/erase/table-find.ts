@@ -1,6 +1,6 @@
 import { attributeOf, type Item } from '../../stores/table/item-attributes';
 import type { StoredKey } from '../../stores/table/requests';
-import { textOf, textsWithin, type Lookup, type SubjectItems } from '../../stores/table/subject-items';
+import { textOf, textsWithin, type ItemsPage, type Lookup, type SubjectItems } from '../../stores/table/subject-items';
 import { CALLS_PER_SEGMENT } from '../retention/table/pages';
 import { FIRST_PAGE_SIZE, fittingPageSize } from '../retention/table/phases';
 import type { LookPage } from './job';
@@ -40,7 +40,7 @@ export async function* queryPages(items: SubjectItems, lookup: Lookup, step: Tab
   const own = people
     .identifiersIn(0)
     .filter((text, position) => position % part.total === part.index && canBeKey(text, lookup));
-  const query = async (position: number, size: number, after?: StoredKey) => {
+  const query = async (position: number, size: number, after?: StoredKey): Promise<ItemsPage & QueryCursor> => {
     const page = await items.query(String(people.attributes[0]), lookup, String(own[position]), size, after);
     pipeline.limiter.charge(Math.max(0, page.units - 1));
     return { ...page, position };

@@ -22,7 +22,7 @@ export function erasureFor(
   files: ErasureFiles,
   workGroup?: WorkGroup,
 ): Erasure {
-  if (store === 'table') return new Erasure(new TableEraser(clients.dynamoDb, name, attributes), files) as Erasure;
-  if (store === 'online') return new Erasure(new OnlineEraser(clients, name, attributes), files) as Erasure;
-  return new Erasure(new OfflineEraser(clients, name, attributes, workGroup), files) as Erasure;
+  if (store === 'table') return new Erasure(new TableEraser(clients.dynamoDb, name, attributes), files);
+  if (store === 'online') return new Erasure(new OnlineEraser(clients, name, attributes), files);
+  return new Erasure(new OfflineEraser(clients, name, attributes, workGroup), files);
 }

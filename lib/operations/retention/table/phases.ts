@@ -1,7 +1,7 @@
 import type { Part, Phase } from '../../../engine/work';
 import type { TableInspection, UsableTable } from '../../../stores/table/inspect';
 import type { StoredKey } from '../../../stores/table/requests';
-import type { RetentionJob, RetentionProgress } from '../job';
+import type { RetentionProgress } from '../job';
 import type { SharePlace } from '../journal';
 import { backlogOf, EMPTY_TALLY, type ItemTally } from './tally';
 import { writeBarrierOf } from './write-rules';
