@@ -1,6 +1,7 @@
 import { bufferOf, cursorOf, type Libraries } from './libraries';
 import { MAX_FOOTER_BYTES } from './limits';
-import type { ThriftElement, ThriftFile, ThriftRowGroup } from './thrift';
+import { splitFooter } from './split-footer';
+import type { ThriftChunk, ThriftElement, ThriftFile, ThriftRowGroup } from './thrift';
 import { check, refusingAs } from './unsupported';
 
 export const MAGIC = 'PAR1';
@@ -21,7 +22,9 @@ export interface Column {
 
 export interface RowGroup {
   readonly rows: number;
+  /** Its chunks are empty. `chunkAt` decodes one. */
   readonly thrift: ThriftRowGroup;
+  readonly chunkAt: (index: number) => ThriftChunk;
 }
 
 export interface Footer {
@@ -64,10 +67,19 @@ export function parseFooter(libraries: Libraries, tail: Uint8Array, fileLength =
   const length = footerLength(tail, fileLength);
   return refusingAs('damaged', () => {
     const cursor = cursorOf(tail.subarray(tail.length - length, tail.length - TRAILER_BYTES));
-    const thrift = libraries.deserializeTCompactProtocol(cursor) as unknown as ThriftFile;
+    const { outline, chunkStarts } = splitFooter(cursor);
+    const thrift = libraries.deserializeTCompactProtocol(cursorOf(outline)) as unknown as ThriftFile;
     check(!thrift.field_8, 'encrypted');
     const { columns, leaves } = columnsOf(thrift.field_2);
-    const groups = thrift.field_4.map((group) => ({ rows: Number(group.field_3), thrift: group }));
+    check(chunkStarts.length === thrift.field_4.length);
+    const groups = thrift.field_4.map((group, number): RowGroup => {
+      const chunkAt = (index: number): ThriftChunk => {
+        const offset = chunkStarts[number]?.[index];
+        check(offset !== undefined);
+        return libraries.deserializeTCompactProtocol({ view: cursor.view, offset }) as unknown as ThriftChunk;
+      };
+      return { rows: Number(group.field_3), thrift: group, chunkAt };
+    });
     check(groups.every((group) => Number.isSafeInteger(group.rows) && group.rows >= 0));
     check(groups.every((group) => group.thrift.field_1.length === leaves));
     const rows = groups.reduce((sum, group) => sum + group.rows, 0);
@@ -97,8 +109,8 @@ function columnsOf(schema: readonly ThriftElement[]): { columns: Column[]; leave
 
 export function chunkOf(footer: Footer, group: RowGroup, column: Column): Chunk {
   return refusingAs('damaged', () => {
-    const chunk = group.thrift.field_1[column.chunkIndex];
-    check(chunk && !chunk.field_1?.length);
+    const chunk = group.chunkAt(column.chunkIndex);
+    check(!chunk.field_1?.length);
     const { field_1: type, field_3: path, field_4: codec, field_5: values, field_7: length } = chunk.field_3;
     check(type === column.element.field_1 && Number(values) === group.rows);
     check(path.length === 1 && path.every((name) => Buffer.compare(name, column.element.field_4) === 0));

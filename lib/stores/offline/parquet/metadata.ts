@@ -1,6 +1,6 @@
 import type { RawValue } from './column-types';
 import type { RowValues } from './find';
-import type { Footer } from './footer';
+import type { Footer, RowGroup } from './footer';
 import { bufferOf } from './libraries';
 import { MAX_METADATA_SEARCH_BYTES } from './limits';
 import { check, refusingAs } from './unsupported';
@@ -57,8 +57,9 @@ export class CopiedMetadata {
     check(!this.hasErasedSubject, 'metadata');
     check(this.searched <= MAX_METADATA_SEARCH_BYTES, 'too-large');
     // The little that writers store with a chunk is about its values.
-    const chunks = this.footer.groups.flatMap((group) => group.thrift.field_1);
-    check(!refusingAs('damaged', () => chunks.some((chunk) => chunk.field_3.field_8?.length)), 'metadata');
+    const hasOwn = ({ thrift, chunkAt }: RowGroup): boolean =>
+      thrift.field_1.some((_, index) => chunkAt(index).field_3.field_8?.length);
+    check(!refusingAs('damaged', () => this.footer.groups.some(hasOwn)), 'metadata');
     const { pandas } = this;
     if (pandas !== undefined) check(!refusingAs('metadata', () => dependsOnRows(pandas)), 'metadata');
   }
