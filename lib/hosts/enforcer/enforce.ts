@@ -1,4 +1,4 @@
-import { ERASE_PREFIX, erasureKey, targetKey, type EnforcerConfig } from '../../core/enforcer-config';
+import { erasureKey, targetKey, type EnforcerConfig } from '../../core/enforcer-config';
 import { STATE_PREFIX, type EnforcerRequest, type Round, type Run, type RunPlan } from '../../core/enforcer-protocol';
 import { groupBy } from '../../core/lists';
 import { HOUR_MS } from '../../core/time';
@@ -7,7 +7,6 @@ import { abandon, advance } from './advance';
 import { findTarget } from './begin';
 import { closeRequests } from './erasure/close';
 import { readRequests } from './erasure/intake';
-import { sendErasureMessages } from './erasure/messages';
 import { JsonBucket } from './json-bucket';
 import { releaseIfEnded } from './lock';
 import { sendMessages } from './messages/send';
@@ -33,10 +32,7 @@ export async function enforce(
   if (request.action === 'finish-run') {
     // A run whose message is refused has not finished, so that the alarm tells someone.
     const targets = (request.lists ?? []).flat().map(({ target }) => target);
-    const hasErasures = targets.some((target) => target.startsWith(ERASE_PREFIX));
-    await sendMessages(invocation, request.run, targets).finally(() =>
-      sendErasureMessages(invocation, request.run, hasErasures),
-    );
+    await sendMessages(invocation, request.run, targets);
     return services.publish({ Enforcer: enforcerOf(request.run).name }, { RunsFinished: 1 });
   }
   if (!('target' in request)) {

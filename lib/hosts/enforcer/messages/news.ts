@@ -8,7 +8,7 @@ import { endOfWait, reminderTime } from '../waiting-period';
 import type { Told } from './sent-messages';
 
 /** How long an unchanged finding is not repeated. */
-export const REPEAT_MS = 7 * DAY_MS;
+const REPEAT_MS = 7 * DAY_MS;
 
 /** The notice takes the place of these. */
 const NOTICE_RULES = ['deletions-start', 'notice-not-sent'];
@@ -53,11 +53,11 @@ export function newsOf(
   now: number,
 ): TargetNews {
   const open = outcome.findings.filter(({ rule }) => !NOTICE_RULES.includes(rule));
-  const findings = open.filter(({ rule }) => now - (told.findings[rule] ?? -Infinity) >= REPEAT_MS);
+  const findings = open.filter(({ rule }) => isDueAgain(told.findings[rule], now));
   const isComplete = outcome.isScanned === true && open.every(({ rule }) => !INCOMPLETE.includes(rule));
   // Only a scan sees old data, so the runs in between don't show that a writer has stopped sending it.
   const isStillTrue = (rule: string, toldAt: number): boolean =>
-    open.some((finding) => finding.rule === rule) || (rule === 'promise-broken' && now - toldAt < REPEAT_MS);
+    open.some((finding) => finding.rule === rule) || (rule === 'promise-broken' && !isDueAgain(toldAt, now));
   // An event that happens again after a run without it is news again.
   const stillOpen = Object.entries(told.findings).filter(([rule, at]) => !isComplete || isStillTrue(rule, at));
   // What a hold turns into a note has not gone.
@@ -92,7 +92,16 @@ export function hasNews({ notice, endedWait, holds, findings, goneRules }: Targe
 
 export function needsPerson({ notice, findings }: TargetNews): boolean {
   const deletes = notice !== undefined && notice.announced.count?.backlog !== 0;
-  return deletes || findings.some(({ rule }) => !FOR_INFORMATION.includes(rule));
+  return deletes || findings.some(isUrgent);
+}
+
+export function isUrgent({ rule }: Finding): boolean {
+  return !FOR_INFORMATION.includes(rule);
+}
+
+/** Whether a finding is sent that was last sent at `toldAt`, or never. */
+export function isDueAgain(toldAt: number | undefined, now: number): boolean {
+  return toldAt === undefined || now - toldAt >= REPEAT_MS;
 }
 
 function holdNews(now: readonly string[] = [], told: readonly string[] = []): TargetNews['holds'] {

@@ -5,7 +5,7 @@ import { STATE_PREFIX } from '../../../core/enforcer-protocol';
 import { JsonBucket } from '../json-bucket';
 import type { NoticeLookup } from '../waiting-period';
 
-export const SENT_MESSAGES_KEY = `${STATE_PREFIX}messages.json`;
+const SENT_MESSAGES_KEY = `${STATE_PREFIX}messages.json`;
 
 /** What one topic was told about one target. Times are epoch milliseconds, from after SNS had accepted the message. */
 const TOLD = v.object({
@@ -25,11 +25,28 @@ const TOLD = v.object({
   holds: v.optional(v.array(v.string())),
 });
 
-const TOPIC = v.object({ lastRunAt: v.number(), targets: v.record(v.string(), TOLD) });
+const TOPIC = v.object({
+  lastRunAt: v.optional(v.number()),
+  targets: v.record(v.string(), TOLD),
+  /** When each open finding about erasure requests was last sent. */
+  erasures: v.optional(v.record(v.string(), v.number())),
+});
 const SENT_MESSAGES = v.object({ formatVersion: v.literal(1), topics: v.record(v.string(), TOPIC) });
 
 export type Told = v.InferOutput<typeof TOLD>;
 export type TopicRecord = v.InferOutput<typeof TOPIC>;
+
+export interface Message {
+  readonly subject: string;
+  readonly body: string;
+  readonly isUrgent: boolean;
+}
+
+/** Gives what is new to a topic, if anything is, and what the topic knows once SNS has accepted that. */
+export type Draft = (
+  before: TopicRecord,
+  now: number,
+) => { readonly message?: Message; readonly toldAt: (time: number) => Partial<TopicRecord> };
 
 /** By the topic's ARN. If the file is lost or damaged, everything that is still open is sent again. */
 export async function readSentMessages(s3: S3Client, config: EnforcerConfig): Promise<Record<string, TopicRecord>> {
