@@ -5,7 +5,6 @@ import { reportTime } from '../../../core/report';
 import { endedBy, runFinding } from '../../../engine/rules';
 import { wholeSecond } from '../../../engine/work';
 import type { ErasureProgress } from '../../../operations/erase/job';
-import type { OnlineErasureInspection } from '../../../operations/erase/online';
 import { People } from '../../../operations/erase/people';
 import type { Erasure } from '../../../operations/erase/work';
 import type { Invocation } from '../run';
@@ -13,8 +12,8 @@ import type { RunRecord, TargetFiles, TargetState } from '../target-files';
 import { holdsAt, wasHeldForTtl } from './hold-wait';
 import { RequestFiles, type Batch } from './request-files';
 import { requestFinding } from './rules';
-import { mayBeLast, NO_LOOK, onBasis, unwatched, type StoreHistory } from './store-history';
-import { clearDueLists, oldestWorkTime } from './work-files';
+import { mayBeLast, NO_LOOK, onBasis, unwatched, type RequestHistory, type StoreHistory } from './store-history';
+import { clearWorkFiles } from './work-files';
 
 /** What one run has decided about erasures in one store. */
 export interface ErasureRecord extends RunRecord {
@@ -30,7 +29,7 @@ export interface ErasureRecord extends RunRecord {
 
 export function erasureOf(invocation: Invocation, files: TargetFiles, target: ErasureTarget): Erasure {
   let people: Promise<People> | undefined;
-  const read = async (): Promise<People> => peopleOf(await new RequestFiles(invocation).readBatch(files.run), target);
+  const read = async (): Promise<People> => peopleOf(await requestsFor(invocation, files, target), target);
   const spec = { ...target, attributes: attributesOf(target) };
   return invocation.erasureFor(spec, invocation.config, { people: () => (people ??= read()), journal: files.journal });
 }
@@ -49,18 +48,15 @@ export async function beginErasure(
   try {
     const stackFinding = isEnforcing ? await deployment.stackFinding(config) : undefined;
     const inspection = await erasureOf(invocation, files, target).inspect(invocation);
-    const requestFiles = new RequestFiles(invocation);
-    const batch = await requestFiles.readBatch(files.run);
-    const wanted = inspection.isAbsent ? [] : batch.filter(({ subject }) => Object.hasOwn(target.subjects, subject));
-    const startedAt = wholeSecond(clock.now());
-
     const { identity, hold, isAbsent, lagSeconds } = inspection;
-    const open = new Map((await requestFiles.readLedger()).value?.requests.map((entry) => [entry.id, entry]));
-    const isLost = (id: string): boolean => !earlier.requests?.[id] && !!open.get(id)?.stores?.includes(files.target);
+    const wanted = isAbsent ? [] : await requestsFor(invocation, files, target);
+    const startedAt = wholeSecond(clock.now());
+    const { own, others, isAnyLost } = await historiesOf(invocation, files, target, wanted, earlier, identity);
+
     // A history that has gone may have had a hold.
     const mayHaveHadHold =
       damaged !== undefined ||
-      wanted.some(({ id }) => isLost(id)) ||
+      isAnyLost ||
       (earlier.lagSeconds === undefined && (await wasHeldForTtl(invocation, files.run, target)));
     const before = { ...earlier, wasHeld: earlier.wasHeld || mayHaveHadHold };
     const { isHeld, wasHeld, liftedAt, resumesAt } = holdsAt(before, inspection, startedAt, config);
@@ -73,39 +69,73 @@ export async function beginErasure(
       findings.push(requestFinding('erasure-resumes', { at: reportTime(resumesAt) }));
     }
 
-    const own = wanted.map(({ id, subject }) => {
-      const known = earlier.requests?.[id] ?? (isLost(id) ? { ...NO_LOOK, mayBeMore: true, wasLost: true } : NO_LOOK);
-      // A request that the ledger had lost is only very likely the one that this history is about.
-      const history = open.get(id)?.receipt ? known : unwatched(known);
-      const attribute = String(target.subjects[subject]);
-      return [id, identity === undefined ? history : onBasis(history, target.store, identity, attribute)] as const;
-    });
-    const others = Object.entries(earlier.requests ?? {}).filter(([id]) => open.has(id));
-    const requests = Object.fromEntries([...others, ...own]);
-    const copies = [...inspection.copies];
-    const erasures = { ...earlier, isAbsent, isHeld, wasHeld, liftedAt, lagSeconds, copies, requests };
-
     const isInterim = own.every(([, one]) => one.isClean && one.quietSince && !mayBeLast(one, lagSeconds, startedAt));
     const cleanAt = Math.min(...own.map(([, one]) => one.cleanAt ?? -Infinity));
     const job = {
       ...{ startedAt, erases, isInterim, requests: own.length, rate: config.rate, workers: config.workers },
       cleanAt: Number.isFinite(cleanAt) ? cleanAt : undefined,
       knownAttributes: earlier.knownAttributes,
-      attributeOf: wanted.map(({ subject }) => String(target.subjects[subject])),
+      attributeOf: wanted.map(({ attribute }) => attribute),
     };
-    const inWorkFiles: string[] = [];
-    if (erases && !isInterim && target.store !== 'offline') {
-      const { features = [] } = inspection as Partial<OnlineErasureInspection>;
-      const idColumns = features.flatMap(({ isRecordIdentifier }, column) => (isRecordIdentifier ? column : []));
-      await clearDueLists(invocation, target, peopleOf(batch, target), idColumns);
-      const oldestAt = await oldestWorkTime(invocation, target);
-      inWorkFiles.push(...own.filter(([, { quietSince = -Infinity }]) => oldestAt < quietSince).map(([id]) => id));
-    }
-    const progress = { job, inspection, phases: [] };
-    return { ...nothing, erasures, requests: own.map(([id]) => id), inWorkFiles, findings, progress };
+    const oldestAt =
+      erases && !isInterim ? await clearWorkFiles(invocation, target, inspection, peopleOf(wanted, target)) : Infinity;
+    const requests = Object.fromEntries([...others, ...own]);
+    return {
+      ...nothing,
+      erasures: {
+        ...earlier,
+        isAbsent,
+        isHeld,
+        wasHeld,
+        liftedAt,
+        lagSeconds,
+        copies: [...inspection.copies],
+        requests,
+      },
+      requests: own.map(([id]) => id),
+      inWorkFiles: own.filter(([, { quietSince = -Infinity }]) => oldestAt < quietSince).map(([id]) => id),
+      findings,
+      progress: { job, inspection, phases: [] },
+    };
   } catch (error) {
     return { ...nothing, findings: [...findings, endedBy(error)] };
   }
+}
+
+/** One of the run's requests, whose subject the target has. */
+type WantedRequest = Batch[number] & { readonly attribute: string };
+type HistoryEntry = readonly [id: string, history: RequestHistory];
+
+async function requestsFor(
+  invocation: Invocation,
+  { run }: TargetFiles,
+  { subjects }: ErasureTarget,
+): Promise<WantedRequest[]> {
+  return (await new RequestFiles(invocation).readBatch(run))
+    .filter(({ subject }) => Object.hasOwn(subjects, subject))
+    .map((request) => ({ ...request, attribute: String(subjects[request.subject]) }));
+}
+
+/** What still holds of the store's history: `own` for the wanted requests, and `others` for all that are open. */
+async function historiesOf(
+  invocation: Invocation,
+  files: TargetFiles,
+  { store }: ErasureTarget,
+  wanted: readonly WantedRequest[],
+  { requests: earlier = {} }: StoreHistory,
+  identity: string | undefined,
+): Promise<{ own: HistoryEntry[]; others: HistoryEntry[]; isAnyLost: boolean }> {
+  const { value: ledger } = await new RequestFiles(invocation).readLedger();
+  const open = new Map(ledger?.requests.map((entry) => [entry.id, entry]));
+  const isLost = (id: string): boolean => !earlier[id] && !!open.get(id)?.stores?.includes(files.target);
+  const own = wanted.map(({ id, attribute }): HistoryEntry => {
+    const known = earlier[id] ?? (isLost(id) ? { ...NO_LOOK, mayBeMore: true, wasLost: true } : NO_LOOK);
+    // A request that the ledger had lost is only very likely the one that this history is about.
+    const history = open.get(id)?.receipt ? known : unwatched(known);
+    return [id, identity === undefined ? history : onBasis(history, store, identity, attribute)];
+  });
+  const others = Object.entries(earlier).filter(([id]) => open.has(id));
+  return { own, others, isAnyLost: wanted.some(({ id }) => isLost(id)) };
 }
 
 function attributesOf({ subjects }: ErasureTarget): string[] {
@@ -113,9 +143,7 @@ function attributesOf({ subjects }: ErasureTarget): string[] {
 }
 
 /** An identifier has a kind, so a request is looked for only in the attribute of its own subject. */
-function peopleOf(batch: Batch, target: ErasureTarget): People {
-  const wanted = batch
-    .filter(({ subject }) => Object.hasOwn(target.subjects, subject))
-    .map(({ subject, identifiers }) => ({ attributes: [String(target.subjects[subject])], identifiers }));
-  return new People(wanted, attributesOf(target));
+function peopleOf(wanted: readonly WantedRequest[], target: ErasureTarget): People {
+  const lists = wanted.map(({ attribute, identifiers }) => ({ attributes: [attribute], identifiers }));
+  return new People(lists, attributesOf(target));
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ErasureTarget } from '../../../core/enforcer-config';
 import type { Run } from '../../../core/enforcer-protocol';
+import type { Finding } from '../../../core/finding';
 import { sum } from '../../../core/lists';
 import { reportTime } from '../../../core/report';
 import { AWS_LAG_SECONDS } from '../../../core/worst-case';
@@ -22,7 +23,7 @@ interface Row {
   readonly receipt: StoreReceipt;
   readonly request: RequestHistory;
   /** Whether it doesn't keep the request open. */
-  readonly isDone: boolean;
+  readonly isSettled: boolean;
   readonly expectedAt: number;
 }
 
@@ -37,7 +38,7 @@ export function receiptOf(
   if (reference === undefined) return undefined;
   const now = invocation.clock.now();
   const rows = stores.flatMap((store) => rowOf(invocation, run, entry, store) ?? []);
-  const isComplete = rows.some(({ receipt }) => receipt.status === 'erased') && rows.every(({ isDone }) => isDone);
+  const isComplete = rows.some(({ receipt }) => receipt.status === 'erased') && rows.every((row) => row.isSettled);
   const status = isComplete ? 'complete' : entry.isWithdrawn ? 'withdrawn' : problem === undefined ? 'open' : 'refused';
 
   const dueMs = receivedAt + Number(invocation.config.erasure?.deadlineSeconds) * 1_000;
@@ -80,7 +81,7 @@ export async function writeReceipt({ s3, config }: Invocation, receipt: Receipt 
   await new JsonBucket(s3, config.reportBucket).write(key, receipt);
 }
 
-function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: KnownStore): Row | undefined {
+function rowOf(invocation: Invocation, run: Run, entry: Entry, known: KnownStore): Row | undefined {
   const { store, name, subjects, history } = known;
   const { subject = '' } = entry;
   const own = history.requests?.[entry.id];
@@ -89,27 +90,15 @@ function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: Kno
 
   const request = own ?? NO_LOOK;
   const { found, erased, returns, lookedAt } = request;
+  const ofLastBasis = isTarget ? standingInTarget(run, history, request) : standingAfterRemoval(request, subject);
   const unfinished = Object.values(request.unfinished ?? {});
+  const { isSettled, isClean, findings } = unfinished.length > 0 ? withUnfinished(ofLastBasis) : ofLastBasis;
   const left = request.left + sum(unfinished, Number);
-  const findings = [
-    ...(isTarget ? [...(history.findings ?? []), ...request.findings] : []),
-    ...(isTarget || request.isSettled ? [] : [requestFinding('erasure-target-removed', { subject })]),
-    ...(unfinished.length > 0 ? [requestFinding('erasure-target-changed', {})] : []),
-  ];
-  const isInDoubt = findings.some(({ level }) => level === 'not-checked');
-  // Another store's late rows may have arrived since an earlier run's look.
-  const isSettled = request.isSettled === true && (history.runId === runId(run) || !isTarget) && !unfinished.length;
-  const isClean = request.isClean && isTarget && !unfinished.length;
-  const ofLook = isSettled ? 'erased' : isClean ? 'watched' : left > 0 || own?.vacuumAt ? 'present' : 'not-checked';
-  const status = isTarget && history.isHeld && !isInDoubt ? 'held' : ofLook;
-
-  const intervalMs = config.intervalSeconds * 1_000;
-  const lagMs = (history.lagSeconds ?? AWS_LAG_SECONDS) * 1_000;
-  const isOnItsWay = config.mode === 'ENFORCE' && !history.isHeld && findings.every(({ level }) => level === 'note');
-  const quietSince = (isOnItsWay ? request.quietSince : undefined) ?? clock.now() + intervalMs;
-  const lastLookAt = Math.max(quietSince + lagMs, (request.vacuumAt ?? 0) + intervalMs, clock.now());
+  const isHeld = isTarget && history.isHeld && findings.every(({ level }) => level !== 'not-checked');
+  const ofLook = isSettled ? 'erased' : isClean ? 'watched' : left > 0 || request.vacuumAt ? 'present' : 'not-checked';
   const receipt: StoreReceipt = {
-    ...{ store, name, status, found, erased, mayBeMore: request.mayBeMore || undefined, left, returns },
+    ...{ store, name, status: isHeld ? 'held' : ofLook },
+    ...{ found, erased, mayBeMore: request.mayBeMore || undefined, left, returns },
     lookedAt: lookedAt === undefined ? undefined : reportTime(lookedAt),
     findings,
     outOfReach: [
@@ -117,5 +106,48 @@ function rowOf({ config, clock }: Invocation, run: Run, entry: Entry, known: Kno
       ...(isTarget ? [] : ['It stopped being a target while the request was open.']),
     ],
   };
-  return { receipt, request, isDone: isSettled, expectedAt: lastLookAt + intervalMs };
+  return { receipt, request, isSettled, expectedAt: expectedEnd(invocation, history, request, findings) };
+}
+
+/** What the looks at a store have shown that still holds. */
+interface Standing {
+  readonly isSettled: boolean;
+  readonly isClean: boolean;
+  readonly findings: Finding[];
+}
+
+function standingInTarget(run: Run, history: StoreHistory, request: RequestHistory): Standing {
+  return {
+    // Another store's late rows may have arrived since an earlier run's look.
+    isSettled: request.isSettled === true && history.runId === runId(run),
+    isClean: request.isClean === true,
+    findings: [...(history.findings ?? []), ...request.findings],
+  };
+}
+
+function standingAfterRemoval({ isSettled = false }: RequestHistory, subject: string): Standing {
+  return {
+    isSettled,
+    isClean: false,
+    findings: isSettled ? [] : [requestFinding('erasure-target-removed', { subject })],
+  };
+}
+
+function withUnfinished({ findings }: Standing): Standing {
+  return { isSettled: false, isClean: false, findings: [...findings, requestFinding('erasure-target-changed', {})] };
+}
+
+/** While something is in the way, the time for late data would begin with the next run at the earliest. */
+function expectedEnd(
+  { config, clock }: Invocation,
+  history: StoreHistory,
+  request: RequestHistory,
+  findings: readonly Finding[],
+): number {
+  const intervalMs = config.intervalSeconds * 1_000;
+  const lagMs = (history.lagSeconds ?? AWS_LAG_SECONDS) * 1_000;
+  const isOnItsWay = config.mode === 'ENFORCE' && !history.isHeld && findings.every(({ level }) => level === 'note');
+  const quietSince = (isOnItsWay ? request.quietSince : undefined) ?? clock.now() + intervalMs;
+  const lastLookAt = Math.max(quietSince + lagMs, (request.vacuumAt ?? 0) + intervalMs, clock.now());
+  return lastLookAt + intervalMs;
 }
