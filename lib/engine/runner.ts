@@ -93,12 +93,14 @@ export class Runner<Of extends Progress = Progress> {
     const limits = await host.limits?.();
     // The host may have waited for its share of a quota.
     if (this.phase.makesChanges) await this.checkFor(undefined, FRESH_MS);
+    const checkAgain = (): Promise<void> => this.checkFor(undefined, this.stepMs);
     const context = {
       ...outer,
       ...limits,
       deadline: Math.min(outer.deadline, clock.now() + this.stepMs),
+      checkAgain,
       // An outage can outlast the permission with which a call began.
-      beforeRetry: () => this.checkFor(undefined, this.stepMs),
+      beforeRetry: checkAgain,
     };
     let saved = this.part(index);
     this.savedAt ??= clock.now();

@@ -19,6 +19,11 @@ export interface StepContext extends RetryPolicy {
   readonly allowance?: Allowance;
   /** The fraction of each of the account's quotas that the whole phase may use. It replaces the job's rate. */
   readonly quotaShare?: number;
+  /**
+   * Throws unless the step may still make changes, and makes no call while the last check is recent. Call it before
+   * each change, because slow answers can make a step outlast the check for a hold or a new store with which it began.
+   */
+  readonly checkAgain?: () => Promise<void>;
 }
 
 export const SYSTEM_CLOCK: StepClock = {

@@ -88,6 +88,11 @@ describe.each(STORE_NAMES)('%s', (storeName) => {
 
     describe.each([
       ['during its changes', MANY, (call: AwsCall, _: number, { account }: Surroundings) => slowly(call, account)],
+      [
+        'while each answer takes 45 s',
+        MANY,
+        (_: AwsCall, __: number, { account }: Surroundings) => account.clock.sleep(45_000),
+      ],
       ['while it retries', OLD_COUNT, (call: AwsCall, ms: number) => ms < 70_000 && Promise.reject(outage(call))],
     ])('%s', (_, many, delay) => {
       test.each(CHANGING_HOSTS)('stops the %s within a minute', async (hostName) => {

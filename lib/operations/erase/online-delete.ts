@@ -94,8 +94,7 @@ export class RecordEraser {
 
   /** Gives the name of the error, if AWS refuses this one deletion. */
   private async send(id: string, time: number): Promise<string | undefined> {
-    // With slow answers a batch outlasts the step, and so the check for a hold or a new group with which it began.
-    await this.pipeline.context.beforeRetry?.(0);
+    await this.pipeline.context.checkAgain?.();
     return this.records.hardDelete(id, time, this.pipeline.context).then(
       () => undefined,
       (error: Error) => (classifyError(error) === 'rejected' ? error.name : Promise.reject(error)),

@@ -110,8 +110,7 @@ async function eraseItem(items: SubjectItems, key: StoredKey, step: TableStep): 
     );
     if (!item || attribute === undefined) return undefined;
     if (deletions === MAX_DELETIONS) return { reason: 'it was written again, or DynamoDB kept it' };
-    // With slow answers a batch outlasts the step, and so the check for a hold or a new table with which it began.
-    await pipeline.context.beforeRetry?.(0);
+    await pipeline.context.checkAgain?.();
     const units = await items.delete(item, attribute).catch(ignoring(...CONFLICTS));
     // The batch has booked one unit for each item.
     pipeline.limiter.charge(Math.max(0, (units ?? 1) - 1));

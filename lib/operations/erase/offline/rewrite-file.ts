@@ -39,8 +39,10 @@ export async function eraseFromFile(reader: FileReader, key: string, context: St
       if (written) read.set(nameOf({ id: written.VersionId, etag: written.ETag }), new Matches());
       continue;
     }
-    await checkAgain(context);
-    for (const { version } of holders) await reader.objects.deleteVersion(version);
+    for (const { version } of holders) {
+      await context.checkAgain?.();
+      await reader.objects.deleteVersion(version);
+    }
   }
   throw new FileError('it kept changing, or S3 kept a deleted version');
 }
@@ -55,7 +57,7 @@ async function rewriteCurrent(
   if (version.size > MAX_REWRITE_BYTES) throw new UnsupportedFileError('too-large');
   const source = await objects.readCurrent(version.key, version.etag);
   const { bytes, kept, removed } = await rewriteWithout(source.bytes, columns, (row) => people.inRow(row).length > 0);
-  await checkAgain(context);
+  await context.checkAgain?.();
   if (!bytes) {
     if (removed > 0 && kept === 0) await objects.deleteCurrent(source);
     return undefined;
@@ -66,11 +68,6 @@ async function rewriteCurrent(
   // Without versioning, only this process still has the other people's rows.
   await objects.replace(source, source.bytes, etag);
   throw new FileError('it was not read back as it was written, so it was restored');
-}
-
-/** A large file can outlast the step, and so the check for a legal hold with which the step began. */
-async function checkAgain(context: StepContext): Promise<void> {
-  await context.beforeRetry?.(0);
 }
 
 /** Without versioning, only the ETag tells two versions apart. */

@@ -45,6 +45,7 @@ export async function* deleteFoldersStep(
   let state = start;
   /** Counts what S3 accepts, and gives what it refuses. `DeleteObjects` succeeds even if it deletes nothing. */
   async function* send(batch: readonly Version[]): AsyncGenerator<DeleteFoldersState, S3Refusal[]> {
+    await context.checkAgain?.();
     let { hasLostAnswer } = state;
     const s3 = withRetries(walk.s3, { ...context, onUnanswered: () => (hasLostAnswer = true) });
     const Delete = { Objects: batch.map(({ key, id }) => ({ Key: key, VersionId: id })), Quiet: true };

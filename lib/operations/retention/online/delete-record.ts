@@ -72,7 +72,7 @@ export class RecordDeleter {
       // Not cut short by the signal, which would turn a stale read into a failure.
       await context.clock.sleep(waitMs);
       // The records may be those of a new group with the same name.
-      await context.beforeRetry?.(STALE_READ_WAITS_MS.length - waits.length);
+      await context.checkAgain?.();
     }
   }
 
@@ -119,6 +119,7 @@ export class RecordDeleter {
 
   /** Returns AWS's reason if it refuses this deletion. */
   private async send(id: string, time: number, context: StepContext): Promise<Problem | undefined> {
+    await context.checkAgain?.();
     try {
       await this.records.hardDelete(id, time, context);
       return undefined;

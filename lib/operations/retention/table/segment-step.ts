@@ -193,9 +193,10 @@ export class SegmentStep {
 
   /** The item is judged again, because the wait for capacity may have been long. It may need no write by now. */
   private async write(item: Item): Promise<keyof Writes | undefined> {
+    const { context } = this;
+    await context.checkAgain?.();
     const expiry = this.newExpiryOf(item);
     if (expiry === undefined) return undefined;
-    const { context } = this;
     const command = new UpdateItemCommand(updateInput(this.table, item, expiry, this.nameOrArn));
     context.allowance?.take(1);
     try {
