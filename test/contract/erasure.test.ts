@@ -1,36 +1,22 @@
+import { testEachCell, type Cell } from './cells';
 import { brokenByErasure, brokenOnTheWayToTheEnd } from './erasure-invariants';
 import { HOST_NAMES, setUp, STORE_NAMES, type HostName, type StoreName } from './erasure-setup';
-import { CREATED_AGAIN, FAULTS, type Fault } from './faults';
+import { CREATED_AGAIN } from './faults';
 import { MAX_ATTEMPTS } from './invariants';
-import { Watch, type Moment } from './watch';
+import { Watch } from './watch';
 
 // Both hosts erase the same people from every store, under the same faults. What they say is held against the store.
 
-interface Cell {
-  readonly hostName: HostName;
-  readonly storeName: StoreName;
-  readonly fault?: Fault;
-  readonly moment?: Moment;
-  readonly invokesTwice?: boolean;
-}
-
-for (const hostName of HOST_NAMES) {
-  for (const storeName of STORE_NAMES) {
-    const add = (what: string, more: Partial<Cell> = {}) =>
-      test(`${hostName}, ${storeName}: ${what}`, async () => {
-        expect(await problemsOf({ hostName, storeName, ...more })).toEqual([]);
-      });
-    add('no fault');
-    if (hostName === 'enforcer') add('every invocation is made twice', { invokesTwice: true });
-    for (const fault of FAULTS) {
-      if (!fault.onlyChanges) add(`${fault.name} while reading`, { fault, moment: 'reading' });
-      add(`${fault.name} while changing`, { fault, moment: 'changing' });
-    }
-  }
-}
+testEachCell(HOST_NAMES, STORE_NAMES, problemsOf);
 
 /** One run with the fault, and then as many without it as the erasure needs. */
-async function problemsOf({ hostName, storeName, fault, moment, invokesTwice }: Cell): Promise<string[]> {
+async function problemsOf({
+  hostName,
+  storeName,
+  fault,
+  moment,
+  invokesTwice,
+}: Cell<HostName, StoreName>): Promise<string[]> {
   const erasing = await setUp(hostName, storeName);
   const { account, store, host } = erasing;
   let others = await store.young();

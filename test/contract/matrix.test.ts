@@ -1,37 +1,17 @@
-import { CREATED_AGAIN, FAULTS, IGNORED, type Fault } from './faults';
+import { testEachCell, type Cell } from './cells';
+import { CREATED_AGAIN, IGNORED } from './faults';
 import { EnforcerHost } from './hosts';
 import { brokenPromises, MAX_ATTEMPTS, wrongBacklog, wrongCount } from './invariants';
 import { HOST_NAMES, setUp, STORE_NAMES, type HostName } from './setup';
 import type { StoreName } from './templates';
-import { Watch, type Moment } from './watch';
+import { Watch } from './watch';
 
 // Every host and every store gets the same data and the same faults. What the user sees is held against the store.
 
-interface Cell {
-  readonly hostName: HostName;
-  readonly storeName: StoreName;
-  readonly fault?: Fault;
-  readonly moment?: Moment;
-  readonly invokesTwice?: boolean;
-}
-
-for (const hostName of HOST_NAMES) {
-  for (const storeName of STORE_NAMES) {
-    const add = (what: string, more: Partial<Cell> = {}) =>
-      test(`${hostName}, ${storeName}: ${what}`, async () => {
-        expect(await problemsOf({ hostName, storeName, ...more })).toEqual([]);
-      });
-    add('no fault');
-    if (hostName === 'enforcer') add('every invocation is made twice', { invokesTwice: true });
-    for (const fault of FAULTS.filter(({ hosts }) => hosts?.includes(hostName) ?? true)) {
-      if (!fault.onlyChanges) add(`${fault.name} while reading`, { fault, moment: 'reading' });
-      if (hostName !== 'audit') add(`${fault.name} while changing`, { fault, moment: 'changing' });
-    }
-  }
-}
+testEachCell(HOST_NAMES, STORE_NAMES, problemsOf);
 
 /** One run with the fault, and then as many without it as the store needs. */
-async function problemsOf(cell: Cell): Promise<string[]> {
+async function problemsOf(cell: Cell<HostName, StoreName>): Promise<string[]> {
   const { hostName, storeName, fault, moment, invokesTwice } = cell;
   const surroundings = await setUp(hostName, storeName);
   const { account, store, host } = surroundings;

@@ -1,11 +1,10 @@
 import { EnforcementMode } from '../../lib';
 import { S } from '../support/fake-table';
 import { ErasureScene } from './enforcer-scene';
-import { id, PERSON } from './shop';
+import { everywhere, id, PERSON } from './shop';
 
 // What changes, or is lost, while a request is open.
 
-const everywhere = (...names: string[]) => [names, names, names];
 const each = (text: string) => ['online', 'offline', 'table'].map((store) => `${store} ${text}`);
 
 function spoil(scene: ErasureScene, prefix: string, how: string): void {

@@ -5,11 +5,10 @@ import { Account } from '../support/account';
 import { folder, runCommand } from '../support/command';
 import { FakeClock } from '../support/fake-clock';
 import { awsError } from '../support/in-process';
-import { id, PERSON, Shop } from './shop';
+import { everywhere, id, PERSON, Shop } from './shop';
 
 const TARGETS = ['--group', 'sessions', '--table', 'carts:user_id'];
 const DELETE = [...TARGETS, '--delete', '--yes'];
-const everywhere = (...names: string[]) => [names, names, names];
 
 async function scene(erased = ['ann', 'typo']) {
   const account = new Account(new FakeClock());

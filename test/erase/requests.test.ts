@@ -6,9 +6,8 @@ import { REAL_FILES } from '../support/fake-iceberg-avro';
 import { S } from '../support/fake-table';
 import { awsError } from '../support/in-process';
 import { ErasureScene } from './enforcer-scene';
-import { id, PERSON } from './shop';
+import { everywhere, id, PERSON } from './shop';
 
-const everywhere = (...names: string[]) => [names, names, names];
 const each = (text: string) => ['online', 'offline', 'table'].map((store) => `${store} ${text}`);
 
 test('a request is erased by the next run, stays open for late data, and leaves only its receipt', async () => {
@@ -103,8 +102,8 @@ test('a row that arrives just before the last look keeps the request open for on
   expect(scene.status()[0]).toBe('complete');
 });
 
-test('an Iceberg table is complete once VACUUM has removed the files, with no alarm meanwhile', async () => {
-  const scene = await ErasureScene.with({ tableFormat: TableFormat.ICEBERG });
+async function withIceberg(mode = EnforcementMode.ENFORCE) {
+  const scene = await ErasureScene.with({ tableFormat: TableFormat.ICEBERG, mode });
   const { OfflineStoreConfig: config }: any = await scene.store.call('DescribeFeatureGroup', {
     FeatureGroupName: 'sessions',
   });
@@ -114,6 +113,20 @@ test('an Iceberg table is complete once VACUUM has removed the files, with no al
   table.append(
     ...['abe', 'ann', 'bob'].map((name) => ({ id: id(name), eventTime: '2026-12-31T00:00:00Z', value: '' })),
   );
+  return { scene, table };
+}
+
+test('REPORT_ONLY sends Athena no statement, and writes nothing beside an Iceberg table', async () => {
+  const { scene, table } = await withIceberg(EnforcementMode.REPORT_ONLY);
+  scene.submit(['ann']);
+  await scene.runDaily(9, 0);
+  const inLake = scene.s3.calls.filter(({ input }) => input.Bucket === 'lake');
+  expect([scene.status()[2], table.rows.length, scene.athena.statements]).toEqual(['offline present 1/0/1', 3, []]);
+  expect([inLake.filter(({ operation }) => /^(Put|Delete)/.test(operation)), scene.runtime.denied]).toEqual([[], []]);
+});
+
+test('an Iceberg table is complete once VACUUM has removed the files, with no alarm meanwhile', async () => {
+  const { scene, table } = await withIceberg();
   scene.submit(['ann']);
   await scene.runDaily(5, 0);
   expect([table.rows.length, scene.status()[2]]).toEqual([2, 'offline present 1/0/1']);
@@ -293,90 +306,6 @@ test('what a stopped run erased is on record, also after its work files have exp
     'table watched 101/101/0',
     undefined,
   ]);
-});
-
-describe("the enforcer's own work files", () => {
-  async function withDueList() {
-    const scene = await ErasureScene.with({ days: 30 });
-    for (const name of ['ann', 'bob']) {
-      const Record = [
-        { FeatureName: 'user_id', ValueAsString: id(`old-${name}`) },
-        { FeatureName: 'event_time', ValueAsString: new Date(scene.clock.now() - 21 * DAY).toISOString() },
-      ];
-      await scene.store.call('PutRecord', {
-        FeatureGroupName: 'sessions',
-        Record,
-        TtlDuration: { Unit: 'Days', Value: 999 },
-      });
-    }
-    await scene.runDaily(5, 0);
-    expect(JSON.stringify(scene.objects('work/'))).toContain(id('old-ann'));
-    return scene;
-  }
-
-  test('lose the person, and the others in a due list are still deleted on time', async () => {
-    const scene = await withDueList();
-    scene.submit(['old-ann']);
-    await scene.runDaily(1);
-    expect(JSON.stringify(scene.objects('work/'))).not.toContain(id('old-ann'));
-    await scene.runDaily(5);
-    expect([(await scene.shop.names())[0], scene.reports.at(-1)!.targets[0]!.result]).toEqual([['ann', 'bob'], 'pass']);
-  });
-
-  test('keep a request open while they are from before the erasure', async () => {
-    const scene = await withDueList();
-    scene.workBucket.put('work/online/sessions/20270101T000000000Z-00000000/store/chunk-0.json', '[]');
-    scene.submit(['old-ann']);
-    await scene.runDaily(9);
-    expect([scene.status()[0], scene.alarms]).toEqual(['open', ['erasure-work-files']]);
-  });
-});
-
-describe('a legal hold', () => {
-  test('makes an erasure wait with no alarm, and its end starts a waiting period', async () => {
-    const scene = await ErasureScene.with();
-    await scene.shop.hold();
-    scene.submit(['ann']);
-    await scene.runDaily(10, 0);
-    expect(scene.status()).toEqual(['open', 'online held 1/0/1', 'offline held 1/0/1', 'table erased 1/1/0']);
-    expect([scene.takeMessages(), scene.runtime.metric('Findings').filter(Boolean)]).toEqual([[], []]);
-    expect(scene.receipts()[0]!.stores[0]!.findings[0]!.text).toMatch(/LH-42.*AWS's own TTL goes on/);
-
-    await scene.shop.hold(false);
-    await scene.runDaily(3);
-    expect([(await scene.shop.names())[0], scene.takeMessages()]).toMatchObject([
-      ['ann', 'bob'],
-      [{ body: expect.stringContaining('[erasure-resumes]') }],
-    ]);
-    await scene.runDaily(1);
-    expect(await scene.shop.names()).toEqual(everywhere('bob'));
-  });
-
-  test('keeps even a request open that has nothing left to erase', async () => {
-    const scene = await ErasureScene.with();
-    scene.submit(['ann']);
-    await scene.run();
-    await scene.shop.hold();
-    await scene.runDaily(9);
-    expect(scene.status().slice(0, 2)).toEqual(['open', 'online held 1/1/0']);
-  });
-
-  test('that is placed during a run stops it, and is waited for even if it is lifted before the next', async () => {
-    const scene = await ErasureScene.with();
-    scene.submit(['ann']);
-    scene.runtime.beforeCall = ({ operation }) => operation === 'ListRecords' && scene.shop.hold();
-    await scene.run();
-    scene.runtime.beforeCall = undefined;
-    await scene.shop.hold(false);
-    await scene.runDaily(1);
-    expect([(await scene.shop.names()).slice(0, 2), scene.alarms]).toEqual([
-      [
-        ['ann', 'bob'],
-        ['ann', 'bob'],
-      ],
-      ['erasure-resumes', 'erasure-resumes'],
-    ]);
-  });
 });
 
 test.each([

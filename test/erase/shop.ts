@@ -7,6 +7,8 @@ import { currentRows } from './scene';
 /** Every identifier starts with this, so that a test can search for any of them. */
 export const PERSON = 'person-';
 export const id = (name: string) => PERSON + name;
+/** What `Shop.names` gives if all three stores have these people. */
+export const everywhere = (...names: string[]) => [names, names, names];
 
 /** The data of an account that has the group `sessions`, with history in the Glue format, and the table `carts`. */
 export class Shop {
