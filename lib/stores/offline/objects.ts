@@ -45,8 +45,9 @@ export class Objects {
   }
 
   /** It fails if the current version has another ETag. */
-  public readCurrent(Key: string, IfMatch: string | undefined): Promise<StoredObject> {
-    return this.get({ Key, IfMatch });
+  public async readCurrent(Key: string, IfMatch: string | undefined): Promise<StoredObject> {
+    const { output, bytes } = await this.get({ Key, IfMatch });
+    return { ...output, key: Key, bytes };
   }
 
   /** Gives `source` other contents, unless it has changed. A write inherits nothing, so this sends its settings again. */
@@ -87,14 +88,14 @@ export class Objects {
     await this.s3.send(new DeleteObjectCommand({ Bucket: this.Bucket, Key, VersionId }));
   }
 
-  private async get(input: Omit<GetObjectCommandInput, 'Bucket'>): Promise<StoredObject> {
-    const { Body, ...settings } = await this.s3
-      .send(new GetObjectCommand({ Bucket: this.Bucket, ...input }))
-      .catch(withoutKey);
-    const bytes = await Body?.transformToByteArray().catch(async (cause: AwsError) => {
+  private async get(
+    input: Omit<GetObjectCommandInput, 'Bucket'>,
+  ): Promise<{ output: GetObjectCommandOutput; bytes: Uint8Array }> {
+    const output = await this.s3.send(new GetObjectCommand({ Bucket: this.Bucket, ...input })).catch(withoutKey);
+    const bytes = await output.Body?.transformToByteArray().catch(async (cause: AwsError) => {
       throw callError(cause, { action: 's3:GetObject', region: await this.s3.config.region() }, 'unavailable');
     });
-    return { ...settings, key: String(input.Key), bytes: bytes ?? new Uint8Array() };
+    return { output, bytes: bytes ?? new Uint8Array() };
   }
 }
 

@@ -67,10 +67,10 @@ export function parseFooter(libraries: Libraries, tail: Uint8Array, fileLength =
   const length = footerLength(tail, fileLength);
   return refusingAs('damaged', () => {
     const cursor = cursorOf(tail.subarray(tail.length - length, tail.length - TRAILER_BYTES));
-    const { outline, chunkStarts } = splitFooter(cursor);
-    const thrift = libraries.deserializeTCompactProtocol(cursorOf(outline)) as unknown as ThriftFile;
+    const { outline, schema, chunkStarts } = splitFooter(cursor);
+    const thrift = decodeFile(libraries, outline);
     check(!thrift.field_8, 'encrypted');
-    const { columns, leaves } = columnsOf(thrift.field_2);
+    const { elements, columns, leaves } = schemaOf(libraries, schema);
     check(chunkStarts.length === thrift.field_4.length);
     const groups = thrift.field_4.map((group, number): RowGroup => {
       const chunkAt = (index: number): ThriftChunk => {
@@ -84,11 +84,31 @@ export function parseFooter(libraries: Libraries, tail: Uint8Array, fileLength =
     check(groups.every((group) => group.thrift.field_1.length === leaves));
     const rows = groups.reduce((sum, group) => sum + group.rows, 0);
     check(rows === Number(thrift.field_3));
-    return { thrift, columns, rows, groups, start: fileLength - length };
+    return { thrift: { ...thrift, field_2: elements }, columns, rows, groups, start: fileLength - length };
   });
 }
 
-function columnsOf(schema: readonly ThriftElement[]): { columns: Column[]; leaves: number } {
+function decodeFile(libraries: Libraries, bytes: Uint8Array): ThriftFile {
+  return libraries.deserializeTCompactProtocol(cursorOf(bytes)) as unknown as ThriftFile;
+}
+
+interface Schema {
+  readonly bytes: Uint8Array;
+  readonly elements: readonly ThriftElement[];
+  readonly columns: readonly Column[];
+  readonly leaves: number;
+}
+
+let lastSchema: Schema | undefined;
+
+/** The files of a store nearly all have one schema, and to decode it takes longer than the rest of a small file. */
+function schemaOf(libraries: Libraries, bytes: Uint8Array): Schema {
+  if (lastSchema && Buffer.compare(lastSchema.bytes, bytes) === 0) return lastSchema;
+  const elements = decodeFile(libraries, bytes).field_2;
+  return (lastSchema = { bytes, elements, ...columnsOf(elements) });
+}
+
+function columnsOf(schema: readonly ThriftElement[]): Pick<Schema, 'columns' | 'leaves'> {
   const columns: Column[] = [];
   let leaves = 0;
   let descendants = 0;

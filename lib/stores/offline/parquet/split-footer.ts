@@ -6,11 +6,14 @@ import { check } from './unsupported';
 
 /** The types of Thrift's compact protocol. */
 const [STOP, TRUE, FALSE, BYTE, I64, DOUBLE, BINARY, LIST, STRUCT] = [0, 1, 2, 3, 6, 7, 8, 9, 12];
-const [ROW_GROUPS_FIELD, CHUNKS_FIELD] = [4, 1];
+const [SCHEMA_FIELD, ROW_GROUPS_FIELD, CHUNKS_FIELD] = [2, 4, 1];
+const EMPTY_LIST = Uint8Array.of(STRUCT);
 
 export interface SplitFooter {
-  /** The footer, with an empty struct in place of each column chunk. */
+  /** The footer, with an empty list in place of the schema, and an empty struct in place of each column chunk. */
   readonly outline: Uint8Array;
+  /** A footer with only the schema. */
+  readonly schema: Uint8Array;
   /** Where each chunk starts, for each row group. */
   readonly chunkStarts: readonly (readonly number[])[];
 }
@@ -18,7 +21,7 @@ export interface SplitFooter {
 export function splitFooter({ view }: Cursor): SplitFooter {
   const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
   const [parts, chunkStarts]: [Uint8Array[], number[][]] = [[], []];
-  let [offset, copied] = [0, 0];
+  let [offset, copied, schema] = [0, 0, EMPTY_LIST as Uint8Array];
 
   const varInt = (): number => {
     let [value, factor, byte] = [0, 1, 0x80];
@@ -32,11 +35,12 @@ export function splitFooter({ view }: Cursor): SplitFooter {
     check(size <= bytes.length);
     for (let index = 0; index < size; index++) read(type === TRUE || type === FALSE ? BYTE : type);
   };
-  /** Skips a struct. `readList` takes the list with the number `wanted`. */
-  const struct = (wanted?: number, readList?: () => void): void => {
+  /** Skips a struct, but gives each list that has a reader, by the number of its field, to that reader. */
+  const struct = (readers?: Readonly<Record<number, () => void>>): void => {
     for (let field = 0, header; ((header = view.getUint8(offset++)) & 0x0f) !== STOP;) {
       field = header >> 4 ? field + (header >> 4) : varInt() / 2;
-      if (field === wanted && (header & 0x0f) === LIST) readList?.();
+      const read = readers?.[field];
+      if (read && (header & 0x0f) === LIST) read();
       else skip(header & 0x0f);
     }
   };
@@ -49,6 +53,16 @@ export function splitFooter({ view }: Cursor): SplitFooter {
     else if (type > BYTE && type <= I64) varInt();
     else check(type === TRUE || type === FALSE);
   };
+  const replaceFrom = (start: number, replacement: Uint8Array): void => {
+    parts.push(bytes.subarray(copied, start), replacement);
+    copied = offset;
+  };
+  const readSchema = (): void => {
+    const start = offset;
+    eachElement(skip);
+    schema = bytes.subarray(start, offset);
+    replaceFrom(start, EMPTY_LIST);
+  };
   const readChunks = (): void => {
     const starts: number[] = [];
     eachElement((type) => {
@@ -56,16 +70,24 @@ export function splitFooter({ view }: Cursor): SplitFooter {
       starts.push(offset);
       struct();
     });
-    parts.push(bytes.subarray(copied, starts[0] ?? offset), new Uint8Array(starts.length).fill(STOP));
-    copied = offset;
+    replaceFrom(starts[0] ?? offset, new Uint8Array(starts.length).fill(STOP));
     chunkStarts.push(starts);
   };
-
-  struct(ROW_GROUPS_FIELD, () =>
+  const readGroups = (): void =>
     eachElement((type) => {
       check(type === STRUCT);
-      struct(CHUNKS_FIELD, readChunks);
-    }),
-  );
-  return { outline: new Uint8Array(Buffer.concat([...parts, bytes.subarray(copied)])), chunkStarts };
+      struct({ [CHUNKS_FIELD]: readChunks });
+    });
+
+  struct({ [SCHEMA_FIELD]: readSchema, [ROW_GROUPS_FIELD]: readGroups });
+  return {
+    outline: join([...parts, bytes.subarray(copied)]),
+    schema: join([Uint8Array.of((SCHEMA_FIELD << 4) | LIST), schema, Uint8Array.of(STOP)]),
+    chunkStarts,
+  };
+}
+
+/** In memory of its own, because a small Buffer keeps alive the memory that it shares with others. */
+function join(parts: readonly Uint8Array[]): Uint8Array {
+  return new Uint8Array(Buffer.concat(parts));
 }
