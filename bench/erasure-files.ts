@@ -38,7 +38,7 @@ const encode = (file: number, person?: string): Buffer => parquetOf(rowsIn(file,
 
 /** A group's folder in the Glue format, without versioning. Its files cover 90 days, and the last is a day old. */
 export class GeneratedFiles {
-  public reads = 0;
+  private reads = 0;
   public readonly written = new Map<number, Uint8Array>();
   private readonly keys: string[];
   private readonly others = Array.from({ length: DIFFERENT_FILES }, (_, file) => encode(file));

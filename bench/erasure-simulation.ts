@@ -11,6 +11,7 @@ import { GeneratedFiles, personOf, type FileRequest } from './erasure-files';
 
 /** The default `erasureDeadline`. */
 const MAX_RUNS = 30;
+const STORE_STATE = 'state/erase/offline/sessions.json';
 
 export interface Erasures {
   readonly files: number;
@@ -26,8 +27,8 @@ export interface ErasureUsage extends Metered {
   readonly runs: number;
   /** The run that reads every file, and erases. */
   readonly firstRunSeconds: number;
-  /** Within that run, from the first read of a file until every file has been read. */
-  readonly lookSeconds: number;
+  /** Within that run, from the first use of the offline store's state to the last: its lock, checks, reads and writes. */
+  readonly storeSeconds: number;
 }
 
 async function accountFor({ workers }: Erasures): Promise<EnforcerAccount> {
@@ -50,12 +51,10 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   const people = Array.from({ length: Math.max(requests, present) }, (_, number) => personOf(number));
   const { root } = await new Shop(account).history();
   const files = new GeneratedFiles(root, erasures.files, people.slice(0, present), clock.now());
-  let [lookStart, lookEnd] = [NaN, NaN];
+  const [runSeconds, stateUsedAt]: [number[], number[]] = [[], []];
   account.services.s3 = (operation, input: FileRequest) => {
-    if (input.Bucket !== 'lake') return buckets.call(operation, input);
-    if (files.reads === 0) lookStart = clock.now();
-    if (files.reads < erasures.files) lookEnd = clock.now();
-    return files.answer(operation, input);
+    if (runSeconds.length === 0 && input.Key === STORE_STATE) stateUsedAt.push(clock.now());
+    return input.Bucket === 'lake' ? files.answer(operation, input) : buckets.call(operation, input);
   };
 
   const workBucket = buckets.bucket(String([...buckets.buckets.keys()].find((name) => name.startsWith('enforcer'))));
@@ -66,7 +65,6 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   }
 
   const used = meter(account);
-  const runSeconds: number[] = [];
   while (account.objects(REQUESTS_PREFIX).length > 0 && runSeconds.length < MAX_RUNS) {
     clock.advance(DAY - (clock.now() % DAY));
     const start = clock.now();
@@ -91,6 +89,6 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
     transitions: sum(runtime.stepFunctions.executions, ({ transitions }) => transitions),
     runs: runSeconds.length,
     firstRunSeconds: runSeconds[0] ?? NaN,
-    lookSeconds: (lookEnd - lookStart) / 1_000,
+    storeSeconds: (Math.max(...stateUsedAt) - Math.min(...stateUsedAt)) / 1_000,
   };
 }

@@ -63,13 +63,13 @@ async function command(): Promise<Figure[]> {
 async function workers(): Promise<Figure[]> {
   const one = await simulateErasures({ files: FILES, requests: 1, present: 1, workers: 1 });
   const eight = await simulateErasures({ files: FILES, requests: 1, present: 1, workers: 8 });
-  const speedUp = (what: string, time: 'lookSeconds' | 'firstRunSeconds'): Figure => ({
+  const speedUp = (what: string, time: 'storeSeconds' | 'firstRunSeconds'): Figure => ({
     name: `${what}: 1 worker's ${one[time].toFixed(1)} s over 8 workers' ${eight[time].toFixed(1)} s`,
     value: one[time] / eight[time],
     unit: 'times',
   });
   return [
-    { ...speedUp(`reading ${count(FILES)} files at ${LATENCY_MS} ms`, 'lookSeconds'), atLeast: 6 },
+    { ...speedUp(`a store of ${count(FILES)} files at ${LATENCY_MS} ms`, 'storeSeconds'), atLeast: 6 },
     speedUp('the whole run', 'firstRunSeconds'),
   ];
 }
