@@ -29,6 +29,13 @@ describe.each([undefined, 'Enabled', 'Suspended'] as const)('with versioning %s'
     expect(bucket.versionsOf(untouched.key)).toEqual([untouched]);
   });
 
+  test('a file is read to count, to look again, to rewrite and to compare, and no more', async () => {
+    const { put, erase, s3 } = filesScene({ versioning });
+    put(HOUR, ['ann', 'bob']);
+    await erase(['ann']);
+    expect(s3.calls.filter(({ operation }) => operation === 'GetObject')).toHaveLength(4);
+  });
+
   test('a step that is repeated changes nothing more, and loses no count', async () => {
     const { put, erase, ids } = filesScene({ versioning });
     for (let day = 10; day < 20; day++) put(`2027-02-${day}T00`, ['ann', 'bob']);
@@ -205,7 +212,7 @@ describe('it is not complete', () => {
     const { put, erase, bucket } = filesScene(VERSIONED);
     put(HOUR, ['ann', 'bob']);
     bucket.delete = () => undefined;
-    expect(await erase(['ann'])).toMatchObject({ erased: 0, left: 1, rules: ['erasure-left'] });
+    expect(await erase(['ann'])).toMatchObject({ erased: 0, left: 1, text: expect.stringContaining('S3 kept') });
   });
 
   test("if the file's tags cannot be read, since a rewrite would lose them", async () => {
@@ -223,7 +230,10 @@ describe('it is not complete', () => {
       s3.beforeCall = undefined;
       Object.assign(bucket.current(key)!, { body: parquetOf([row('eve')]) });
     };
-    expect([(await erase(['ann'])).rules, await ids()]).toEqual([['erasure-left'], ['ann', 'bob']]);
+    expect([await erase(['ann']), await ids()]).toMatchObject([
+      { rules: ['erasure-left'], text: expect.stringContaining('so it was restored') },
+      ['ann', 'bob'],
+    ]);
   });
 });
 

@@ -35,7 +35,7 @@ async function erase({ reads = () => [], isHidden, isRecordIdentifier = true, er
     pipeline,
   );
   await eraser.erase([{ at: 'ann', rows: { 0: 1 }, isHidden }], (_, failure) => void failures.push(failure));
-  return { sent, failures, waitedMs: clock.now() - start };
+  return { sent, start, failures, waitedMs: clock.now() - start };
 }
 
 const fromYesterday = (now: number) => ({ eventTime: now - DAY, values: ['ann'] });
@@ -67,11 +67,18 @@ test('a soft-deleted identifier gets one deletion at the next second, if AWS acc
 });
 
 test('a soft-deleted identifier whose every deletion is refused is reported', async () => {
-  const { failures } = await erase({ isHidden: true, error: awsError('ValidationError') });
+  const { failures, sent } = await erase({ isHidden: true, error: awsError('ValidationError') });
   expect(failures).toEqual([{ reason: 'ValidationError' }]);
+  expect(sent.map((ms) => Math.floor(ms / DAY))).toEqual([0, 1, 366, 36_600, expect.any(Number)]);
 });
 
 test('a deletion that is denied ends the work, even if no read shows the record', async () => {
   const error = awsError('AccessDeniedException', 403);
   await expect(erase({ error })).rejects.toBe(error);
+});
+
+test('a record in the last second that a time can have gets a deletion within that second', async () => {
+  const eventTime = Date.parse('9999-12-31T23:59:59.500Z');
+  const { sent, start } = await erase({ reads: () => [{ eventTime, values: ['ann'] }] });
+  expect(sent.map((ms) => new Date(start + ms).toISOString())).toEqual(['9999-12-31T23:59:59.999Z']);
 });

@@ -6,11 +6,14 @@ import { runErasure, type ErasureOptions } from './scene';
 
 const DAY = 86_400_000;
 
-async function scene(assumptions: Partial<Assumptions> = {}, { idType = 'String', timeType = 'String' } = {}) {
+async function scene(
+  assumptions: Partial<Assumptions> = {},
+  { idType = 'String', timeType = 'String', ownerType = 'String' } = {},
+) {
   const clock = new FakeClock();
   const store = inProcessStore(clock, { assumptions });
   const FeatureGroupName = 'g';
-  const types = { id: idType, at: timeType, owner: 'String' };
+  const types = { id: idType, at: timeType, owner: ownerType };
   await store.call('CreateFeatureGroup', {
     ...{ FeatureGroupName, RecordIdentifierFeatureName: 'id', EventTimeFeatureName: 'at' },
     FeatureDefinitions: Object.entries(types).map(([FeatureName, FeatureType]) => ({ FeatureName, FeatureType })),
@@ -145,6 +148,7 @@ test('a record that AWS keeps after accepting the deletion is not counted as era
     left: 1,
     isClean: false,
     rules: ['erasure-left'],
+    text: expect.stringContaining('1 record (AWS still returns it)'),
   });
 });
 
@@ -172,6 +176,19 @@ test('with an Integral identifier, 007 and text are never sent', async () => {
   await Promise.all([put('7'), put('8')]);
   expect(await erase(['007', 'ann', '8'])).toMatchObject({ erased: 1, rules: ['erasure-number-spelling'] });
   expect([await list(), /007|ann/.test(JSON.stringify(calls))]).toEqual([['7'], false]);
+});
+
+test('an Integral that a writer sent as 007 is the person 7, and a String is not', async () => {
+  const { put, erase, list } = await scene({}, { ownerType: 'Integral' });
+  await Promise.all([put('a', { owner: '007' }), put('b', { owner: '70' }), put('007', { owner: '1' })]);
+  expect([(await erase(['7'], {}, ['id', 'owner'])).erased, await list()]).toEqual([1, ['007', 'b']]);
+});
+
+test('beside a String subject, text is still never sent as an Integral identifier', async () => {
+  const { put, erase, list, calls } = await scene({}, { idType: 'Integral' });
+  await Promise.all([put('7', { owner: 'ann' }), put('8'), put('9')]);
+  expect([(await erase(['ann', '9'], {}, ['id', 'owner'])).erased, await list()]).toEqual([2, ['8']]);
+  expect(JSON.stringify(calls)).not.toContain('ann');
 });
 
 test('many records in short, repeated steps stay within the rate, and are counted once', async () => {

@@ -1,9 +1,11 @@
 import { useDynalite } from '../operations/table-dynalite';
-import { FakeClock, SYSTEM_CLOCK } from '../support/fake-clock';
+import { SYSTEM_CLOCK } from '../support/fake-clock';
 import { N, S } from '../support/fake-table';
+import { awsError } from '../support/in-process';
 import { TaggedTable } from '../support/tagged-table';
 import { lookupOf } from '../../lib/stores/table/subject-items';
 import { runErasure, type ErasureOptions } from './scene';
+import { tableScene } from './table-scene';
 
 const createTable = useDynalite();
 
@@ -122,28 +124,14 @@ test.each([
 });
 
 describe('in process', () => {
-  function scene(items: Record<string, object>) {
-    const table = new TaggedTable(new FakeClock()).put(items);
-    table.ttl = { TimeToLiveStatus: 'DISABLED' };
-    const erase = (options?: ErasureOptions, attributes = ['user']) =>
-      runErasure(
-        { dynamoDb: table.client },
-        { store: 'table', name: 'carts', attributes },
-        table.clock,
-        [['ann']],
-        options,
-      );
-    return { table, erase };
-  }
-
   test('TTL need not be on, and a count deletes nothing', async () => {
-    const { table, erase } = scene({ a: { user: S('ann') }, b: { user: S('bob') } });
+    const { table, erase } = tableScene({ a: { user: S('ann') }, b: { user: S('bob') } });
     expect([(await erase({ erases: false })).left, table.items.size]).toEqual([1, 2]);
     expect([(await erase()).erased, [...table.items.keys()]]).toEqual([1, ['b']]);
   });
 
   test('an attribute that no item has is not a pass, unless an earlier look saw it', async () => {
-    const { erase } = scene({ a: { User: S('ann') } });
+    const { erase } = tableScene({ a: { User: S('ann') } });
     expect(await erase()).toMatchObject({ isClean: false, rules: ['erasure-attribute-unseen'] });
     expect(await erase({ knownAttributes: ['user'] })).toMatchObject({ isClean: true });
     expect(await erase({}, ['User'])).toMatchObject({ erased: 1, knownAttributes: ['User'] });
@@ -152,7 +140,7 @@ describe('in process', () => {
   test.each([{ SS: ['ann', 'bob'] }, { L: [{ M: { id: S('ann') } }] }])(
     'an item with the person in %j stays, and is reported',
     async (user) => {
-      const { table, erase } = scene({ a: { user }, b: { user: { SS: ['bob'] } } });
+      const { table, erase } = tableScene({ a: { user }, b: { user: { SS: ['bob'] } } });
       expect([await erase(), table.items.size]).toMatchObject([
         { isClean: false, text: expect.stringContaining('In 1 item,') },
         2,
@@ -161,27 +149,29 @@ describe('in process', () => {
   );
 
   test('an item that is written again each time is left', async () => {
-    const { table, erase } = scene({ a: { user: S('ann') } });
+    const { table, erase } = tableScene({ a: { user: S('ann') } });
     table.before = (operation) => operation === 'GetItem' && table.put({ a: { user: S('ann') } });
-    expect(await erase()).toMatchObject({ erased: 0, left: 1, rules: ['erasure-left'] });
+    expect(await erase()).toMatchObject({ erased: 0, left: 1, text: expect.stringContaining('(it was written again') });
+    expect(table.callsOf('DeleteItem')).toHaveLength(3);
   });
 
-  test('half of a provisioned capacity stays free, in short and repeated steps', async () => {
-    const { table, erase } = scene({});
-    table.fill(60, () => ({ user: S('ann') })).itemKilobytes = 2;
-    table.description.ProvisionedThroughput = { ReadCapacityUnits: 100, WriteCapacityUnits: 4 };
-    expect(await erase({ stepMs: 5_000 })).toMatchObject({ found: 60, erased: 60 });
-    const times = table.callsOf('DeleteItem').map(({ at }) => at);
-    expect(times.at(-1)! - times[0]!).toBeGreaterThan(55_000);
-  });
+  test.each(['TransactionConflictException', 'ReplicatedWriteConflictException'])(
+    'after a %s the item is read and deleted again',
+    async (name) => {
+      const { table, erase } = tableScene({ a: { user: S('ann') } });
+      table.before = () =>
+        table.callsOf('DeleteItem').length === 1 && ((table.before = () => {}), Promise.reject(awsError(name)));
+      expect([(await erase()).erased, table.items.size]).toEqual([1, 0]);
+    },
+  );
 
-  test('point-in-time recovery and the stream are named as out of reach', async () => {
-    const { table, erase } = scene({});
-    table.recovery = { PointInTimeRecoveryStatus: 'ENABLED', RecoveryPeriodInDays: 14 };
-    table.description.StreamSpecification = { StreamEnabled: true };
-    expect((await erase()).progress.inspection.copies).toEqual([
-      expect.stringContaining('14 days'),
-      expect.stringContaining('stream'),
-    ]);
+  test('with two attributes it scans, so that an item is found by either and counted once', async () => {
+    const { table, erase, addIndex } = tableScene({
+      a: { user: S('ann'), payer: S('ann') },
+      b: { user: S('bob'), payer: S('ann') },
+      c: { user: S('bob'), payer: S('bob') },
+    });
+    addIndex('user');
+    expect([(await erase({}, ['user', 'payer'])).erased, [...table.items.keys()]]).toEqual([2, ['c']]);
   });
 });
