@@ -67,7 +67,7 @@ const AREAS = {
   },
   'erase-requests': {
     files: [`${ENFORCER}/erasure/!(rules)`, `${ENFORCER}/messages/erasure-draft`],
-    tests: ['erase/{changes,requests,receipts}{,-*}', 'contract/erasure-requests'],
+    tests: ['hosts/erasure/*'],
   },
   'erase-ids': { files: ['cli/erase/identifier-file'], tests: ['erase/identifier-file'] },
   parquet: { files: ['stores/offline/parquet/*'], tests: ['operations/parquet-*'] },

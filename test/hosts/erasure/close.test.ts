@@ -1,0 +1,191 @@
+import { closeRequests } from '../../../lib/hosts/enforcer/erasure/close';
+import { readRequests } from '../../../lib/hosts/enforcer/erasure/intake';
+import { NO_LOOK } from '../../../lib/hosts/enforcer/erasure/store-history';
+import { runId } from '../../../lib/hosts/enforcer/run';
+import { awsError } from '../../support/in-process';
+import { finding, rulesOf, ScriptedRun } from './scripted-run';
+
+const [KEY, LEDGER] = ['erase/table/carts', 'erasure/ledger.json'];
+const SETTLED = { isSettled: true };
+let scene: ScriptedRun;
+beforeEach(() => void (scene = new ScriptedRun()));
+
+const read = () => readRequests(scene.invocation, scene.run);
+const close = () => closeRequests(scene.invocation, scene.run);
+const outcome = () => scene.read('state/erasures.json');
+const overview = () => scene.read('receipts/E.json');
+const receiptWrites = () =>
+  scene.s3.calls
+    .splice(0)
+    .filter(({ operation, input }) => operation === 'PutObject' && /^receipts\/E\//.test(input.Key));
+
+/** Reads the requests, and stores what a look has shown of each, by its reference. */
+async function look(results: Record<string, object>, history = {}, key = KEY): Promise<void> {
+  await read();
+  const requests = scene.entries
+    .filter(({ reference }) => results[reference])
+    .map(({ id, reference }) => [id, { ...NO_LOOK, ...results[reference] }]);
+  scene.putState(key, { erasures: { runId: scene.id, requests: Object.fromEntries(requests), ...history } });
+}
+
+test('a complete request leaves only its receipt, and the others stay', async () => {
+  const [, open] = [scene.submit('done'), scene.submit('open')];
+  await look({ done: SETTLED, open: {} });
+  await close();
+  const { id, receivedAt } = scene.entries[0];
+  expect(scene.receipts().map(({ status }) => status)).toEqual(['complete', 'open']);
+  expect([scene.keys('erasure/'), scene.keys('work/')]).toEqual([[LEDGER, open], []]);
+  expect(scene.entries).toMatchObject([{ reference: 'open', stores: [KEY], isClosed: false }]);
+  expect(outcome()).toEqual({
+    ...{ runId: scene.id, findings: [], completed: ['done'] },
+    open: [{ id, reference: 'open', receivedAt, identifiers: 1 }],
+  });
+  expect(overview()).toEqual({ formatVersion: 1, updatedAt: '2027-01-01T00:00:02Z', open: 1, findings: [] });
+  expect(scene.metrics).toEqual([{ Enforcer: 'E', Findings: 0 }]);
+});
+
+test('a withdrawn request closes, also if it has no receipt, and is not called complete', async () => {
+  const keys = [scene.submit('a'), scene.submit('unnamed', { reference: '' })];
+  await read();
+  for (const key of keys) scene.bucket.delete(key);
+  await look({});
+  await close();
+  expect([scene.receipts(), scene.entries, outcome().completed]).toMatchObject([[{ status: 'withdrawn' }], [], []]);
+});
+
+test('a crash before the file is deleted is made good with no second receipt', async () => {
+  const key = scene.submit('a');
+  await look({ a: SETTLED });
+  scene.once('DeleteObject', key, () => Promise.reject(awsError('InternalError', 500)));
+  await expect(close()).rejects.toThrow('InternalError');
+  scene.submit('b');
+  await look({ b: {} });
+  await close();
+  expect(scene.receipts().map(({ status }) => status)).toEqual(['complete', 'open']);
+  expect([scene.keys(key), scene.entries.length]).toEqual([[], 1]);
+});
+
+test('a file that is written again just before its deletion stays', async () => {
+  const key = scene.submit('a');
+  await look({ a: SETTLED });
+  scene.once('DeleteObject', key, () => scene.submit('a', { identifiers: ['bob'] }));
+  await close();
+  expect(scene.read(key).identifiers).toEqual(['bob']);
+});
+
+test('a receipt is written only with news, or after another run has written the ledger', async () => {
+  scene.submit('a');
+  await look({ a: {} });
+  await close();
+  receiptWrites();
+  await close();
+  expect(receiptWrites()).toHaveLength(0);
+  scene.once('PutObject', LEDGER, () => scene.put(LEDGER, { ...scene.read(LEDGER), waiting: 1 }));
+  await close();
+  expect([receiptWrites().length, overview().open]).toEqual([1, 2]);
+});
+
+test('with no request, no ledger is written', async () => {
+  await close();
+  expect([scene.keys('erasure/'), overview().open]).toEqual([[], 0]);
+});
+
+test('the ledger remembers a store that had a history of a request, and no other', async () => {
+  scene.submit('a');
+  scene.putState('erase/table/other', {});
+  await look({ a: {} });
+  await close();
+  await look({});
+  await close();
+  expect(scene.entries[0].stores).toEqual([KEY]);
+});
+
+describe('the findings', () => {
+  test("say a store's once, and each request's with its reference, and leave out notes", async () => {
+    scene.config.erasure.deadlineSeconds = 1;
+    scene.submit('a');
+    scene.submit('unnamed', { reference: '' });
+    await look({ a: { findings: [finding('own'), finding('waiting', 'note')] } }, { findings: [finding('all')] });
+    scene.put(LEDGER, { ...scene.read(LEDGER), waiting: 2 });
+    await close();
+    const [a, unnamed] = scene.entries.map(({ id }) => id);
+    expect(outcome().findings).toMatchObject([
+      { rule: 'erasure-requests-waiting', about: '', details: { count: 2 } },
+      { text: 'carts (table): all.', about: 'table/carts' },
+      { text: expect.stringMatching(/^a: The request is due/), about: a, reference: 'a' },
+      { text: 'a, carts (table): own.', about: `${a}/table/carts`, reference: 'a' },
+      { rule: 'erasure-request-refused', about: unnamed, details: { uri: 's3://b/erasure/requests/' } },
+    ]);
+    expect([overview().open, overview().findings[1]]).toEqual([4, { ...finding('all'), text: 'carts (table): all.' }]);
+    expect(scene.metrics).toEqual([{ Enforcer: 'E', Findings: 5 }]);
+  });
+
+  test('are cut at 200, and the metric counts them all', async () => {
+    await look({}, { findings: Array(201).fill(finding('all')) });
+    await close();
+    expect([overview().findings.length, scene.metrics]).toMatchObject([200, [{ Findings: 201 }]]);
+  });
+
+  test('of a removed target are not repeated, but it still keeps its requests open', async () => {
+    scene.submit('a');
+    await look({ a: {} }, { runId: 'earlier', findings: [finding('old')] }, 'erase/online/gone');
+    scene.put('state/erase/online/gone.progress', {});
+    await look({ a: SETTLED });
+    await close();
+    expect(rulesOf(overview().findings)).toEqual(['erasure-target-removed']);
+    expect(scene.receipts()).toMatchObject([{ status: 'open', stores: [{}, { store: 'online', name: 'gone' }] }]);
+  });
+
+  test.each<[string, () => unknown, string]>([
+    ['has no state', () => {}, 'not-checked'],
+    ['was last seen by an earlier run', () => scene.putState(KEY, { erasures: { runId: 'earlier' } }), 'not-checked'],
+    ['this run left unfinished', () => scene.putState(KEY, { holder: scene.run }), 'not-checked'],
+    ['an earlier run still holds', () => scene.putState(KEY, { holder: scene.next() }), 'note'],
+  ])('tell of a target that %s', async (_, prepare, level) => {
+    scene.submit('a');
+    prepare();
+    await read();
+    await close();
+    expect(scene.receipts()[0].stores).toMatchObject([{ findings: [{ rule: 'erasure-not-run', level }] }]);
+  });
+});
+
+test.each([
+  ['has ended', false, 2],
+  ['is still at work', true, 0],
+])("the counts of a removed target's run that %s", async (_, isRunning, erased) => {
+  scene.submit('a');
+  await read();
+  const [{ id }, holder] = [scene.entries[0], scene.next()];
+  const erasures = (count: number) => ({ runId: runId(holder), requests: { [id]: { ...NO_LOOK, erased: count } } });
+  scene.putState('erase/table/gone', { holder, erasures: erasures(0) });
+  scene.put('state/erase/table/gone.progress', { erasures: erasures(2), hasEnded: true });
+  if (isRunning) scene.running.add(holder.executionArn);
+  await close();
+  expect(scene.receipts()[0].stores[1].erased).toBe(erased);
+});
+
+describe('beside another run', () => {
+  test('only one writes receipts, and a run that has ended blocks nobody', async () => {
+    await scene.files.claimReceipts(scene.run);
+    const other = scene.next();
+    scene.running.add(other.executionArn).add(scene.run.executionArn);
+    await expect(close()).rejects.toMatchObject({ name: 'ReceiptsBusy', message: expect.stringContaining('Another') });
+    expect([scene.keys('receipts/'), scene.keys('work/').length]).toEqual([[], 1]);
+    scene.running.delete(other.executionArn);
+    await close();
+    expect([scene.keys('receipts/').length, scene.keys('work/')]).toEqual([1, []]);
+  });
+
+  test("its identifiers stay while it is running, and this run's go", async () => {
+    await read();
+    const other = scene.next();
+    await read();
+    scene.running.add(other.executionArn).add(scene.run.executionArn);
+    await close();
+    expect(scene.keys('work/').map((key) => key.split('/')[3])).toEqual([runId(other), runId(other)]);
+    scene.running.clear();
+    await close();
+    expect(scene.keys('work/')).toEqual([]);
+  });
+});
