@@ -80,7 +80,10 @@ export function verdictOf(report: CombinedReport): { headline: string; caveats: 
   const { scope, targets, source } = report;
   const gaps = gapsOf(report).length;
   const exempt = countOf(report, 'exempt');
-  const held = targets.filter(({ findings }) => isHeld(findings)).length;
+  // A store that is a target only for erasures has no row.
+  const held = [...targets.map(({ findings }) => findings), ...report.findings.map((one) => [one])].filter(
+    isHeld,
+  ).length;
   const passing = targets.filter(({ result }) => result === 'pass');
   const unbounded = passing.filter(({ worstCase }) => worstCase?.seconds === null).length;
   const ageless = countWith(passing, 'item-ages-unknown');
@@ -130,6 +133,7 @@ function headlineOf(report: CombinedReport, gaps: number): string {
   if (report.result === 'exempt') return 'Every target is exempt, so nothing was checked.';
   if (report.result === 'held') {
     const held = countWith(report.targets, 'legal-hold');
+    if (held === 0) return 'No target has findings, but a legal hold stops erasures.';
     return `No target has findings, but ${formatNumber(held)} of ${formatNumber(report.targets.length)} ${held === 1 ? 'is' : 'are'} under a legal hold.`;
   }
   if (report.result !== 'pass') return 'The settings have no findings. The stored data was not checked.';

@@ -83,6 +83,7 @@ export const FAULTS: Fault[] = [
   failing('an outage that never ends', outage),
   failing('throttling for 30 seconds', throttling, 30_000),
   failing('throttling that never ends', throttling),
+  { name: 'answers outlast a step', outcome: 'finishes', later: (_, __, { account }) => account.clock.sleep(45_000) },
   IGNORED,
   CREATED_AGAIN,
   { name: 'a stop', outcome: 'no pass', slowsStatement: true, strike: (_, { host }) => host.stop() },

@@ -47,7 +47,10 @@ describe('an erasure waits after a hold', () => {
   });
 
   test('that only the runs for the TTL have seen', async () => {
-    const scene = await ErasureScene.with({ days: 30, groupSubjects: null });
+    const scene = await ErasureScene.with({ days: 30 });
+    await scene.run();
+    await scene.declare({ days: 30, groupSubjects: null });
+    scene.clock.advance(1_000);
     await scene.shop.hold();
     scene.submit(['ann']);
     await scene.run();
@@ -120,6 +123,19 @@ describe('a request stays open if the people may be where it no longer looks', (
     ]);
   });
 
+  test('in a target that could never be read, and was then removed', async () => {
+    const scene = await ErasureScene.with();
+    scene.denied.add('DescribeTable');
+    scene.submit(['ann']);
+    await scene.run();
+    await scene.declare({ tableSubjects: null });
+    await scene.runDaily(1, 9);
+    expect([scene.status(), scene.alarms]).toEqual([
+      ['open', 'online erased 1/1/0', 'offline erased 1/1/0', 'table not-checked 0/0/0'],
+      ['erasure-target-removed'],
+    ]);
+  });
+
   test('but not in one that was removed afterwards', async () => {
     const scene = await ErasureScene.with();
     scene.submit(['ann']);
@@ -154,6 +170,18 @@ test.each(['lost', 'damaged'])('a request keeps its receipt and its counts if th
   await scene.runDaily(8);
   expect(scene.status()[0]).toBe('open');
   await scene.runDaily(1);
+  expect([scene.receipts().length, scene.status()]).toEqual([1, ['complete', ...each('erased 1/1/0')]]);
+});
+
+test('the same if the ledger is lost during its first run, which raises the alarm', async () => {
+  const scene = await ErasureScene.with();
+  scene.submit(['ann']);
+  scene.runtime.beforeCall = ({ operation }) => operation === 'DeleteRecord' && spoil(scene, 'erasure/ledger', 'lost');
+  await scene.run();
+  scene.runtime.beforeCall = undefined;
+  expect(scene.takeMessages()).toMatchObject([{ body: expect.stringContaining('[erasure-not-run]') }]);
+  await scene.runDaily(1);
+  await scene.runDaily(1, 9);
   expect([scene.receipts().length, scene.status()]).toEqual([1, ['complete', ...each('erased 1/1/0')]]);
 });
 

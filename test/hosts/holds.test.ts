@@ -1,5 +1,5 @@
 import { awsError } from '../support/in-process';
-import { settled } from './scripted-enforcer';
+import { settled, STATE } from './scripted-enforcer';
 
 const FREE = { identity: 'first', mustScan: false };
 const HELD = { ...FREE, hold: { references: ['LH-42'] } };
@@ -14,9 +14,12 @@ test.each([
     const enforcer = Object.assign(await settled(), { inspect: () => found, makesChanges: false });
     expect([await enforcer.run(1), enforcer.report().result]).toEqual([[finding], result]);
     expect([enforcer.job!.enforcedSeconds, enforcer.job!.mayRepair]).toEqual([undefined, false]);
+    const { heldAt } = enforcer.read(STATE).history;
+    expect(heldAt).toBe(enforcer.job!.startedAt);
     enforcer.inspect = () => FREE as any;
     expect([await enforcer.run(9), enforcer.job!.enforcedSeconds]).toEqual([['deletions-start problem'], undefined]);
     expect([await enforcer.run(4), enforcer.job!.enforcedSeconds]).toEqual([[], 30 * 86_400]);
+    expect(enforcer.read(STATE).history.heldAt).toBe(heldAt);
   },
 );
 

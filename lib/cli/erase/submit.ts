@@ -99,6 +99,6 @@ function describe(result: Delivery & { readonly mode: string }): string {
     return 'not submitted, because it has an open request with this reference. For other people, use another reference.';
   }
   return result.mode === 'ENFORCE'
-    ? 'submitted. Its next run erases these people.'
+    ? 'submitted. Its next run erases these people, except where a legal hold makes it wait.'
     : 'submitted. It is in REPORT_ONLY mode, so it only counts, and erases once it is in ENFORCE mode.';
 }

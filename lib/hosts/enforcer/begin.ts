@@ -48,10 +48,10 @@ export async function begin(
     const { identity, hold } = inspection;
     const startedAt = wholeSecond(clock.now());
     const mayChange = isEnforcing && stackFinding === undefined && identity !== undefined && !hold;
-    const { holds, wasHeld } = kept;
-    const own = applyDeployments(identity === kept.identity ? kept : { identity, holds, wasHeld }, changes);
+    const { holds, wasHeld, heldAt } = kept;
+    const own = applyDeployments(identity === kept.identity ? kept : { identity, holds, wasHeld, heldAt }, changes);
     // The tags of a group or table that can't be used may not have been read.
-    const known = identity === undefined && !hold ? own : applyHold(own, hold);
+    const known = identity === undefined && !hold ? own : applyHold(own, hold, startedAt);
     const findNotice = noticeLookup(s3, config, files.target);
     const history = mayChange ? await applyWaitingPeriod(known, limit, config, startedAt, findNotice) : known;
     const isWaiting = mayChange && !isSameLimit(history.enforced, limit);

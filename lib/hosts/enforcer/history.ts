@@ -23,20 +23,25 @@ export const FINDING = v.object({
   fix: v.optional(v.string()),
 });
 
-/** A new or shorter limit that is waiting. */
-const ANNOUNCEMENT = v.object({
-  limit: LIMIT,
-  /** When a report first said what it will delete. */
+/** A waiting period. */
+export const WAIT = v.object({
+  /** When a run first said what will be deleted. */
   at: v.number(),
-  /** What it would delete, at the last count. */
-  count: v.optional(v.object({ backlog: v.number(), unit: v.string() })),
-  /** Set while it would delete nothing. Nobody has been paged, so old data that arrives starts the wait again. */
-  isQuiet: v.optional(v.boolean()),
   /** Who gets its notice. If it has any, the wait starts only when SNS has accepted that, which it did at `noticedAt`. */
   topics: v.optional(v.array(v.string())),
   noticedAt: v.optional(v.number()),
   /** The waiting period from which the notice's date comes. */
   waitSeconds: v.optional(v.number()),
+});
+
+/** A new or shorter limit that is waiting. */
+const ANNOUNCEMENT = v.object({
+  ...WAIT.entries,
+  limit: LIMIT,
+  /** What it would delete, at the last count. */
+  count: v.optional(v.object({ backlog: v.number(), unit: v.string() })),
+  /** Set while it would delete nothing. Nobody has been paged, so old data that arrives starts the wait again. */
+  isQuiet: v.optional(v.boolean()),
 });
 
 /** The last complete scan, and what the runs since then have done. */
@@ -76,8 +81,11 @@ export const HISTORY = v.object({
   holds: v.optional(v.array(v.string())),
   /** Set from a hold until a limit is in force again. */
   wasHeld: v.optional(v.boolean()),
+  /** When a run last saw a hold. An erasure may have missed that one. */
+  heldAt: v.optional(v.number()),
 });
 
+export type Wait = v.InferOutput<typeof WAIT>;
 export type Announcement = v.InferOutput<typeof ANNOUNCEMENT>;
 export type LastScan = v.InferOutput<typeof LAST_SCAN>;
 export type Limit = v.InferOutput<typeof LIMIT>;
@@ -116,9 +124,9 @@ export function applyLimit(history: History, limit: Limit | undefined): History 
 }
 
 /** The history once a run has read the tags. A hold takes the limit out of force, so it waits again afterwards. */
-export function applyHold(history: History, hold: Hold | undefined): History {
+export function applyHold(history: History, hold: Hold | undefined, now: number): History {
   if (!hold) return { ...history, holds: undefined, wasHeld: history.enforced ? undefined : history.wasHeld };
   // Tags that can't be read don't show that a hold was lifted.
   const holds = hold.deniedAction === undefined ? [...hold.references] : history.holds;
-  return { ...applyLimit(history, undefined), holds, wasHeld: true };
+  return { ...applyLimit(history, undefined), holds, wasHeld: true, heldAt: now };
 }

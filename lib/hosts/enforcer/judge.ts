@@ -50,7 +50,7 @@ export function judge(
   const figures = isWaiting && isCounted(summary) ? summary?.figures : undefined;
   const times = { countedAt: Number(progress?.job.startedAt), now: clock.now() };
   const afterCount = figures ? applyCount(record.history, limit, figures, config, times) : record.history;
-  const counted = holdStop ? applyHold(afterCount, holdOfFinding(holdStop)) : afterCount;
+  const counted = holdStop ? applyHold(afterCount, holdOfFinding(holdStop), times.now) : afterCount;
   const isNew = counted.announced?.at !== record.history.announced?.at;
   const wait =
     isWaiting && !holdStop && counted.enforced === record.history.enforced

@@ -2,10 +2,24 @@ import type { EnforcerConfig } from '../../core/enforcer-config';
 import type { Finding } from '../../core/finding';
 import { reportTime, type StoreFigures, type StoreKind } from '../../core/report';
 import { runFinding } from '../../engine/rules';
-import { applyLimit, type Announcement, type History, type Limit } from './history';
+import { applyLimit, type Announcement, type History, type Limit, type Wait } from './history';
 
-/** When SNS had accepted the notice of an announcement for every topic, if it has. */
-export type NoticeLookup = (announced: Announcement) => Promise<number | undefined>;
+/** When SNS had accepted the notice of a wait for every topic, if it has. */
+export type NoticeLookup = (wait: Wait) => Promise<number | undefined>;
+
+export function newWait(now: number, { topics, waitingPeriodSeconds: waitSeconds }: EnforcerConfig): Wait {
+  return { at: now, ...(topics && { topics: [...topics], waitSeconds }) };
+}
+
+/** An earlier run's wait, with the time of its notice. Undefined if it has to start again. */
+export async function goOnWaiting<Earlier extends Wait>(
+  wait: Earlier | undefined,
+  config: EnforcerConfig,
+  findNotice: NoticeLookup,
+): Promise<Earlier | undefined> {
+  if (!wait || needsNewNotice(wait, config)) return undefined;
+  return lacksNotice(wait) ? { ...wait, noticedAt: await findNotice(wait) } : wait;
+}
 
 /** The history at the start of a run that may delete. An announced limit applies once its wait is over. */
 export async function applyWaitingPeriod(
@@ -16,8 +30,7 @@ export async function applyWaitingPeriod(
   findNotice: NoticeLookup,
 ): Promise<History> {
   const history = applyLimit(earlier, limit);
-  let announced = history.announced && !needsNewNotice(history.announced, config) ? history.announced : undefined;
-  if (announced && lacksNotice(announced)) announced = { ...announced, noticedAt: await findNotice(announced) };
+  const announced = await goOnWaiting(history.announced, config, findNotice);
   const isOver = announced && !announced.isQuiet && now >= (endOfWait(announced, config) ?? Infinity);
   return isOver ? { ...history, enforced: limit, announced: undefined } : { ...history, announced };
 }
@@ -33,8 +46,7 @@ export function applyCount(
   const { announced } = history;
   const count = { backlog, unit };
   if (announced && !announced.isQuiet) return { ...history, announced: { ...announced, count } };
-  const { topics, waitingPeriodSeconds: waitSeconds } = config;
-  const fresh = { limit, at: now, count, ...(topics && { topics: [...topics], waitSeconds }) };
+  const fresh = { ...newWait(now, config), limit, count };
   if (backlog > 0) return { ...history, announced: fresh };
   // Nobody was paged, so only a count after the wait shows that nobody had to be.
   const quiet = announced ?? { ...fresh, isQuiet: true };
@@ -43,7 +55,7 @@ export function applyCount(
 }
 
 /** No topic may learn of deletions too late, or be given a date that no longer holds. */
-function needsNewNotice(announced: Announcement, { topics, waitingPeriodSeconds }: EnforcerConfig): boolean {
+function needsNewNotice(announced: Wait, { topics, waitingPeriodSeconds }: EnforcerConfig): boolean {
   // With no topic left, the alarm has to announce the limit again.
   if (!topics) return lacksNotice(announced);
   return (
@@ -51,12 +63,12 @@ function needsNewNotice(announced: Announcement, { topics, waitingPeriodSeconds 
   );
 }
 
-function lacksNotice({ topics, noticedAt }: Announcement): boolean {
+function lacksNotice({ topics, noticedAt }: Wait): boolean {
   return topics !== undefined && noticedAt === undefined;
 }
 
 /** Undefined while the wait has not started. */
-export function endOfWait(announced: Announcement, { waitingPeriodSeconds }: EnforcerConfig): number | undefined {
+export function endOfWait(announced: Wait, { waitingPeriodSeconds }: EnforcerConfig): number | undefined {
   return lacksNotice(announced) ? undefined : (announced.noticedAt ?? announced.at) + waitingPeriodSeconds * 1_000;
 }
 

@@ -61,7 +61,7 @@ export async function* statementsStep(
     const now = clock.now();
     const { notBefore = now, queryId } = state;
     if (notBefore > now) await clock.sleep(Math.min(notBefore, deadline) - now, signal);
-    else if (queryId === undefined) state = await start(state, statement, work, now);
+    else if (queryId === undefined) state = await start(state, statement, work, context);
     else {
       const result = await readQuery(work.workGroup, queryId);
       if (result === 'running') state = { ...state, notBefore: now + POLL_MS };
@@ -78,7 +78,7 @@ async function start(
   state: StatementsState,
   statement: Statement,
   work: TableWork,
-  now: number,
+  context: StepContext,
 ): Promise<StatementsState> {
   // A statement finds its table by name, and a run can last for hours.
   if ('rule' in (await readTable(work.clients, work.location, work.table))) {
@@ -87,8 +87,11 @@ async function start(
       [],
     );
   }
+  await context.checkAgain?.();
   const started = await startQuery(work.workGroup, work, statement.sql, `${work.startedAt}/${state.runs}`);
-  return typeof started === 'string' ? { ...state, queryId: started } : afterFailure(state, statement, started, now);
+  return typeof started === 'string'
+    ? { ...state, queryId: started }
+    : afterFailure(state, statement, started, context.clock.now());
 }
 
 function afterFailure(

@@ -38,11 +38,6 @@ async function begin({ found = {}, erasures = {}, damaged, target = CARTS }: any
   return { ...record, job: record.progress?.job as any, rules: rulesOf(record.findings) };
 }
 
-function editEntries(changes: object): void {
-  const requests = scene.entries.map((entry) => ({ ...entry, ...changes }));
-  scene.put('erasure/ledger.json', { formatVersion: 1, requests, waiting: 0 });
-}
-
 test("a run looks for the requests with the target's subjects", async () => {
   const record = await begin({ erasures: { knownAttributes: ['user_id'] } });
   expect(record).toMatchObject({ isEnforcing: true, requests: [a, b], inWorkFiles: [], findings: [] });
@@ -74,15 +69,22 @@ test('nobody is looked for in a store that the group lacks', async () => {
   expect(await begin({ found: { isAbsent: true } })).toMatchObject({ requests: [], erasures: { isAbsent: true } });
 });
 
-test('an error is a finding, and the history stays as it was', async () => {
+test('an error is a finding, and the history stays, with the wait that a damaged state needs', async () => {
   scene.once('GetObject', 'identifiers.json', () => Promise.reject(awsError('AccessDenied', 403)));
   const { progress, ...record } = await begin({ erasures: { isHeld: true }, damaged: 's3://b/state' });
   expect([progress, record.erasures, record.rules]).toEqual([
     undefined,
-    { isHeld: true },
+    { isHeld: true, wasHeld: true },
     ['file-damaged', 'check-failed'],
   ]);
   expect([record.requests, record.inWorkFiles, record.findings[0]!.details]).toEqual([[], [], { uri: 's3://b/state' }]);
+});
+
+test('a run whose ledger has gone keeps every history, and looks for nobody', async () => {
+  scene.bucket.delete('erasure/ledger.json');
+  const erasures = { requests: { other: WATCHED } };
+  const record = await begin({ erasures });
+  expect([record.job, record.erasures, record.rules]).toEqual([undefined, erasures, ['check-failed']]);
 });
 
 describe('a run only counts', () => {
@@ -106,26 +108,36 @@ describe('a run only counts', () => {
     const record = await begin({ found, erasures: { isHeld: true, requests: { [a!]: WATCHED } } });
     expect(record).toMatchObject({ job: { erases: false }, rules: ['table-missing'] });
     expect(record.erasures).toMatchObject({ isHeld: true, requests: { [a!]: WATCHED } });
+    expect((await begin({ found, damaged: 'uri' })).erasures.wasHeld).toBe(true);
+    expect((await begin({ found, erasures: { wasHeld: true } })).erasures.wasHeld).toBe(true);
   });
 });
 
 describe('the wait after a hold', () => {
-  const WAITS = { job: { erases: false }, erasures: { liftedAt: NOW, isHeld: undefined, wasHeld: undefined } };
-  const heldForTtl = (key: string) => scene.putState(key, { history: { wasHeld: true } });
+  const WAITS = { job: { erases: false }, erasures: { wait: { at: NOW }, isHeld: undefined, wasHeld: undefined } };
+  const ERASES = { job: { erases: true }, erasures: { wait: undefined, tagsReadAt: NOW }, rules: [] };
+  const NOT_BEGUN = {
+    job: { erases: false },
+    erasures: { wasHeld: true, wait: undefined },
+    rules: ['erasure-will-wait'],
+  };
   const SESSIONS = { ...CARTS, store: 'online', name: 'sessions' };
 
-  test.each([{ isHeld: true }, { wasHeld: true }])('starts after %j, and says when it ends', async (erasures) => {
-    const findings = [{ rule: 'erasure-resumes', details: { at: '2027-01-05T00:00:00Z' } }];
-    expect(await begin({ erasures })).toMatchObject({ ...WAITS, findings });
-  });
+  test.each([{ isHeld: true }, { wasHeld: true }, { isHeld: true, wait: { at: 0 } }])(
+    'starts after %j, and says when it ends',
+    async (erasures) => {
+      const findings = [{ rule: 'erasure-resumes', details: { at: '2027-01-05T00:00:00Z', count: 2 } }];
+      expect(await begin({ erasures })).toMatchObject({ ...WAITS, findings });
+    },
+  );
 
   test('lasts for the waiting period', async () => {
-    const since = (ms: number) => begin({ erasures: { liftedAt: NOW - ms } });
-    expect(await since(3 * DAY - 1)).toMatchObject({
-      job: { erases: false },
-      erasures: { liftedAt: NOW - 3 * DAY + 1 },
+    const since = (at: number) => begin({ erasures: { wait: { at } } });
+    expect(await since(NOW - 2 * DAY)).toMatchObject({
+      ...{ job: { erases: false }, erasures: { wait: { at: NOW - 2 * DAY } } },
+      findings: [{ details: { at: '2027-01-03T00:00:00Z' } }],
     });
-    expect(await since(3 * DAY)).toMatchObject({ job: { erases: true }, erasures: { liftedAt: undefined }, rules: [] });
+    expect(await since(NOW - 3 * DAY)).toMatchObject(ERASES);
   });
 
   test('takes one run, even with no waiting period', async () => {
@@ -133,15 +145,44 @@ describe('the wait after a hold', () => {
     expect(await begin({ erasures: { isHeld: true } })).toMatchObject(WAITS);
   });
 
-  test('does not run in REPORT_ONLY mode', async () => {
-    scene.config.mode = 'REPORT_ONLY';
-    const record = await begin({ erasures: { isHeld: true } });
-    expect(record).toMatchObject({ erasures: { wasHeld: true, liftedAt: undefined }, rules: [] });
+  describe('with topics', () => {
+    const wait = { at: 7, topics: ['A', 'B'], waitSeconds: 3 * 86_400 };
+    const told = (time: number, at = 7) => ({ targets: {}, erasures: { [`erasure-resumes table/carts/${at}`]: time } });
+
+    function beginAfter(topics: object, changes: object = {}) {
+      scene.config.topics = wait.topics;
+      scene.put('state/messages.json', { formatVersion: 1, topics });
+      return begin({ erasures: { wait: { ...wait, ...changes } } });
+    }
+
+    test('counts from when the last one accepted the notice', async () => {
+      expect(await beginAfter({ A: told(7), B: told(NOW - 3 * DAY) })).toMatchObject(ERASES);
+      expect(await beginAfter({ A: told(7), B: told(NOW - DAY) })).toMatchObject({
+        ...{ job: { erases: false }, erasures: { wait: { at: 7, noticedAt: NOW - DAY } } },
+        findings: [{ details: { at: '2027-01-04T00:00:00Z' } }],
+      });
+    });
+
+    test.each([undefined, { targets: {} }, told(7, 6)])('has not begun while one knows only %j', async (B) => {
+      expect(await beginAfter({ A: told(7), B })).toMatchObject({
+        ...{ job: { erases: false }, erasures: { wait } },
+        findings: [{ details: { at: '2027-01-05T00:00:00Z' } }],
+      });
+    });
+
+    test.each([{ topics: ['A'] }, { waitSeconds: 14 * 86_400 }])(
+      'starts again if its notice had %j',
+      async (changes) => {
+        expect(await beginAfter({}, { ...changes, noticedAt: 7 })).toMatchObject(WAITS);
+      },
+    );
   });
 
-  test('is no finding if there is no request', async () => {
-    const target = { ...CARTS, subjects: { payer: 'id' } };
-    expect(await begin({ erasures: { isHeld: true }, target })).toMatchObject({ ...WAITS, rules: [] });
+  test('does not run in REPORT_ONLY mode, or with no request, since nobody is warned', async () => {
+    const erasures = { wait: { at: 0 } };
+    expect(await begin({ erasures, target: { ...CARTS, subjects: { payer: 'id' } } })).toMatchObject(NOT_BEGUN);
+    scene.config.mode = 'REPORT_ONLY';
+    expect(await begin({ erasures })).toMatchObject(NOT_BEGUN);
   });
 
   test('starts if the state is damaged', async () => {
@@ -149,10 +190,12 @@ describe('the wait after a hold', () => {
   });
 
   test('starts if the history of a request was lost, whose counts may then be too low', async () => {
-    editEntries({ stores: [KEY] });
+    scene.editEntries({ histories: { [KEY]: [WATCHED.basis, 'earlier'] } });
+    const lost = { mayBeMore: true, wasLost: true, wasFound: true };
     const record = await begin({ erasures: { requests: { [a!]: WATCHED } } });
-    expect(record).toMatchObject({ ...WAITS, erasures: { requests: { [b!]: { mayBeMore: true, wasLost: true } } } });
-    expect((await begin({ erasures: { requests: { [a!]: WATCHED, [b!]: WATCHED } } })).job.erases).toBe(true);
+    expect(record).toMatchObject({ ...WAITS, erasures: { requests: { [a!]: WATCHED, [b!]: lost } } });
+    expect(record.erasures.requests![b!]!.unfinished).toEqual({ earlier: 0 });
+    expect(await begin({ erasures: { requests: { [a!]: WATCHED, [b!]: WATCHED } } })).toMatchObject(ERASES);
   });
 
   test.each([
@@ -162,13 +205,14 @@ describe('the wait after a hold', () => {
     ['online/carts', CARTS, true],
     ['table/sessions', SESSIONS, true],
   ])('and the hold that the runs for the TTL saw on %s', async (key, target, erases) => {
-    heldForTtl(key);
+    scene.putState(key, { history: { heldAt: 7 } });
     expect((await begin({ target })).job.erases).toBe(erases);
   });
 
-  test('leaves out that hold once the erasure has read the tags itself', async () => {
-    heldForTtl('table/carts');
-    expect((await begin({ erasures: { lagSeconds: 0 } })).job.erases).toBe(true);
+  test('leaves out that hold only if the erasure has read the tags since', async () => {
+    scene.putState('table/carts', { history: { heldAt: 7 } });
+    expect(await begin({ erasures: { tagsReadAt: 7 } })).toMatchObject(WAITS);
+    expect(await begin({ erasures: { tagsReadAt: 8 } })).toMatchObject(ERASES);
   });
 });
 
@@ -192,7 +236,7 @@ describe('a later look', () => {
   test('starts again in a new store, or after the ledger was lost', async () => {
     const FULL = { isInterim: false, cleanAt: undefined };
     expect((await after({}, { found: { identity: 'second' } })).job).toMatchObject(FULL);
-    editEntries({ receipt: undefined });
+    scene.editEntries({ receipt: undefined });
     expect((await after({})).job).toMatchObject(FULL);
   });
 

@@ -1,9 +1,10 @@
+import { holdFinding } from '../../../lib/core/legal-hold';
 import { closeRequests } from '../../../lib/hosts/enforcer/erasure/close';
 import { readRequests } from '../../../lib/hosts/enforcer/erasure/intake';
 import { NO_LOOK } from '../../../lib/hosts/enforcer/erasure/store-history';
 import { runId } from '../../../lib/hosts/enforcer/run';
 import { awsError } from '../../support/in-process';
-import { finding, rulesOf, ScriptedRun } from './scripted-run';
+import { CARTS, finding, rulesOf, ScriptedRun } from './scripted-run';
 
 const [KEY, LEDGER] = ['erase/table/carts', 'erasure/ledger.json'];
 const SETTLED = { isSettled: true };
@@ -32,14 +33,10 @@ test('a complete request leaves only its receipt, and the others stay', async ()
   const [, open] = [scene.submit('done'), scene.submit('open')];
   await look({ done: SETTLED, open: {} });
   await close();
-  const { id, receivedAt } = scene.entries[0];
   expect(scene.receipts().map(({ status }) => status)).toEqual(['complete', 'open']);
   expect([scene.keys('erasure/'), scene.keys('work/')]).toEqual([[LEDGER, open], []]);
-  expect(scene.entries).toMatchObject([{ reference: 'open', stores: [KEY], isClosed: false }]);
-  expect(outcome()).toEqual({
-    ...{ runId: scene.id, findings: [], completed: ['done'] },
-    open: [{ id, reference: 'open', receivedAt, identifiers: 1 }],
-  });
+  expect(scene.entries).toMatchObject([{ reference: 'open', histories: { [KEY]: [] }, isClosed: false }]);
+  expect(outcome()).toEqual({ runId: scene.id, findings: [], completed: ['done'] });
   expect(overview()).toEqual({ formatVersion: 1, updatedAt: '2027-01-01T00:00:02Z', open: 1, findings: [] });
   expect(scene.metrics).toEqual([{ Enforcer: 'E', Findings: 0 }]);
 });
@@ -85,19 +82,67 @@ test('a receipt is written only with news, or after another run has written the 
   expect([receiptWrites().length, overview().open]).toEqual([1, 2]);
 });
 
-test('with no request, no ledger is written', async () => {
+test('with no request, the ledger is not written again', async () => {
+  await read();
+  const ledger = scene.bucket.current(LEDGER);
   await close();
-  expect([scene.keys('erasure/'), overview().open]).toEqual([[], 0]);
+  expect([scene.bucket.current(LEDGER) === ledger, overview().open]).toEqual([true, 0]);
 });
 
-test('the ledger remembers a store that had a history of a request, and no other', async () => {
+test('if the ledger is lost during a run, nothing is written, and the identifiers still go', async () => {
+  scene.submit('a');
+  await read();
+  scene.bucket.delete(LEDGER);
+  await close();
+  expect([scene.keys('state/'), scene.keys('work/')]).toEqual([['state/ledger-copy.json'], []]);
+});
+
+test('the ledger remembers where the people may still be in each store that has had a history', async () => {
   scene.submit('a');
   scene.putState('erase/table/other', {});
-  await look({ a: {} });
+  await look({ a: { basis: 'now', wasFound: true, unfinished: { earlier: 0 } } });
   await close();
   await look({});
   await close();
-  expect(scene.entries[0].stores).toEqual([KEY]);
+  expect(scene.entries[0].histories).toEqual({ [KEY]: ['earlier', 'now'] });
+});
+
+test('a removed target keeps a request open, even if its state is lost', async () => {
+  scene.submit('a');
+  await look({ a: {} });
+  await close();
+  scene.bucket.delete(`state/${KEY}.json`);
+  scene.config.erasure.targets = [{ ...CARTS, name: 'orders' }];
+  await look({ a: SETTLED }, {}, 'erase/table/orders');
+  await close();
+  expect(scene.receipts()).toMatchObject([
+    { status: 'open', stores: [{ status: 'erased' }, { name: 'carts', status: 'not-checked', mayBeMore: true }] },
+  ]);
+});
+
+test.each([
+  ['no TTL', 'other', ['legal-hold', 'erasure-will-wait']],
+  ['a TTL, whose runs tell of it', 'carts', []],
+])('a hold on a target with %s raises no alarm', async (_, name, rules) => {
+  scene.config.targets = [
+    { store: 'online', name: 'carts' },
+    { store: 'table', name },
+  ];
+  const findings = [
+    holdFinding({ references: ['A', 'B'] }),
+    finding('erasure-will-wait', 'note'),
+    finding('x', 'note'),
+  ];
+  await look({}, { findings });
+  await close();
+  expect([rulesOf(overview().findings), scene.metrics]).toMatchObject([rules, [{ Findings: 0 }]]);
+  expect(outcome().findings[0]?.about).toBe(rules.length > 0 ? 'table/carts/A/B' : undefined);
+});
+
+test('the notice of each wait has a name of its own', async () => {
+  await look({}, { wait: { at: 7 }, findings: [finding('erasure-resumes')] });
+  await close();
+  expect(outcome().findings).toMatchObject([{ about: 'table/carts/7' }]);
 });
 
 describe('the findings', () => {
@@ -167,11 +212,12 @@ test.each([
 
 describe('beside another run', () => {
   test('only one writes receipts, and a run that has ended blocks nobody', async () => {
+    await read();
     await scene.files.claimReceipts(scene.run);
     const other = scene.next();
     scene.running.add(other.executionArn).add(scene.run.executionArn);
     await expect(close()).rejects.toMatchObject({ name: 'ReceiptsBusy', message: expect.stringContaining('Another') });
-    expect([scene.keys('receipts/'), scene.keys('work/').length]).toEqual([[], 1]);
+    expect([scene.keys('receipts/'), scene.keys('work/').length]).toEqual([[], 3]);
     scene.running.delete(other.executionArn);
     await close();
     expect([scene.keys('receipts/').length, scene.keys('work/')]).toEqual([1, []]);

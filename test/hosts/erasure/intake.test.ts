@@ -2,7 +2,7 @@ import { closeRequests } from '../../../lib/hosts/enforcer/erasure/close';
 import { readRequests } from '../../../lib/hosts/enforcer/erasure/intake';
 import { RequestFiles } from '../../../lib/hosts/enforcer/erasure/request-files';
 import { awsError } from '../../support/in-process';
-import { ScriptedRun } from './scripted-run';
+import { CARTS, ScriptedRun } from './scripted-run';
 
 const LEDGER = 'erasure/ledger.json';
 let scene: ScriptedRun;
@@ -13,10 +13,6 @@ afterEach(() => jest.restoreAllMocks());
 async function read(): Promise<string[]> {
   await readRequests(scene.invocation, scene.run);
   return (await scene.files.readBatch(scene.run)).map(({ identifiers }) => identifiers.join());
-}
-
-function editEntries(changes: object): void {
-  scene.put(LEDGER, { ...scene.read(LEDGER), requests: scene.entries.map((entry) => ({ ...entry, ...changes })) });
 }
 
 /** Makes the listing show these sizes, oldest first. */
@@ -69,7 +65,7 @@ test('no worker gets a request until a new receipt has been written', async () =
 test('a request keeps what the ledger knows of it, also if its subject is then unknown', async () => {
   scene.submit('a');
   await read();
-  editEntries({ receipt: 'digest', stores: ['erase/table/carts'] });
+  scene.editEntries({ receipt: 'digest', histories: { 'erase/table/carts': [] } });
   const [before] = scene.entries;
   scene.config = { ...scene.config, erasure: { deadlineSeconds: 1, targets: [] } };
   expect([await read(), scene.entries]).toEqual([[], [{ ...before, problem: expect.stringContaining('subject') }]]);
@@ -97,7 +93,7 @@ test('a file that is deleted or written again is withdrawn, and the new one is a
 test('a closed request is not read again, and is forgotten once its file has gone', async () => {
   const key = scene.submit('a');
   await read();
-  editEntries({ isClosed: true });
+  scene.editEntries({ isClosed: true });
   expect([await read(), scene.read(LEDGER)]).toMatchObject([[], { waiting: 0, requests: [{ isWithdrawn: false }] }]);
   scene.bucket.delete(key);
   expect([await read(), scene.entries]).toEqual([[], []]);
@@ -136,34 +132,67 @@ test('a run holds 100 MB of requests: a larger one is refused, and later ones wa
   expect(scene.entries[0].problem).toBe('It is over 100 MB. Split it.');
 });
 
+test('a request remembers each target that has had its subject, unless it is refused', async () => {
+  scene.submit('a');
+  scene.submit('bad', { formatVersion: 2 });
+  await read();
+  scene.config.erasure.targets = [
+    { ...CARTS, name: 'orders' },
+    { ...CARTS, name: 'logins', subjects: { device: 'id' } },
+  ];
+  await read();
+  expect(scene.entries.map(({ targets }) => targets)).toEqual([['erase/table/carts', 'erase/table/orders'], []]);
+});
+
 describe('after the ledger is lost', () => {
-  async function idsAfter(change: (open: any) => object, losesLedger = true): Promise<boolean[]> {
-    scene.submit('a');
-    scene.put('erasure/requests/twin', scene.read('erasure/requests/a'));
+  const COPY = 'state/ledger-copy.json';
+
+  async function idsAfter(change: object, losesLedger = true): Promise<boolean[]> {
+    scene.put('erasure/requests/twin', scene.read(scene.submit('a')));
     await read();
-    await closeRequests(scene.invocation, scene.run);
-    const [before, outcome] = [scene.entries.map(({ id }) => id), scene.read('state/erasures.json')];
-    scene.put('state/erasures.json', {
-      ...outcome,
-      open: outcome.open.map((one: any) => ({ ...one, ...change(one) })),
+    const before = scene.entries.map(({ id }) => id);
+    scene.put(COPY, {
+      formatVersion: 1,
+      requests: scene.read(COPY).requests.map((one: any) => ({ ...one, ...change })),
     });
     scene.put(LEDGER, losesLedger ? 'damaged' : { formatVersion: 1, requests: [], waiting: 0 });
     await read();
-    return scene.entries.map(({ id }, index) => id === before[index]);
+    return scene.entries.filter(({ key }) => key).map(({ id }, index) => id === before[index]);
   }
 
   test('each request gets its own id again', async () => {
-    expect(await idsAfter(() => ({}))).toEqual([true, true]);
+    expect([await idsAfter({}), scene.entries.length]).toEqual([[true, true], 2]);
   });
 
   test.each([{ receivedAt: 0 }, { reference: 'b' }, { identifiers: 2 }])(
     'but not that of one with %j',
     async (other) => {
-      expect(await idsAfter(() => other)).toEqual([false, false]);
+      expect(await idsAfter(other)).toEqual([false, false]);
     },
   );
 
   test('and only then', async () => {
-    expect(await idsAfter(() => ({}), false)).toEqual([false, false]);
+    expect(await idsAfter({}, false)).toEqual([false, false]);
+  });
+
+  test('a request whose file has gone is withdrawn, and one that is not read yet is not', async () => {
+    const key = scene.submit('gone');
+    for (const name of ['large', 'waiting']) scene.submit(name);
+    await read();
+    for (const lost of [key, LEDGER]) scene.bucket.delete(lost);
+    listAs(100e6, 1);
+    await read();
+    expect(scene.entries).toMatchObject([{ reference: 'large' }, { reference: 'gone', isWithdrawn: true }]);
+  });
+
+  test("the copy has no closed request, and no file's key", async () => {
+    for (const name of ['closed', 'open']) scene.submit(name);
+    await read();
+    const [closed, open] = scene.entries;
+    await scene.files.replaceLedger({}, { requests: [{ ...closed, isClosed: true }, open], waiting: 0 });
+    const { id, receivedAt, targets } = open;
+    expect(scene.read(COPY).requests).toEqual([
+      { id, receivedAt, targets, reference: 'open', subject: 'user', identifiers: 1 },
+    ]);
   });
 });

@@ -7,14 +7,14 @@ let scene: ScriptedRun;
 beforeEach(() => void (scene = new ScriptedRun()));
 
 function endWith(findings: object[], completed: string[] = []): void {
-  scene.put('state/erasures.json', { runId: scene.id, findings, completed, open: [] });
+  scene.put('state/erasures.json', { runId: scene.id, findings, completed });
 }
 
 /** The message to a topic that knows `before`, and what the topic knows after it. */
 async function draft(before: object = {}, targets = TARGETS) {
   const now = scene.clock.now();
   const drafted = (await erasureDraft(scene.invocation, scene.run, targets))?.({ targets: {}, ...before }, now);
-  return drafted && { ...drafted.message, told: drafted.toldAt(now) };
+  return drafted && { ...drafted.message, told: drafted.toldAt(now), ifRefused: drafted.ifRefused };
 }
 
 test('a message has the findings, the complete requests, and the command for the first that needs someone', async () => {
@@ -52,6 +52,35 @@ test('a finding is sent again after a week, or if it comes back', async () => {
   expect([first, second, third, quiet, back].map(({ count }) => count)).toEqual([1, 2, 1, 0, 2]);
   expect([first.body, quiet.body]).toEqual([expect.stringMatching(/\n\nTo see more: .* report --region/), '']);
   expect(Object.values(quiet.told.erasures!)).toEqual([scene.clock.now() - 2 * DAY]);
+});
+
+test('a note is information, and is sent once', async () => {
+  endWith([about('a', 'legal-hold', { level: 'note' })]);
+  const first = await draft();
+  scene.next(8);
+  endWith([about('a', 'legal-hold', { level: 'note' })]);
+  expect([first!.isUrgent, (await draft(first!.told))!.body]).toEqual([false, undefined]);
+});
+
+test('a step that is tried again does not repeat what is complete, but a later run can', async () => {
+  endWith([], ['DSAR-1']);
+  const { told } = (await draft())!;
+  const again = (await draft(told))!;
+  expect([again.body, again.told]).toEqual([undefined, told]);
+  scene.next();
+  endWith([], ['DSAR-1']);
+  expect((await draft(told))!.body).toContain('Complete: DSAR-1.');
+});
+
+test('a topic that refused learns later what was completed and who came back, and only once', async () => {
+  endWith([about('a', 'erasure-returned'), about('a')], ['DSAR-1']);
+  const retried = await draft((await draft())!.ifRefused);
+  expect(retried!.body!.match(/\[erasure-returned]|DSAR-1[,.]/g)).toEqual(['[erasure-returned]', 'DSAR-1.']);
+  scene.next();
+  endWith([], ['DSAR-2']);
+  const { body, told } = (await draft(retried!.ifRefused))!;
+  expect(body).toContain('\n\n- erasure-returned. [erasure-returned]\n- Complete: DSAR-1, DSAR-2.\n');
+  expect((await draft({ ...retried!.ifRefused, ...told }))!.body).toBeUndefined();
 });
 
 test('findings over 50 follow after the next run', async () => {

@@ -104,6 +104,21 @@ test('a withdrawn request closes with what it had erased', () => {
   expect([withdrawn.stores[0].erased, withdrawn.findings]).toEqual([2, []]);
 });
 
+test('a withdrawn request is no longer about to be erased', () => {
+  const waiting = store(WATCHED, { findings: [finding('erasure-resumes'), finding('other')] });
+  const rules = (isWithdrawn: boolean) => rulesOf(receipt([waiting], { isWithdrawn }).stores[0].findings);
+  expect([rules(false), rules(true)]).toEqual([['erasure-resumes', 'other'], ['other']]);
+});
+
+test('a target that was removed before any look keeps the request open, unless the group lacks that store', () => {
+  const removed = (history: object) => store(undefined, history, { key: 'gone', subjects: {} });
+  const statusWith = (history: object) => statuses(receipt([store(SETTLED), removed(history)], { targets: ['gone'] }));
+  expect([statusWith({}), statusWith({ isAbsent: true })]).toEqual([
+    ['open', 'erased', 'not-checked'],
+    ['complete', 'erased'],
+  ]);
+});
+
 test('a refused request stays open, has no stores, and says why', () => {
   expect(receipt([store()], { problem: 'It is wrong.' })).toMatchObject({
     ...{ status: 'refused', stores: [], closedAt: undefined, expectedAt: undefined, foundNowhere: undefined },

@@ -98,6 +98,11 @@ export class ScriptedRun {
     return JSON.parse(String(this.bucket.current(key)!.body));
   }
 
+  editEntries(changes: object): void {
+    const requests = this.entries.map((entry) => ({ ...entry, ...changes }));
+    this.put('erasure/ledger.json', { formatVersion: 1, requests, waiting: 0 });
+  }
+
   receipts(): any[] {
     return this.keys('receipts/E/').map((key) => this.read(key));
   }

@@ -132,6 +132,7 @@ describe('what earlier looks have shown', () => {
   const COUNTS = { found: 5, erased: 3, returns: 1, seen: 'x', mayBeMore: true, wasLost: true };
   const first = onBasis(NO_LOOK, 'table', 'first', 'user_id');
   const watched = { ...first, ...COUNTS, left: 2, wasFound: true, cleanAt: 7, isClean: true, quietSince: 7 };
+  const unclear = (...rules: string[]) => ({ ...first, ...COUNTS, findings: rules.map((rule) => finding(rule)) });
 
   test('holds for the same store and attribute', () => {
     expect(onBasis(watched, 'table', 'first', 'user_id')).toEqual(watched);
@@ -146,6 +147,17 @@ describe('what earlier looks have shown', () => {
     ["a new group's folder", [watched, 'offline', 'second', 'user_id'], [2]],
     ['a new table, since the items have gone', [watched, 'table', 'second', 'user_id'], []],
     ['another attribute, if nobody was found', [{ ...watched, wasFound: false }, 'table', 'first', 'email'], []],
+    [
+      'another attribute, if no item had the first',
+      [unclear('erasure-attribute-unseen'), 'table', 'first', 'email'],
+      [],
+    ],
+    ['another attribute, if no look at the first has ended', [unclear(), 'table', 'first', 'email'], [0]],
+    [
+      'another attribute, if the first left doubts',
+      [unclear('erasure-attribute-unseen', 'erasure-items-in-doubt'), 'table', 'first', 'email'],
+      [0],
+    ],
     ['another attribute, after a last look', [{ ...watched, isSettled: true }, 'table', 'first', 'email'], []],
   ])('does not hold for %s', (_, change, unfinished) => {
     const history = onBasis(...change);
@@ -160,7 +172,8 @@ describe('what earlier looks have shown', () => {
   });
 
   test('is taken up again when the attribute is changed back', () => {
-    const back = onBasis(onBasis(watched, 'table', 'first', 'email'), 'table', 'first', 'user_id');
+    const other = { ...onBasis(watched, 'table', 'first', 'email'), isClean: true };
+    const back = onBasis(other, 'table', 'first', 'user_id');
     expect(back).toEqual({ ...first, ...COUNTS, left: 2, wasFound: true });
   });
 });

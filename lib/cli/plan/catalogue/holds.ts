@@ -10,7 +10,8 @@ export const PLAN_HOLD_RULES = {
     ({ references }) => ({
       text:
         `The deployment lifts ${holdNames(references)}, and no other is left. The commands can delete at once. ` +
-        'An enforcer that has seen the hold starts its waiting period again, and then deletes all that is past the limit.',
+        'An enforcer that has seen the hold starts its waiting period again, and then deletes all that is past the limit, ' +
+        'and erases the people of open requests.',
       fix: 'Check that whoever asked for the hold has agreed.',
     }),
   ),

@@ -1,7 +1,6 @@
 import type { ErasureTarget } from '../../../core/enforcer-config';
 import type { Finding } from '../../../core/finding';
 import { holdFinding } from '../../../core/legal-hold';
-import { reportTime } from '../../../core/report';
 import { endedBy, runFinding } from '../../../engine/rules';
 import { wholeSecond } from '../../../engine/work';
 import type { ErasureProgress } from '../../../operations/erase/job';
@@ -9,10 +8,9 @@ import { People } from '../../../operations/erase/people';
 import type { Erasure } from '../../../operations/erase/work';
 import type { Invocation } from '../run';
 import type { RunRecord, TargetFiles, TargetState } from '../target-files';
-import { holdsAt, wasHeldForTtl } from './hold-wait';
+import { holdsAt, waitFindings } from './hold-wait';
 import { RequestFiles, type Batch } from './request-files';
-import { requestFinding } from './rules';
-import { mayBeLast, NO_LOOK, onBasis, unwatched, type RequestHistory, type StoreHistory } from './store-history';
+import { historyOf, mayBeLast, onBasis, unwatched, type RequestHistory, type StoreHistory } from './store-history';
 import { clearWorkFiles } from './work-files';
 
 /** What one run has decided about erasures in one store. */
@@ -53,21 +51,15 @@ export async function beginErasure(
     const startedAt = wholeSecond(clock.now());
     const { own, others, isAnyLost } = await historiesOf(invocation, files, target, wanted, earlier, identity);
 
-    // A history that has gone may have had a hold.
-    const mayHaveHadHold =
-      damaged !== undefined ||
-      isAnyLost ||
-      (earlier.lagSeconds === undefined && (await wasHeldForTtl(invocation, files.run, target)));
-    const before = { ...earlier, wasHeld: earlier.wasHeld || mayHaveHadHold };
-    const { isHeld, wasHeld, liftedAt, resumesAt } = holdsAt(before, inspection, startedAt, config);
-    const erases = isEnforcing && !stackFinding && identity !== undefined && !hold && resumesAt === undefined;
+    const hasLostHistory = damaged !== undefined || isAnyLost;
+    const beginning = { run: files.run, target, inspection, now: startedAt, requests: own.length, hasLostHistory };
+    const holds = await holdsAt(invocation, earlier, beginning);
+    const erases = isEnforcing && !stackFinding && identity !== undefined && !hold && !holds.wait && !holds.wasHeld;
     findings.push(
       ...inspection.findings,
       ...[stackFinding, hold && holdFinding(hold)].filter((one) => one !== undefined),
+      ...waitFindings(holds, beginning, config),
     );
-    if (resumesAt !== undefined && isEnforcing && wanted.length > 0) {
-      findings.push(requestFinding('erasure-resumes', { at: reportTime(resumesAt) }));
-    }
 
     const isInterim = own.every(([, one]) => one.isClean && one.quietSince && !mayBeLast(one, lagSeconds, startedAt));
     const cleanAt = Math.min(...own.map(([, one]) => one.cleanAt ?? -Infinity));
@@ -82,23 +74,15 @@ export async function beginErasure(
     const requests = Object.fromEntries([...others, ...own]);
     return {
       ...nothing,
-      erasures: {
-        ...earlier,
-        isAbsent,
-        isHeld,
-        wasHeld,
-        liftedAt,
-        lagSeconds,
-        copies: [...inspection.copies],
-        requests,
-      },
+      erasures: { ...earlier, ...holds, isAbsent, lagSeconds, copies: [...inspection.copies], requests },
       requests: own.map(([id]) => id),
       inWorkFiles: own.filter(([, { quietSince = -Infinity }]) => oldestAt < quietSince).map(([id]) => id),
       findings,
       progress: { job, inspection, phases: [] },
     };
   } catch (error) {
-    return { ...nothing, findings: [...findings, endedBy(error)] };
+    const erasures = damaged === undefined ? earlier : { ...earlier, wasHeld: true };
+    return { ...nothing, erasures, findings: [...findings, endedBy(error)] };
   }
 }
 
@@ -125,11 +109,10 @@ async function historiesOf(
   { requests: earlier = {} }: StoreHistory,
   identity: string | undefined,
 ): Promise<{ own: HistoryEntry[]; others: HistoryEntry[]; isAnyLost: boolean }> {
-  const { value: ledger } = await new RequestFiles(invocation).readLedger();
-  const open = new Map(ledger?.requests.map((entry) => [entry.id, entry]));
-  const isLost = (id: string): boolean => !earlier[id] && !!open.get(id)?.stores?.includes(files.target);
+  const open = new Map((await new RequestFiles(invocation).readEntries()).map((entry) => [entry.id, entry]));
+  const isLost = (id: string): boolean => !earlier[id] && open.get(id)?.histories?.[files.target] !== undefined;
   const own = wanted.map(({ id, attribute }): HistoryEntry => {
-    const known = earlier[id] ?? (isLost(id) ? { ...NO_LOOK, mayBeMore: true, wasLost: true } : NO_LOOK);
+    const known = historyOf(earlier[id], open.get(id)?.histories?.[files.target]);
     // A request that the ledger had lost is only very likely the one that this history is about.
     const history = open.get(id)?.receipt ? known : unwatched(known);
     return [id, identity === undefined ? history : onBasis(history, store, identity, attribute)];

@@ -3,16 +3,17 @@ import { STATE_PREFIX, type Run } from '../../../core/enforcer-protocol';
 import type { Finding } from '../../../core/finding';
 import { reportTime, type StoreKind } from '../../../core/report';
 import { mapConcurrently } from '../../../engine/concurrency';
-import { overviewKey, type ErasureOverview, type Receipt } from '../../../reports/receipt';
-import { placeOf } from '../../../reports/wording';
+import { overviewKey, type ErasureOverview } from '../../../reports/receipt';
 import { JsonBucket } from '../json-bucket';
 import { releaseIfEnded } from '../lock';
 import { enforcerOf, runId, type Invocation } from '../run';
 import { TargetFiles } from '../target-files';
-import { writeOutcome, type ErasureOutcome } from './outcome';
-import { digestOf, receiptOf, refusalOf, writeReceipt, type KnownStore } from './receipts';
+import { holdNotes, requestFindings, storeFindings } from './news';
+import { writeOutcome } from './outcome';
+import { digestOf, receiptOf, writeReceipt, type KnownStore } from './receipts';
 import { nameOf, RequestFiles, type Entry } from './request-files';
 import { requestFinding } from './rules';
+import { openBases } from './store-history';
 
 const CONCURRENT_CALLS = 8;
 /** Keeps the overview and a message small when one fault is true of every request. */
@@ -22,22 +23,23 @@ const MAX_FINDINGS = 200;
  * Ends a run's work on requests: the receipts, the findings, the ledger, and then the files of the closed requests.
  *
  * In this order, no identifier goes before its last receipt is written, and a crash at any point can be repeated.
+ * With no ledger it writes nothing, so the run's message says that the requests were not worked on.
  */
 export async function closeRequests(invocation: Invocation, run: Run): Promise<void> {
   const { s3, config, clock } = invocation;
   const files = new RequestFiles(invocation);
   await files.claimReceipts(run);
-  const stores = await knownStores(invocation, run);
+  const first = await files.readLedger();
+  const stores = await knownStores(invocation, run, first.value?.requests ?? []);
   const ofStores = new Set(stores.flatMap(({ history }) => history.findings ?? []));
-  for (let isFirst = true; ; isFirst = false) {
-    const ledger = await files.readLedger();
-    const { requests = [], waiting = 0 } = { ...ledger.value };
+  for (let ledger = first; ledger.value; ledger = await files.readLedger()) {
+    const { requests, waiting } = ledger.value;
     const open = requests
       .filter(({ isClosed }) => !isClosed)
       .map((entry) => ({ entry, receipt: receiptOf(invocation, run, entry, stores) }));
     const digests = new Map(open.map(({ entry, receipt }) => [entry, digestOf(receipt)]));
     // Writes are most of what a request costs. After a conflict, the ledger may not say which run wrote last.
-    const changed = open.filter(({ entry }) => !isFirst || digests.get(entry) !== entry.receipt);
+    const changed = open.filter(({ entry }) => ledger !== first || digests.get(entry) !== entry.receipt);
     await mapConcurrently(changed, CONCURRENT_CALLS, ({ receipt }) => writeReceipt(invocation, receipt));
 
     const isClosing = ({ entry, receipt }: (typeof open)[number]): boolean =>
@@ -48,7 +50,7 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
       ...stores.flatMap((store) => storeFindings(store)),
       ...staying.flatMap(({ entry, receipt }) => requestFindings(invocation, entry, receipt, ofStores)),
     ].filter(({ level }) => level !== 'note');
-    const shown = findings.slice(0, MAX_FINDINGS);
+    const shown = [...findings, ...stores.flatMap((store) => holdNotes(store, config))].slice(0, MAX_FINDINGS);
     const completed = open.flatMap(({ receipt }) => (receipt?.status === 'complete' ? [receipt.reference] : []));
 
     const { name: Enforcer } = enforcerOf(run);
@@ -59,28 +61,26 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
       findings: shown.map(({ rule, level, details, text, fix }) => ({ rule, level, details, text, fix })),
     };
     await new JsonBucket(s3, config.reportBucket).write(overviewKey(Enforcer), overview);
-    const stillOpen = staying.map(({ entry: { id, reference, receivedAt, identifiers } }) => ({
-      id,
-      reference,
-      receivedAt,
-      identifiers,
-    }));
-    await writeOutcome(invocation, { runId: runId(run), findings: shown, completed, open: stillOpen });
+    await writeOutcome(invocation, { runId: runId(run), findings: shown, completed });
     invocation.publish({ Enforcer }, { Findings: findings.length });
 
     const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));
     const after = requests.map((entry) => ({
       ...entry,
       receipt: digests.get(entry) ?? entry.receipt,
-      stores: stores
-        .filter(({ key, history }) => history.requests?.[entry.id] || entry.stores?.includes(key))
-        .map(({ key }) => key),
+      histories: { ...entry.histories, ...historiesOf(entry, stores) },
       isClosed: entry.isClosed || closing.has(entry),
     }));
-    if (open.length > 0 && !(await files.replaceLedger(ledger, { requests: after, waiting }))) continue;
-    await files.removeBatches(run);
-    return removeClosed(files);
+    if (open.length === 0 || (await files.replaceLedger(ledger, { requests: after, waiting }))) break;
   }
+  await files.removeBatches(run);
+  await removeClosed(files);
+}
+
+function historiesOf({ id }: Entry, stores: readonly KnownStore[]): Entry['histories'] {
+  return Object.fromEntries(
+    stores.flatMap(({ key, history: { requests = {} } }) => (requests[id] ? [[key, openBases(requests[id])]] : [])),
+  );
 }
 
 /** An entry has its file's key, so it goes too. A file with the same key and contents may be a new request. */
@@ -96,10 +96,10 @@ async function removeClosed(files: RequestFiles): Promise<void> {
   await files.replaceLedger(ledger, { requests: requests.filter(({ isClosed }) => !isClosed), waiting });
 }
 
-async function knownStores(invocation: Invocation, run: Run): Promise<KnownStore[]> {
+async function knownStores(invocation: Invocation, run: Run, entries: readonly Entry[]): Promise<KnownStore[]> {
   const { s3, config } = invocation;
   const targets = new Map(config.erasure?.targets.map((target) => [erasureKey(target), target]));
-  const keys = new Set(targets.keys());
+  const keys = new Set([...targets.keys(), ...entries.flatMap((entry) => entry.targets ?? [])]);
   for await (const page of new JsonBucket(s3, config.workBucket).list(STATE_PREFIX + ERASE_PREFIX)) {
     for (const key of page) if (key.endsWith('.json')) keys.add(key.slice(STATE_PREFIX.length, -'.json'.length));
   }
@@ -128,38 +128,4 @@ async function knownStores(invocation: Invocation, run: Run): Promise<KnownStore
 function missedFinding(holder: Run | undefined, run: Run): Finding {
   const isBusy = holder !== undefined && runId(holder) !== runId(run);
   return requestFinding('erasure-not-run', {}, isBusy ? 'note' : undefined);
-}
-
-/** Said once, and not for each request. */
-function storeFindings({ store, name, subjects, history }: KnownStore): ErasureOutcome['findings'] {
-  const findings = Object.keys(subjects).length > 0 ? (history.findings ?? []) : [];
-  const place = placeOf({ name, store });
-  return findings.map((finding) => ({ ...finding, text: `${place}: ${finding.text}`, about: `${store}/${name}` }));
-}
-
-function requestFindings(
-  invocation: Invocation,
-  entry: Entry,
-  receipt: Receipt | undefined,
-  said: ReadonlySet<Finding>,
-): ErasureOutcome['findings'] {
-  if (!receipt) return [{ ...refusalOf(invocation, entry), about: entry.id }];
-  const { reference } = receipt;
-  const ofStores = receipt.stores.flatMap(({ store, name, findings }) =>
-    findings
-      .filter((finding) => !said.has(finding))
-      .map((finding) => ({
-        ...finding,
-        text: `${reference}, ${placeOf({ name, store })}: ${finding.text}`,
-        about: `${entry.id}/${store}/${name}`,
-        reference,
-      })),
-  );
-  const own = receipt.findings.map((one) => ({
-    ...one,
-    text: `${reference}: ${one.text}`,
-    about: entry.id,
-    reference,
-  }));
-  return [...own, ...ofStores];
 }

@@ -1,39 +1,83 @@
 import { targetKey, type EnforcerConfig, type ErasureTarget } from '../../../core/enforcer-config';
 import type { Run } from '../../../core/enforcer-protocol';
+import type { Finding } from '../../../core/finding';
+import { reportTime } from '../../../core/report';
 import type { ErasureInspection } from '../../../operations/erase/job';
+import { whenAllWereTold } from '../messages/sent-messages';
 import type { Invocation } from '../run';
 import { TargetFiles } from '../target-files';
+import { endOfWait, goOnWaiting, newWait, type NoticeLookup } from '../waiting-period';
+import { aboutStore, nameOfNews } from './outcome';
+import { requestFinding } from './rules';
 import type { StoreHistory } from './store-history';
 
-type Holds = Pick<StoreHistory, 'isHeld' | 'wasHeld' | 'liftedAt'>;
+export type Holds = Pick<StoreHistory, 'isHeld' | 'wasHeld' | 'wait' | 'tagsReadAt'>;
 
-/** As for a limit, the run that first sees a hold gone only warns. Someone may have removed its tag by mistake. */
-export function holdsAt(
-  earlier: Holds,
-  { identity, hold }: ErasureInspection,
-  now: number,
-  { mode, waitingPeriodSeconds }: EnforcerConfig,
-): Holds & { resumesAt?: number } {
-  // The tags of a store that can't be used may not have been read.
-  if (identity === undefined) return earlier;
-  if (hold) return { isHeld: true };
-  const isLifted = earlier.isHeld || earlier.wasHeld;
-  const liftedAt = isLifted ? now : earlier.liftedAt;
-  const resumesAt = Number(liftedAt) + waitingPeriodSeconds * 1_000;
-  if (!isLifted && !(now < resumesAt)) return {};
-  // Nobody is warned in REPORT_ONLY mode, so that time doesn't count.
-  return mode === 'ENFORCE' ? { liftedAt, resumesAt } : { wasHeld: true };
+/** The start of a run in one store. */
+export interface Beginning {
+  readonly run: Run;
+  readonly target: ErasureTarget;
+  readonly inspection: ErasureInspection;
+  readonly now: number;
+  /** How many requests the run looks for. */
+  readonly requests: number;
+  /** Whether a history has gone, which may have had a hold. */
+  readonly hasLostHistory: boolean;
 }
 
-/** Whether the runs that keep the TTLs of a group or table have seen a hold, and not yet waited after it. */
-export async function wasHeldForTtl(
-  invocation: Invocation,
-  run: Run,
-  { store, name }: ErasureTarget,
-): Promise<boolean> {
-  for (const kind of store === 'table' ? [store] : (['online', 'offline'] as const)) {
-    const { value } = await new TargetFiles(invocation, targetKey({ store: kind, name }), run).readState();
-    if (value?.history.wasHeld) return true;
+/** What changes in the history. As a limit does, erasures wait after a hold, since its tag may have gone by mistake. */
+export async function holdsAt(invocation: Invocation, earlier: Holds, beginning: Beginning): Promise<Holds> {
+  const { config } = invocation;
+  const { inspection, now, requests, hasLostHistory } = beginning;
+  // The tags of a store that can't be used may not have been read.
+  if (inspection.identity === undefined) return { wasHeld: earlier.wasHeld || hasLostHistory };
+  const free = { isHeld: undefined, wasHeld: undefined, wait: undefined, tagsReadAt: now };
+  if (inspection.hold) return { ...free, isHeld: true };
+
+  const isLifted =
+    earlier.isHeld ||
+    earlier.wasHeld ||
+    hasLostHistory ||
+    (await wasHeldForTtl(invocation, beginning, earlier.tagsReadAt));
+  if (!isLifted && !earlier.wait) return free;
+  // Nobody is warned then, so that time doesn't count.
+  if (config.mode !== 'ENFORCE' || requests === 0) return { ...free, wasHeld: true };
+  const wait = isLifted ? undefined : await goOnWaiting(earlier.wait, config, noticeLookup(invocation, beginning));
+  const isOver = wait && now >= (endOfWait(wait, config) ?? Infinity);
+  return isOver ? free : { ...free, wait: wait ?? newWait(now, config) };
+}
+
+/** What a run says about the wait after a hold. */
+export function waitFindings(
+  { wait, wasHeld }: Holds,
+  { now, requests }: Beginning,
+  config: EnforcerConfig,
+): Finding[] {
+  if (!wait) return wasHeld ? [requestFinding('erasure-will-wait', {})] : [];
+  // A notice that has not been accepted follows at the end of this run.
+  const at = reportTime(endOfWait(wait, config) ?? now + config.waitingPeriodSeconds * 1_000);
+  return [requestFinding('erasure-resumes', { at, count: requests })];
+}
+
+function noticeLookup({ s3, config }: Invocation, { target }: Beginning): NoticeLookup {
+  return ({ at }) => {
+    const name = nameOfNews({ rule: 'erasure-resumes', about: aboutStore(target, [at]) });
+    return whenAllWereTold(s3, config, ({ erasures }) => erasures?.[name]);
+  };
+}
+
+/** Whether a run that keeps a TTL of the group or table has seen a hold since then. */
+async function wasHeldForTtl(invocation: Invocation, { run, target }: Beginning, since = 0): Promise<boolean> {
+  for (const key of ttlKeysOf(target)) {
+    const { value } = await new TargetFiles(invocation, key, run).readState();
+    if (Number(value?.history.heldAt) >= since) return true;
   }
   return false;
+}
+
+/** The keys that the group or table has as a target with a limit. A hold is on both stores of a group. */
+export function ttlKeysOf({ store, name }: Pick<ErasureTarget, 'store' | 'name'>): string[] {
+  return (store === 'table' ? [store] : (['online', 'offline'] as const)).map((kind) =>
+    targetKey({ store: kind, name }),
+  );
 }

@@ -11,7 +11,7 @@ import { JsonBucket } from '../json-bucket';
 import { enforcerOf, runId, type Invocation } from '../run';
 import { RequestFiles, type Entry } from './request-files';
 import { requestFinding } from './rules';
-import { NO_LOOK, type RequestHistory, type StoreHistory } from './store-history';
+import { historyOf, type RequestHistory, type StoreHistory } from './store-history';
 
 /** A store that is a target now, or that has a history. */
 export interface KnownStore extends Pick<ErasureTarget, 'store' | 'name' | 'subjects'> {
@@ -82,16 +82,16 @@ export async function writeReceipt({ s3, config }: Invocation, receipt: Receipt 
 }
 
 function rowOf(invocation: Invocation, run: Run, entry: Entry, known: KnownStore): Row | undefined {
-  const { store, name, subjects, history } = known;
+  const { key, store, name, subjects, history } = known;
   const { subject = '' } = entry;
   const own = history.requests?.[entry.id];
   const isTarget = Object.hasOwn(subjects, subject) && entry.problem === undefined;
-  if (!own && (!isTarget || history.isAbsent)) return undefined;
+  if (!own && (history.isAbsent || !(isTarget || entry.targets?.includes(key)))) return undefined;
 
-  const request = own ?? NO_LOOK;
+  const request = historyOf(own, entry.histories?.[key]);
   const { found, erased, returns, lookedAt } = request;
   const ofLastBasis = isTarget ? standingInTarget(run, history, request) : standingAfterRemoval(request, subject);
-  const unfinished = Object.values(request.unfinished ?? {});
+  const unfinished = Object.values(own?.unfinished ?? {});
   const { isSettled, isClean, findings } = unfinished.length > 0 ? withUnfinished(ofLastBasis) : ofLastBasis;
   const left = request.left + sum(unfinished, Number);
   const isHeld = isTarget && history.isHeld && findings.every(({ level }) => level !== 'not-checked');
@@ -100,7 +100,8 @@ function rowOf(invocation: Invocation, run: Run, entry: Entry, known: KnownStore
     ...{ store, name, status: isHeld ? 'held' : ofLook },
     ...{ found, erased, mayBeMore: request.mayBeMore || undefined, left, returns },
     lookedAt: lookedAt === undefined ? undefined : reportTime(lookedAt),
-    findings,
+    // Nothing more is erased for a withdrawn request.
+    findings: findings.filter(({ rule }) => !entry.isWithdrawn || rule !== 'erasure-resumes'),
     outOfReach: [
       ...(history.copies ?? []),
       ...(isTarget ? [] : ['It stopped being a target while the request was open.']),

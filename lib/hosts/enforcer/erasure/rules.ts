@@ -1,6 +1,8 @@
-import { findingsOf, notChecked, problem, ruleOf, type Count } from '../../../core/finding';
+import { findingsOf, notChecked, note, problem, ruleOf, type Count } from '../../../core/finding';
 import { show } from '../../../core/problems';
 import { count as countOf } from '../../../core/words';
+
+const LIFTED = 'The last legal hold was lifted, or the state that would show one was lost.';
 
 export const REQUEST_RULES = {
   'erasure-request-refused': problem<{ receivedAt: string; uri: string; problem: string }>(
@@ -28,13 +30,16 @@ export const REQUEST_RULES = {
       fix: 'Check that no writer still sends their data. Once the request has closed, nothing looks for them.',
     }),
   ),
-  'erasure-resumes': problem<{ at: string }>(
+  'erasure-resumes': problem<Count<{ at: string }>>(
     'An erasure waits, because a legal hold was lifted, or the state that would show one was lost.',
-    ({ at }) => ({
-      text: `The last legal hold was lifted, or the state that would show one was lost. The first run after ${at} erases the people, and that can't be undone.`,
+    ({ at, count }) => ({
+      text: `${LIFTED} From ${at}, a run can erase the people of ${countOf(count, 'open request')}, and that can't be undone.`,
       fix: 'If that is right, do nothing. Otherwise place the hold again before that time.',
     }),
   ),
+  'erasure-will-wait': note('A legal hold has ended, and no run has warned of an erasure since.', () => ({
+    text: `${LIFTED} Before the enforcer erases anything there, its waiting period starts.`,
+  })),
   'erasure-work-files': notChecked(
     'The work files of an earlier run may still name the people.',
     'They go when that run has ended, or after 8 days at the latest.',
@@ -47,7 +52,7 @@ export const REQUEST_RULES = {
     }),
   ),
   'erasure-target-changed': notChecked(
-    'The people were found in an attribute or a folder that is no longer looked in, and may still be there.',
+    'The people may still be in an attribute or a folder that is no longer looked in.',
     'Change the subject back, or erase them there yourself. Then withdraw the request, and submit it again.',
   ),
   'erasure-no-subjects': problem<{ uri: string }>('Requests are open, but no target has subjects.', ({ uri }) => ({

@@ -4,7 +4,7 @@ import type { StoreKind } from '../../../core/report';
 import type { ErasureProgress } from '../../../operations/erase/job';
 import { unionOfSets } from '../../../operations/erase/position-set';
 import { UNITS, type ErasureSummary, type RequestResult } from '../../../operations/erase/summary';
-import { FINDING } from '../history';
+import { FINDING, WAIT } from '../history';
 import { requestFinding } from './rules';
 
 /** What all runs have done for one request in one store. Times are epoch milliseconds. */
@@ -13,7 +13,7 @@ const REQUEST_HISTORY = v.object({
   basis: v.optional(v.string()),
   /** Whether the people were ever found on that basis. */
   wasFound: v.optional(v.boolean()),
-  /** The earlier bases on which they were found, and not seen to be gone for good. Each has what was left. */
+  /** The earlier bases on which they may still be. Each has what was left. */
   unfinished: v.optional(v.record(v.string(), v.number())),
   /** Whether an earlier history was lost, so that the counts start at its loss. */
   wasLost: v.optional(v.boolean()),
@@ -43,10 +43,10 @@ export const STORE_HISTORY = v.object({
   runId: v.optional(v.string()),
   isAbsent: v.optional(v.boolean()),
   isHeld: v.optional(v.boolean()),
-  /** Set from the end of a hold until a run can warn of it. */
+  tagsReadAt: v.optional(v.number()),
+  /** Set from the end of a hold until a run can warn of an erasure. The `wait` starts then. */
   wasHeld: v.optional(v.boolean()),
-  /** When that run began. */
-  liftedAt: v.optional(v.number()),
+  wait: v.optional(WAIT),
   lagSeconds: v.optional(v.number()),
   knownAttributes: v.optional(v.array(v.string())),
   copies: v.optional(v.array(v.string())),
@@ -73,6 +73,23 @@ export interface Look {
   readonly now: number;
 }
 
+/** `bases` is what the ledger has of the history, which is all that is left if the store's state was lost. */
+export function historyOf(stored: RequestHistory | undefined, bases: readonly string[] | undefined): RequestHistory {
+  if (stored || !bases) return stored ?? NO_LOOK;
+  return { ...NO_LOOK, mayBeMore: true, wasLost: true, unfinished: Object.fromEntries(bases.map((one) => [one, 0])) };
+}
+
+/** The bases on which the people may still be. */
+export function openBases(history: RequestHistory): string[] {
+  return [...Object.keys(history.unfinished ?? {}), ...(mayHavePeople(history) ? [String(history.basis)] : [])];
+}
+
+/** A basis can be given up if nobody was ever on it, as with a misspelled attribute, or if the people are gone for good. */
+function mayHavePeople({ basis, isSettled, wasFound, isClean, findings }: RequestHistory): boolean {
+  const isUnused = findings.length > 0 && findings.every(({ rule }) => rule === 'erasure-attribute-unseen');
+  return basis !== undefined && !isSettled && (wasFound === true || !(isClean || isUnused));
+}
+
 /** The history with its counts, and nothing that an earlier look has shown. */
 export function unwatched(history: RequestHistory): RequestHistory {
   return { ...history, cleanAt: undefined, isClean: undefined, quietSince: undefined, isSettled: undefined };
@@ -90,7 +107,7 @@ export function onBasis(
   const { found, erased, mayBeMore, wasLost, returns, seen, basis: last = '[]' } = history;
   const { [basis]: left, ...unfinished } = { ...history.unfinished };
   const isStillThere = store === 'offline' || (JSON.parse(last) as string[])[0] === identity;
-  if (history.wasFound && !history.isSettled && isStillThere) unfinished[last] = history.left;
+  if (mayHavePeople(history) && isStillThere) unfinished[last] = history.left;
   const counts = { found, erased, mayBeMore, wasLost, returns, seen, left: left ?? 0 };
   return { ...NO_LOOK, ...counts, basis, wasFound: left !== undefined, unfinished };
 }

@@ -2,6 +2,7 @@ import type { S3Client } from '@aws-sdk/client-s3';
 import * as v from 'valibot';
 import type { EnforcerConfig } from '../../../core/enforcer-config';
 import { STATE_PREFIX } from '../../../core/enforcer-protocol';
+import { ERASURE_NEWS } from '../erasure/outcome';
 import { JsonBucket } from '../json-bucket';
 import type { NoticeLookup } from '../waiting-period';
 
@@ -30,6 +31,8 @@ const TOPIC = v.object({
   targets: v.record(v.string(), TOLD),
   /** When each open finding about erasure requests was last sent. */
   erasures: v.optional(v.record(v.string(), v.number())),
+  /** What happened to erasure requests while the topic refused its messages. No later run would find it again. */
+  unsent: v.optional(ERASURE_NEWS),
 });
 const SENT_MESSAGES = v.object({ formatVersion: v.literal(1), topics: v.record(v.string(), TOPIC) });
 
@@ -42,11 +45,15 @@ export interface Message {
   readonly isUrgent: boolean;
 }
 
-/** Gives what is new to a topic, if anything is, and what the topic knows once SNS has accepted that. */
+/** Gives what is new to a topic, if anything is, and what to remember once SNS has accepted or refused that. */
 export type Draft = (
   before: TopicRecord,
   now: number,
-) => { readonly message?: Message; readonly toldAt: (time: number) => Partial<TopicRecord> };
+) => {
+  readonly message?: Message;
+  readonly toldAt: (time: number) => Partial<TopicRecord>;
+  readonly ifRefused?: Partial<TopicRecord>;
+};
 
 /** By the topic's ARN. If the file is lost or damaged, everything that is still open is sent again. */
 export async function readSentMessages(s3: S3Client, config: EnforcerConfig): Promise<Record<string, TopicRecord>> {
@@ -62,10 +69,20 @@ export function writeSentMessages(
 }
 
 export function noticeLookup(s3: S3Client, config: EnforcerConfig, target: string): NoticeLookup {
-  return async ({ at }) => {
-    const sent = await readSentMessages(s3, config);
-    const notices = (config.topics ?? []).map((topic) => sent[topic]?.targets[target]?.notice);
-    const latest = Math.max(...notices.map((notice) => (notice?.announcedAt === at ? notice.at : Infinity)));
-    return Number.isFinite(latest) ? latest : undefined;
-  };
+  return ({ at }) =>
+    whenAllWereTold(s3, config, ({ targets }) => {
+      const notice = targets[target]?.notice;
+      return notice?.announcedAt === at ? notice.at : undefined;
+    });
+}
+
+/** The latest of the topics' times. Undefined if one has none. */
+export async function whenAllWereTold(
+  s3: S3Client,
+  config: EnforcerConfig,
+  timeOf: (record: TopicRecord) => number | undefined,
+): Promise<number | undefined> {
+  const sent = await readSentMessages(s3, config);
+  const latest = Math.max(...(config.topics ?? []).map((topic) => (sent[topic] && timeOf(sent[topic])) ?? Infinity));
+  return Number.isFinite(latest) ? latest : undefined;
 }

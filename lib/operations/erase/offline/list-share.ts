@@ -2,6 +2,7 @@ import type { S3Client } from '@aws-sdk/client-s3';
 import { groupBy } from '../../../core/lists';
 import { DAY_MS } from '../../../core/time';
 import type { Pipeline } from '../../../engine/pipeline';
+import { mustStop } from '../../../engine/step';
 import type { OfflineStore } from '../../../stores/offline/inspect';
 import { listPage, type Version } from '../../../stores/offline/versions';
 import type { PendingFolder } from '../../../stores/offline/walk';
@@ -44,8 +45,9 @@ export async function* listShare(
 
     // A listing that goes on after a key would leave out the folders before that key.
     for (const [key, versions] of folder.byFolder ? [] : objects) {
-      if (!(await pipeline.waitForTurn(0))) return;
       yield { objects: [versions], cursor: [{ ...folder, after: key }, ...rest] };
+      // Only after an object, because the listing can take a whole step.
+      if (mustStop(pipeline.context)) return;
     }
     pending = [...opened, ...(page.next === undefined ? [] : [{ ...folder, after: page.next }]), ...rest];
     const together = folder.byFolder ? objects.map(([, versions]) => versions) : [];

@@ -98,10 +98,10 @@ export class SegmentStep {
   }
 
   /** False if the step has to end before the next call may be made. */
-  private async waitForCapacity(seconds: number): Promise<boolean> {
-    if (mustStop(this.context) || this.limiter.freeAt >= this.context.deadline) return false;
+  private async waitForCapacity(seconds: number, context = this.context): Promise<boolean> {
+    if (mustStop(context) || this.limiter.freeAt >= context.deadline) return false;
     await this.limiter.take(seconds);
-    return !mustStop(this.context);
+    return !mustStop(context);
   }
 
   /** False if the step had to end in the middle of the page. */
@@ -171,10 +171,14 @@ export class SegmentStep {
     const errors: unknown[] = [];
     const writes = { ...NO_WRITES };
     let handled = items.length;
-    const mayWrite = async (): Promise<boolean> => (await this.waitForCapacity(1 / this.writeRate)) && !errors.length;
+    // A read can take a whole step. With no write after it, every step would read the same page.
+    const contextOf = (item: Item): StepContext =>
+      item === toWrite[0] ? { ...this.context, deadline: Infinity } : this.context;
+    const mayWrite = async (item: Item): Promise<boolean> =>
+      (await this.waitForCapacity(1 / this.writeRate, contextOf(item))) && !errors.length;
     async function* paced(): AsyncGenerator<Item> {
       for (const item of toWrite) {
-        if (!(await mayWrite())) return void (handled = items.indexOf(item));
+        if (!(await mayWrite(item))) return void (handled = items.indexOf(item));
         yield item;
       }
     }
