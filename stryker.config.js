@@ -59,18 +59,18 @@ const AREAS = {
   },
   erase: {
     files: [`${ERASE}/!(online-delete|rules|table)`, 'stores/table/subject-items'],
-    tests: ['erase/{online,table,glue-format,iceberg}{,-*}'],
+    tests: ['erase/{online,table,glue-format,iceberg,steps,summary}{,-*}'],
   },
   'erase-offline': {
     files: [`${ERASE}/offline/!(rewrite-file)`, 'stores/offline/{identifier-tables,manifest-bounds,objects}'],
-    tests: ['erase/{glue-format,iceberg}{,-*}'],
+    tests: ['erase/{glue-format,iceberg,offline}{,-*}'],
   },
   'erase-requests': {
     files: [`${ENFORCER}/erasure/!(rules)`, `${ENFORCER}/messages/erasure-draft`],
     tests: ['hosts/erasure/*'],
   },
   'erase-ids': { files: ['cli/erase/identifier-file'], tests: ['erase/identifier-file'] },
-  parquet: { files: ['stores/offline/parquet/*'], tests: ['operations/parquet-*'] },
+  parquet: { files: ['stores/offline/parquet/*'], tests: ['operations/parquet-{damage,find,rewrite}'] },
 };
 
 const area = AREAS[process.env.AREA];

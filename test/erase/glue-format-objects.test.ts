@@ -1,6 +1,8 @@
-import { Objects } from '../../lib/stores/offline/objects';
+import { callError } from '../../lib/engine/errors';
+import { Objects, withoutKey } from '../../lib/stores/offline/objects';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';
+import { awsError } from '../support/in-process';
 
 // Without versioning, only If-Match tells a reader that a file is no longer the one that was listed.
 
@@ -28,4 +30,24 @@ test('two ranges of a large file are never from two different files', async () =
   expect([...new Uint8Array(await source.slice(0, 2))]).toEqual([1, 1]);
   write(2);
   await expect(source.slice(2, 4)).rejects.toMatchObject({ name: 'PreconditionFailed' });
+});
+
+test('a download that breaks off is an outage, and no fault of the file', async () => {
+  const Body = { transformToByteArray: () => Promise.reject(new Error('aborted')) };
+  const s3: any = { send: async () => ({ Body }), config: { region: async () => 'us-east-1' } };
+  await expect(new Objects(s3, 'lake').readCurrent('file', 'etag')).rejects.toMatchObject({
+    kind: 'unavailable',
+    call: { action: 's3:GetObject', region: 'us-east-1' },
+  });
+});
+
+test.each([
+  [
+    "S3's message about a read is left out, since it can quote the key",
+    awsError('AccessDenied', 403, 'ann'),
+    /left out/,
+  ],
+  ['one from this machine is kept', Object.assign(new Error('timed out'), { $metadata: {} }), /timed out/],
+])('%s', (_, cause, message) => {
+  expect(() => withoutKey(callError(cause, { action: 's3:GetObject', region: 'us-east-1' }))).toThrow(message);
 });

@@ -134,6 +134,16 @@ test("the new version has the old one's key, storage class, tags and metadata", 
   expect([bucket.current(key)!.settings, await currentRows(bucket)]).toEqual([settings, [row('bob')]]);
 });
 
+test.each([
+  [{ ServerSideEncryption: 'aws:kms' }, false],
+  [{ ServerSideEncryption: 'AES256' }, undefined],
+])("with %j, the bucket's present default for a bucket key does not apply", async (settings, BucketKeyEnabled) => {
+  const { put, erase, changes } = filesScene();
+  Object.assign(put(HOUR, ['ann', 'bob']), { settings });
+  await erase(['ann']);
+  expect(changes()[0]!.input).toMatchObject({ BucketKeyEnabled });
+});
+
 describe('beside another writer', () => {
   const once = (s3: any, wanted: string, act: () => unknown) =>
     (s3.beforeCall = (operation: string) => operation === wanted && ((s3.beforeCall = undefined), act()));
@@ -143,6 +153,21 @@ describe('beside another writer', () => {
     put(HOUR, ['ann', 'bob']);
     once(s3, 'PutObject', () => put(HOUR, ['ann', 'bob', 'cyd']));
     expect([(await erase(['ann'])).isClean, await ids()]).toEqual([true, ['bob', 'cyd']]);
+  });
+
+  test('a write that meets another in progress is made again', async () => {
+    const { put, erase, s3, ids } = filesScene();
+    put(HOUR, ['ann', 'bob']);
+    once(s3, 'PutObject', () => Promise.reject(awsError('ConditionalRequestConflict', 409)));
+    expect([(await erase(['ann'])).isClean, await ids()]).toEqual([true, ['bob']]);
+  });
+
+  test('a file that keeps changing is read four times, and is then not a pass', async () => {
+    const { bucket, erase, s3 } = filesScene();
+    bucket.put(`${ROOT}a.parquet`, 'rows');
+    s3.beforeCall = (operation) => operation === 'GetObject' && Promise.reject(awsError('NoSuchVersion', 404));
+    expect((await erase(['ann'])).text).toContain("1 file in the group's folder (NoSuchVersion for s3:GetObject)");
+    expect(s3.calls.filter(({ operation }) => operation === 'GetObject')).toHaveLength(4);
   });
 
   test('a file with no row left is not deleted if it has been replaced', async () => {
@@ -237,6 +262,26 @@ describe('it is not complete', () => {
   });
 });
 
+test('an outage ends the run, and is not put down to a file', async () => {
+  const { put, erase, s3 } = filesScene();
+  put(HOUR, ['ann']);
+  s3.beforeCall = (operation) => operation === 'GetObject' && Promise.reject(awsError('InternalError', 500));
+  await expect(erase(['ann'], { stepMs: Infinity })).rejects.toMatchObject({ name: 'InternalError' });
+});
+
+test("a file with no identifier column is not the group's, whatever other subject it has", async () => {
+  const { bucket, erase } = filesScene();
+  bucket.put(glueKey(HOUR), parquetOf([{ friend: 'ann' }]));
+  expect((await erase(['ann'], {}, ['user_id', 'Friend'])).text).toContain('no column');
+});
+
+test('a small file takes one read, and only its noncurrent versions count as old', async () => {
+  const { put, erase, s3 } = filesScene(VERSIONED);
+  for (const other of ['bob', 'cyd']) put(HOUR, ['ann', other]);
+  expect((await erase(['ann'], { erases: false })).oldVersions).toBe(1);
+  expect(s3.calls.filter(({ input }) => input.Key).map(({ input }) => input.Range)).toEqual([undefined, undefined]);
+});
+
 test('a large file is read in ranges, and rewritten', async () => {
   const { bucket, erase, ids, s3 } = filesScene();
   bucket.put(
@@ -252,8 +297,18 @@ test("empty markers, checksums and Athena's results are no data", async () => {
   bucket.put(`${ROOT}g.txt`, '');
   bucket.put(glueKey(HOUR, '.part-0.parquet.crc'), 'crc');
   bucket.put(`${ROOT}athena-results/1.csv`, 'rows\n1');
+  bucket.put(`${ROOT}metadata/1.metadata.json.gz`, 'paths');
   expect(await erase(['ann'])).toMatchObject({ isClean: true, wasAbsent: true, read: 0 });
 });
+
+test.each(['metadata/1.metadata.json.parquet', 'metadata/1.avro.parquet', 'data/.a.crc.parquet', 'data/a.crc'])(
+  'but %s is',
+  async (path) => {
+    const { bucket, erase } = filesScene();
+    bucket.put(ROOT + path, parquetOf([row('ann')]));
+    expect((await erase(['ann'])).erased).toBe(1);
+  },
+);
 
 describe('identifiers match exactly', () => {
   test('as text', async () => {

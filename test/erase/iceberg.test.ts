@@ -1,5 +1,9 @@
-import { DAY_MS, ROOT } from '../operations/offline-scene';
+import { MAX_BYTES } from '../../lib/stores/offline/iceberg-metadata';
+import { DAY_MS, ROOT, URI } from '../operations/offline-scene';
 import { failed } from '../support/fake-athena';
+import { REAL_FILES } from '../support/fake-iceberg-avro';
+import { parquetOf } from '../support/parquet';
+import { lastOf } from '../support/steps';
 import { icebergFilesScene } from './scene';
 
 const ID = "o'brien@example.com\n\\N";
@@ -99,10 +103,25 @@ describe('a manifest that still names the person', () => {
     expect(await erase([customer(9)])).toMatchObject({ isClean: true, wasAbsent: true });
   });
 
-  test('cannot be ruled out if it is unreadable', async () => {
+  test.each([
+    ['unreadable', 11, 'not a manifest'],
+    ['too large', MAX_BYTES + 1, 'too large'],
+  ])('cannot be ruled out if it is %s', async (_, size, text) => {
     const { bucket, erase } = icebergFilesScene();
-    bucket.put(`${ROOT}metadata/9-m0.avro`, 'other bytes');
-    expect(await erase(['ann'])).toMatchObject({ isClean: false, rules: ['erasure-not-read'] });
+    bucket.put(`${ROOT}metadata/9-m0.avro`, 'other bytes').body = Buffer.alloc(size);
+    expect(await erase(['ann'])).toMatchObject({ rules: ['erasure-not-read'], text: expect.stringContaining(text) });
+  });
+
+  test.each([
+    ['a file in use has the same start', 'customer-0000000-2', true],
+    ['the files in use start otherwise', 'another-customer-2', false],
+  ])('by the start of a file that has gone, if %s', async (_, other, isClean) => {
+    const { bucket, erase } = icebergFilesScene();
+    const entry = (id: string, isDeleted: boolean) => ({ uri: `${URI}data/${id}`, rows: [{ id }], isDeleted }) as any;
+    const manifest = REAL_FILES.manifest([entry('customer-0000000-1', true), entry(other, false)]);
+    bucket.put(`${ROOT}metadata/9-m0.avro`, manifest);
+    expect((await erase(['customer-0000000-1'], { erases: false })).isClean).toBe(isClean);
+    expect((await erase(['customer-0000000-1'], { erases: false }, ['Friend'])).isClean).toBe(true);
   });
 });
 
@@ -149,4 +168,72 @@ test('a table of identifiers that a killed run left is found, and removed', asyn
     1,
     other,
   ]);
+});
+
+test('a file with no date in its path gets a DELETE for all months', async () => {
+  const { bucket, append, erase, athena } = icebergFilesScene();
+  append('2027-03-01', 'bob');
+  bucket.put(`${ROOT}data/moved.parquet`, parquetOf([{ user_id: 'ann' }]));
+  await erase(['ann']);
+  expect(athena.statements[1]).toMatch(/^DELETE FROM "g_1700000000" WHERE to_hex/);
+});
+
+test('the months go newest first, and each feature has a table of its own, in the Hive format for text', async () => {
+  const { append, erase, athena, clients } = icebergFilesScene();
+  for (const month of ['02', '03', '01']) append(`2027-${month}-01`, 'ann');
+  const send = jest.spyOn(clients.glue, 'send');
+  await erase(['ann'], {}, ['user_id', 'Friend']);
+  const tables = send.mock.calls.flatMap(([{ input }]: any[]) => input.TableInput ?? []);
+  expect([tables.length, new Set(tables.map(({ Name }) => Name)).size]).toEqual([2, 2]);
+  expect(athena.statements.slice(1, 4).map((sql) => /'(.{7})/.exec(sql)![1])).toEqual([
+    '2027-03',
+    '2027-02',
+    '2027-01',
+  ]);
+  expect(tables[0]).toMatchObject({
+    TableType: 'EXTERNAL_TABLE',
+    Parameters: { EXTERNAL: 'TRUE' },
+    StorageDescriptor: {
+      Columns: [{ Name: 'identifier', Type: 'string' }],
+      InputFormat: expect.stringMatching(/\.TextInputFormat$/),
+      OutputFormat: expect.stringMatching(/\.HiveIgnoreKeyTextOutputFormat$/),
+      SerdeInfo: { SerializationLibrary: expect.stringMatching(/\.LazySimpleSerDe$/) },
+    },
+  });
+});
+
+test('the identifiers stay while statements are left, over several steps, and are written once', async () => {
+  const { append, erase, athena, visible, changes } = icebergFilesScene();
+  append('2027-03-01', 'ann', 'bob');
+  athena.statementMs = 5_000;
+  await erase(['ann'], { stepMs: 2_000 });
+  expect([visible(), changes().filter(({ operation }) => operation === 'PutObject').length]).toEqual([['bob'], 1]);
+});
+
+test('a run that ends early cancels its statement, and removes the identifiers', async () => {
+  const { append, erase, athena, visible, bucket, clock } = icebergFilesScene();
+  append('2027-03-01', 'ann');
+  athena.statementMs = 5_000;
+  const afterStep = () => athena.statements.some((sql) => sql.startsWith('DELETE'));
+  const { progress, work } = await erase(['ann'], { stepMs: 2_000, afterStep });
+  await work.cancel(progress.phases[0].parts[0]);
+  expect(athena.textTables.size).toBe(1);
+  await work.cancel(progress.phases[1].parts[0]);
+  clock.advance(DAY_MS);
+  athena.catchUp();
+  expect([visible(), athena.textTables.size, bucket.keys().filter((key) => key.includes('identifiers'))]).toEqual([
+    ['ann'],
+    0,
+    [],
+  ]);
+});
+
+test('no statement starts if a hold was placed while its table was read', async () => {
+  const { athena, clock, append, erase } = icebergFilesScene();
+  append('2027-03-01', 'ann');
+  const { progress, work } = await erase(['ann'], { stopAt: 'erase' });
+  const context = { clock, deadline: Infinity, checkAgain: () => Promise.reject(new Error('Held.')) };
+  const [part] = progress.phases[1].parts;
+  await expect(lastOf(work.step(part, progress, context), part)).rejects.toThrow('Held.');
+  expect(athena.statements).toEqual([]);
 });

@@ -60,7 +60,7 @@ export async function runErasure(
   const text = first.findings.flatMap(({ text, fix = '' }) => [text, fix]).join(' ');
   if (/undefined|NaN|\[object/.test(text)) throw new Error(`A gap in ${text}`);
   const seen = positionsIn(first.seen).map((position) => lists[0]![position]);
-  return { ...summary, ...first, seen, text, rules: first.findings.map(({ rule }) => rule), progress };
+  return { ...summary, ...first, seen, text, rules: first.findings.map(({ rule }) => rule), progress, work };
 }
 
 export const row = (user_id: string | bigint, more = {}) => ({ user_id, email: `${user_id}@example.com`, ...more });
