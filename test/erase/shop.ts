@@ -1,6 +1,7 @@
 import type { Account } from '../support/account';
 import type { FakeBucket } from '../support/fake-bucket';
 import { S } from '../support/fake-table';
+import { setHold } from '../support/holds';
 import { parquetOf } from '../support/parquet';
 import { currentRows } from './scene';
 
@@ -57,10 +58,7 @@ export class Shop {
     );
   }
 
-  async hold(isHeld = true): Promise<void> {
-    const group: any = await this.account.store.call('DescribeFeatureGroup', { FeatureGroupName: 'sessions' });
-    const [ResourceArn, Key] = [group.FeatureGroupArn, 'cdk-feature-store-ttl:hold:LH-42'];
-    if (isHeld) await this.account.store.call('AddTags', { ResourceArn, Tags: [{ Key, Value: '' }] });
-    else await this.account.store.call('DeleteTags', { ResourceArn, TagKeys: [Key] });
+  hold(isHeld = true): Promise<void> {
+    return setHold(this.account, 'sessions', 'LH-42', isHeld);
   }
 }

@@ -1,5 +1,5 @@
 import type { Account } from '../support/account';
-import { ACCOUNT, REGION, type Resource, type ResourceType } from './types';
+import { ACCOUNT, REGION, type Properties, type Resource, type ResourceType } from './types';
 
 export const functionArn = ({ physicalId }: Resource) => `arn:aws:lambda:${REGION}:${ACCOUNT}:function:${physicalId}`;
 export const stateMachineArn = ({ physicalId }: Resource) =>
@@ -36,10 +36,18 @@ export const PLAIN_TYPES: Record<string, ResourceType> = {
 /** The types whose resources are doubles in `account`. */
 export function storeTypes(account: Pick<Account, 's3' | 'tables' | 'createTable'>): Record<string, ResourceType> {
   const { s3, tables } = account;
+  const setTags = ({ physicalId, properties }: Resource, before: Properties = {}) => {
+    const { tags } = tables.get(physicalId)!;
+    // A global table has its tags in each replica.
+    const tagsIn = (table: Properties) => (table.Replicas?.[0] ?? table).Tags ?? [];
+    for (const { Key } of tagsIn(before)) delete tags[Key];
+    for (const { Key, Value } of tagsIn(properties)) tags[Key] = Value;
+  };
   const table: ResourceType = {
     nameProperty: 'TableName',
     attributes: ({ physicalId }) => ({ Arn: `arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${physicalId}` }),
-    create: ({ physicalId, properties }) => void account.createTable(physicalId, properties),
+    create: (resource) => (account.createTable(resource.physicalId, resource.properties), setTags(resource)),
+    update: setTags,
     delete: ({ physicalId }) => void tables.delete(physicalId),
   };
   return {

@@ -147,7 +147,8 @@ test('a request remembers each target that has had its subject, unless it is ref
 describe('after the ledger is lost', () => {
   const COPY = 'state/ledger-copy.json';
 
-  async function idsAfter(change: object, losesLedger = true): Promise<boolean[]> {
+  /** For each of two equal requests: which of the earlier ids it gets. */
+  async function idsAfter(change: object, losesLedger = true): Promise<number[]> {
     scene.put('erasure/requests/twin', scene.read(scene.submit('a')));
     await read();
     const before = scene.entries.map(({ id }) => id);
@@ -157,22 +158,22 @@ describe('after the ledger is lost', () => {
     });
     scene.put(LEDGER, losesLedger ? 'damaged' : { formatVersion: 1, requests: [], waiting: 0 });
     await read();
-    return scene.entries.filter(({ key }) => key).map(({ id }, index) => id === before[index]);
+    return scene.entries.filter(({ key }) => key).map(({ id }) => before.indexOf(id));
   }
 
   test('each request gets its own id again', async () => {
-    expect([await idsAfter({}), scene.entries.length]).toEqual([[true, true], 2]);
+    expect([await idsAfter({}), scene.entries.length]).toEqual([[0, 1], 2]);
   });
 
   test.each([{ receivedAt: 0 }, { reference: 'b' }, { identifiers: 2 }])(
     'but not that of one with %j',
     async (other) => {
-      expect(await idsAfter(other)).toEqual([false, false]);
+      expect(await idsAfter(other)).toEqual([-1, -1]);
     },
   );
 
   test('and only then', async () => {
-    expect(await idsAfter({}, false)).toEqual([false, false]);
+    expect(await idsAfter({}, false)).toEqual([-1, -1]);
   });
 
   test('a request whose file has gone is withdrawn, and one that is not read yet is not', async () => {

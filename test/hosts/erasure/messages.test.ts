@@ -32,7 +32,7 @@ test('a message has the findings, the complete requests, and the command for the
 });
 
 test('a complete request is only information', async () => {
-  endWith([], ['DSAR-1']);
+  endWith([about('a', 'run-stopped')], ['DSAR-1']);
   expect(await draft()).toMatchObject({ isUrgent: false, body: expect.stringContaining('report --erasure=DSAR-1 ') });
 });
 

@@ -60,3 +60,7 @@ test('nor is one that has an identifier from a member with a wrong name', () => 
 test('the other members of a refused request do not hide its reference', () => {
   expect(parse({ reference: 'device 1', subject: 'device', identifiers: 'ann' }).reference).toBe('device 1');
 });
+
+test('over 1,000,000 identifiers are refused', () => {
+  expect(parse({ identifiers: [...Array(1_000_001).keys()] }).problem).toContain('over 1,000,000');
+});
