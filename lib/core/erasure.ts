@@ -8,6 +8,7 @@ export const MAX_IDENTIFIERS = 1_000_000;
 export const ERASURE_PREFIX = 'erasure/';
 export const REQUESTS_PREFIX = `${ERASURE_PREFIX}requests/`;
 export const LEDGER_KEY = `${ERASURE_PREFIX}ledger.json`;
+export const LEDGER_COPY_KEY = `${ERASURE_PREFIX}ledger-copy.json`;
 
 /** Where an enforcer writes receipts, in its report bucket. */
 export const RECEIPTS_PREFIX = 'receipts/';

@@ -4,7 +4,7 @@ import { retainedBucket } from '../cdk/retained-bucket';
 import type { Permission } from '../cdk/role-policies';
 import { REPORTS_PREFIX } from '../core/enforcer-config';
 import { DEPLOYED_LIMITS_KEY, STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX } from '../core/enforcer-protocol';
-import { ERASURE_PREFIX, LEDGER_KEY, RECEIPTS_PREFIX, REQUESTS_PREFIX } from '../core/erasure';
+import { ERASURE_PREFIX, LEDGER_COPY_KEY, LEDGER_KEY, RECEIPTS_PREFIX, REQUESTS_PREFIX } from '../core/erasure';
 import type { TtlEnforcerProps } from './props';
 
 /** The enforcer's bucket, and its access to the report bucket. */
@@ -37,10 +37,10 @@ export class Storage extends Construct {
     const { workBucket, reportBucket } = this;
     workBucket.addLifecycleRule({ prefix: ERASURE_PREFIX, noncurrentVersionExpiration: Duration.days(1) });
     workBucket.addLifecycleRule({ prefix: RECEIPTS_PREFIX, expiration: receiptRetention });
-    const [requests, ledger] = [`${REQUESTS_PREFIX}*`, LEDGER_KEY].map((key) => workBucket.arnForObjects(key));
+    const ledgers = [LEDGER_KEY, LEDGER_COPY_KEY].map((key) => workBucket.arnForObjects(key));
     return [
-      { actions: ['s3:DeleteObject', 's3:GetObject'], resources: [String(requests)] },
-      { actions: ['s3:GetObject', 's3:PutObject'], resources: [String(ledger)] },
+      { actions: ['s3:DeleteObject', 's3:GetObject'], resources: [workBucket.arnForObjects(`${REQUESTS_PREFIX}*`)] },
+      { actions: ['s3:GetObject', 's3:PutObject'], resources: ledgers },
       { actions: ['s3:PutObject'], resources: [reportBucket.arnForObjects(`${RECEIPTS_PREFIX}*`)] },
     ];
   }

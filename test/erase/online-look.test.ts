@@ -37,6 +37,13 @@ test.each<[string, (group: any) => unknown, object]>([
   expect([await erase(['ann']), calls]).toMatchObject([{ isClean: false, ...result }, []]);
 });
 
+test('a hold is seen even if the subject is misspelled', async () => {
+  const { store, erase } = await onlineScene();
+  const { FeatureGroupArn: ResourceArn }: any = await store.call('DescribeFeatureGroup', { FeatureGroupName: 'g' });
+  await store.call('AddTags', { ResourceArn, Tags: [{ Key: 'cdk-feature-store-ttl:hold:LH-42', Value: '' }] });
+  expect((await erase(['ann'], {}, ['onwer'])).progress.inspection.hold).toEqual({ references: ['LH-42'] });
+});
+
 test.each([
   [['id'], 3],
   [['owner'], 1],

@@ -80,7 +80,9 @@ async function forgetRemovedTargets(invocation: Invocation, run: Run): Promise<v
       const state = await files.readState();
       if (state.damage || (state.value?.history.identity !== undefined && !state.value.holder)) {
         await files.removeDueLists(Infinity);
-        await files.replaceState(state, { ...state.value, ...NEW_STATE, outcome: undefined });
+        // It may still be a target for erasures, which wait after a hold.
+        const history = { heldAt: state.value?.history.heldAt };
+        await files.replaceState(state, { ...state.value, ...NEW_STATE, history, outcome: undefined });
       }
     }
   }

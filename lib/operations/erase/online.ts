@@ -41,9 +41,9 @@ export class OnlineEraser implements Eraser<OnlineErasureInspection> {
     const nothing = { findings: [], copies: [], features: [], lagSeconds: 0 };
     if (unavailable === 'no-online-store') return { ...nothing, isAbsent: true };
     if (!described) return { ...nothing, findings: [onlineFinding('group-missing', {})] };
-    if (unavailable) return { ...nothing, findings: [onlineFinding('group-not-ready', { status })] };
+    if (unavailable) return { ...nothing, hold, findings: [onlineFinding('group-not-ready', { status })] };
     const { features, findings } = subjectFeatures(described, this.attributes);
-    if (findings.length > 0) return { ...nothing, findings };
+    if (findings.length > 0) return { ...nothing, hold, findings };
     // No read shows an expired record, which AWS keeps for a few days.
     return { ...nothing, identity, hold, capacity, group, features, lagSeconds: AWS_LAG_SECONDS };
   }

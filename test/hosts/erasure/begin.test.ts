@@ -66,7 +66,8 @@ test("each identifier is looked for only in its subject's attribute, and the bat
 });
 
 test('nobody is looked for in a store that the group lacks', async () => {
-  expect(await begin({ found: { isAbsent: true } })).toMatchObject({ requests: [], erasures: { isAbsent: true } });
+  const record = await begin({ found: { isAbsent: true, identity: undefined }, erasures: { wasHeld: true } });
+  expect(record).toMatchObject({ requests: [], rules: [], erasures: { isAbsent: true, wasHeld: undefined } });
 });
 
 test('an error is a finding, and the history stays, with the wait that a damaged state needs', async () => {
@@ -80,11 +81,19 @@ test('an error is a finding, and the history stays, with the wait that a damaged
   expect([record.requests, record.inWorkFiles, record.findings[0]!.details]).toEqual([[], [], { uri: 's3://b/state' }]);
 });
 
-test('a run whose ledger has gone keeps every history, and looks for nobody', async () => {
-  scene.bucket.delete('erasure/ledger.json');
+test('a run whose ledger and its copy have gone keeps every history, and looks for nobody', async () => {
+  scene.loseLedgers();
   const erasures = { requests: { other: WATCHED } };
   const record = await begin({ erasures });
   expect([record.job, record.erasures, record.rules]).toEqual([undefined, erasures, ['check-failed']]);
+});
+
+test('a hold is remembered, even if the run then fails or cannot use the store', async () => {
+  const HELD = { isHeld: true, heldAt: NOW, wait: undefined };
+  const erasures = { wait: { at: 7 } };
+  expect((await begin({ found: { ...HOLD, identity: undefined }, erasures })).erasures).toMatchObject(HELD);
+  scene.loseLedgers();
+  expect((await begin({ found: HOLD, erasures })).erasures).toEqual(HELD);
 });
 
 describe('a run only counts', () => {
@@ -195,17 +204,24 @@ describe('the wait after a hold', () => {
     const record = await begin({ erasures: { requests: { [a!]: WATCHED } } });
     expect(record).toMatchObject({ ...WAITS, erasures: { requests: { [a!]: WATCHED, [b!]: lost } } });
     expect(record.erasures.requests![b!]!.unfinished).toEqual({ earlier: 0 });
-    expect(await begin({ erasures: { requests: { [a!]: WATCHED, [b!]: WATCHED } } })).toMatchObject(ERASES);
+    expect(await begin({ erasures: { requests: record.erasures.requests } })).toMatchObject(ERASES);
+  });
+
+  test('also if that request is not looked for any more', async () => {
+    scene.editEntries({ histories: { [KEY]: [] } });
+    expect(await begin({ erasures: { requests: { [a!]: WATCHED, [b!]: WATCHED } } })).toMatchObject(WAITS);
   });
 
   test.each([
     ['table/carts', CARTS, false],
     ['online/sessions', SESSIONS, false],
     ['offline/sessions', SESSIONS, false],
+    ['erase/offline/sessions', SESSIONS, false],
+    ['erase/online/sessions', SESSIONS, true],
     ['online/carts', CARTS, true],
     ['table/sessions', SESSIONS, true],
-  ])('and the hold that the runs for the TTL saw on %s', async (key, target, erases) => {
-    scene.putState(key, { history: { heldAt: 7 } });
+  ])('and a hold in the state of %s', async (key, target, erases) => {
+    scene.putState(key, { [key.startsWith('erase') ? 'erasures' : 'history']: { heldAt: 7 } });
     expect((await begin({ target })).job.erases).toBe(erases);
   });
 
@@ -233,11 +249,11 @@ describe('a later look', () => {
     async (ofB) => expect((await after(ofB)).job.isInterim).toBe(false),
   );
 
-  test('starts again in a new store, or after the ledger was lost', async () => {
-    const FULL = { isInterim: false, cleanAt: undefined };
-    expect((await after({}, { found: { identity: 'second' } })).job).toMatchObject(FULL);
-    scene.editEntries({ receipt: undefined });
-    expect((await after({})).job).toMatchObject(FULL);
+  test('starts again in a new store', async () => {
+    expect((await after({}, { found: { identity: 'second' } })).job).toMatchObject({
+      isInterim: false,
+      cleanAt: undefined,
+    });
   });
 
   test('keeps the history of every open request, and of no closed one', async () => {

@@ -34,9 +34,13 @@ test('a complete request leaves only its receipt, and the others stay', async ()
   await look({ done: SETTLED, open: {} });
   await close();
   expect(scene.receipts().map(({ status }) => status)).toEqual(['complete', 'open']);
-  expect([scene.keys('erasure/'), scene.keys('work/')]).toEqual([[LEDGER, open], []]);
+  expect([scene.keys('erasure/'), scene.keys('work/')]).toEqual([['erasure/ledger-copy.json', LEDGER, open], []]);
   expect(scene.entries).toMatchObject([{ reference: 'open', histories: { [KEY]: [] }, isClosed: false }]);
-  expect(outcome()).toEqual({ runId: scene.id, findings: [], completed: ['done'] });
+  expect(outcome()).toEqual({
+    runId: scene.id,
+    findings: [],
+    events: [{ name: `complete ${scene.receipts()[0].id}`, at: scene.clock.now(), reference: 'done' }],
+  });
   expect(overview()).toEqual({ formatVersion: 1, updatedAt: '2027-01-01T00:00:02Z', open: 1, findings: [] });
   expect(scene.metrics).toEqual([{ Enforcer: 'E', Findings: 0 }]);
 });
@@ -47,7 +51,7 @@ test('a withdrawn request closes, also if it has no receipt, and is not called c
   for (const key of keys) scene.bucket.delete(key);
   await look({});
   await close();
-  expect([scene.receipts(), scene.entries, outcome().completed]).toMatchObject([[{ status: 'withdrawn' }], [], []]);
+  expect([scene.receipts(), scene.entries, outcome().events]).toMatchObject([[{ status: 'withdrawn' }], [], []]);
 });
 
 test('a crash before the file is deleted is made good with no second receipt', async () => {
@@ -89,12 +93,12 @@ test('with no request, the ledger is not written again', async () => {
   expect([scene.bucket.current(LEDGER) === ledger, overview().open]).toEqual([true, 0]);
 });
 
-test('if the ledger is lost during a run, nothing is written, and the identifiers still go', async () => {
+test('if the ledger and its copy are lost during a run, nothing is written, and the identifiers still go', async () => {
   scene.submit('a');
   await read();
-  scene.bucket.delete(LEDGER);
+  scene.loseLedgers();
   await close();
-  expect([scene.keys('state/'), scene.keys('work/')]).toEqual([['state/ledger-copy.json'], []]);
+  expect([scene.keys('state/'), scene.keys('work/')]).toEqual([[], []]);
 });
 
 test('the ledger remembers where the people may still be in each store that has had a history', async () => {
@@ -137,6 +141,37 @@ test.each([
   await close();
   expect([rulesOf(overview().findings), scene.metrics]).toMatchObject([rules, [{ Findings: 0 }]]);
   expect(outcome().findings[0]?.about).toBe(rules.length > 0 ? 'table/carts/A/B' : undefined);
+});
+
+describe('what is complete, and who came back', () => {
+  const events = () =>
+    outcome().events.map(({ reference, finding }: any) => `${reference} ${finding?.rule ?? 'complete'}`);
+
+  beforeEach(async () => {
+    for (const name of ['a', 'b']) scene.submit(name);
+    await look({ a: SETTLED, b: { findings: [finding('erasure-returned')] } });
+    await close();
+  });
+
+  test('is on record once, also if the step is repeated, and a return raises the alarm', async () => {
+    await close();
+    expect([events(), outcome().findings]).toEqual([['a complete', 'b erasure-returned'], []]);
+    expect(rulesOf(overview().findings)).toEqual(['erasure-returned']);
+  });
+
+  test.each([
+    [1, 7],
+    [5, 15],
+  ])('with a run every %i days is kept for %i days', async (interval, days) => {
+    scene.config.intervalSeconds = interval * 86_400;
+    const countAfter = async (wait: number) => (
+      scene.next(wait),
+      await look({ b: {} }),
+      await close(),
+      events().length
+    );
+    expect([await countAfter(days - 1), await countAfter(1)]).toEqual([2, 0]);
+  });
 });
 
 test('the notice of each wait has a name of its own', async () => {

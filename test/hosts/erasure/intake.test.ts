@@ -144,56 +144,19 @@ test('a request remembers each target that has had its subject, unless it is ref
   expect(scene.entries.map(({ targets }) => targets)).toEqual([['erase/table/carts', 'erase/table/orders'], []]);
 });
 
-describe('after the ledger is lost', () => {
-  const COPY = 'state/ledger-copy.json';
+test.each(['lost', 'damaged'])('a ledger that is %s is restored from its copy', async (how) => {
+  const key = scene.submit('a');
+  scene.submit('b');
+  await read();
+  const [a, b] = scene.entries;
+  scene.bucket.delete(key);
+  if (how === 'lost') scene.bucket.delete(LEDGER);
+  else scene.put(LEDGER, 'damaged');
+  expect([await read(), scene.entries]).toEqual([['ann'], [b, { ...a, isWithdrawn: true }]]);
+});
 
-  /** For each of two equal requests: which of the earlier ids it gets. */
-  async function idsAfter(change: object, losesLedger = true): Promise<number[]> {
-    scene.put('erasure/requests/twin', scene.read(scene.submit('a')));
-    await read();
-    const before = scene.entries.map(({ id }) => id);
-    scene.put(COPY, {
-      formatVersion: 1,
-      requests: scene.read(COPY).requests.map((one: any) => ({ ...one, ...change })),
-    });
-    scene.put(LEDGER, losesLedger ? 'damaged' : { formatVersion: 1, requests: [], waiting: 0 });
-    await read();
-    return scene.entries.filter(({ key }) => key).map(({ id }) => before.indexOf(id));
-  }
-
-  test('each request gets its own id again', async () => {
-    expect([await idsAfter({}), scene.entries.length]).toEqual([[0, 1], 2]);
-  });
-
-  test.each([{ receivedAt: 0 }, { reference: 'b' }, { identifiers: 2 }])(
-    'but not that of one with %j',
-    async (other) => {
-      expect(await idsAfter(other)).toEqual([-1, -1]);
-    },
-  );
-
-  test('and only then', async () => {
-    expect(await idsAfter({}, false)).toEqual([-1, -1]);
-  });
-
-  test('a request whose file has gone is withdrawn, and one that is not read yet is not', async () => {
-    const key = scene.submit('gone');
-    for (const name of ['large', 'waiting']) scene.submit(name);
-    await read();
-    for (const lost of [key, LEDGER]) scene.bucket.delete(lost);
-    listAs(100e6, 1);
-    await read();
-    expect(scene.entries).toMatchObject([{ reference: 'large' }, { reference: 'gone', isWithdrawn: true }]);
-  });
-
-  test("the copy has no closed request, and no file's key", async () => {
-    for (const name of ['closed', 'open']) scene.submit(name);
-    await read();
-    const [closed, open] = scene.entries;
-    await scene.files.replaceLedger({}, { requests: [{ ...closed, isClosed: true }, open], waiting: 0 });
-    const { id, receivedAt, targets } = open;
-    expect(scene.read(COPY).requests).toEqual([
-      { id, receivedAt, targets, reference: 'open', subject: 'user', identifiers: 1 },
-    ]);
-  });
+test('a write that lost to another does not reach the copy', async () => {
+  await read();
+  expect(await scene.files.replaceLedger({}, { requests: [], waiting: 7 })).toBe(false);
+  expect(scene.read('erasure/ledger-copy.json')).toEqual(scene.read(LEDGER));
 });

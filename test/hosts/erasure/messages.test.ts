@@ -6,15 +6,16 @@ const about = (name: string, rule = 'erasure-left', more = {}) => ({ ...finding(
 let scene: ScriptedRun;
 beforeEach(() => void (scene = new ScriptedRun()));
 
-function endWith(findings: object[], completed: string[] = []): void {
-  scene.put('state/erasures.json', { runId: scene.id, findings, completed });
+function endWith(findings: object[], completed: string[] = [], events: object[] = []): void {
+  const all = [...events, ...completed.map((reference) => ({ name: reference, at: 0, reference }))];
+  scene.put('state/erasures.json', { runId: scene.id, findings, events: all });
 }
 
 /** The message to a topic that knows `before`, and what the topic knows after it. */
 async function draft(before: object = {}, targets = TARGETS) {
   const now = scene.clock.now();
   const drafted = (await erasureDraft(scene.invocation, scene.run, targets))?.({ targets: {}, ...before }, now);
-  return drafted && { ...drafted.message, told: drafted.toldAt(now), ifRefused: drafted.ifRefused };
+  return drafted && { ...drafted.message, told: drafted.toldAt(now) };
 }
 
 test('a message has the findings, the complete requests, and the command for the first that needs someone', async () => {
@@ -62,25 +63,25 @@ test('a note is information, and is sent once', async () => {
   expect([first!.isUrgent, (await draft(first!.told))!.body]).toEqual([false, undefined]);
 });
 
-test('a step that is tried again does not repeat what is complete, but a later run can', async () => {
-  endWith([], ['DSAR-1']);
-  const { told } = (await draft())!;
-  const again = (await draft(told))!;
-  expect([again.body, again.told]).toEqual([undefined, told]);
-  scene.next();
-  endWith([], ['DSAR-1']);
-  expect((await draft(told))!.body).toContain('Complete: DSAR-1.');
+test('what is complete, and who came back, is sent once', async () => {
+  const returned = { name: 'returned', at: 0, reference: 'DSAR-2', finding: finding('erasure-returned') };
+  endWith([], ['DSAR-1'], [returned]);
+  const { body, told } = (await draft())!;
+  expect(body).toMatch(/\n\n- erasure-returned. .*\n- Complete: DSAR-1.\n[^]*--erasure=DSAR-2/);
+  scene.next(8);
+  endWith([], ['DSAR-1'], [returned]);
+  expect(await draft(told)).toEqual({ told });
 });
 
-test('a topic that refused learns later what was completed and who came back, and only once', async () => {
-  endWith([about('a', 'erasure-returned'), about('a')], ['DSAR-1']);
-  const retried = await draft((await draft())!.ifRefused);
-  expect(retried!.body!.match(/\[erasure-returned]|DSAR-1[,.]/g)).toEqual(['[erasure-returned]', 'DSAR-1.']);
-  scene.next();
-  endWith([], ['DSAR-2']);
-  const { body, told } = (await draft(retried!.ifRefused))!;
-  expect(body).toContain('\n\n- erasure-returned. [erasure-returned]\n- Complete: DSAR-1, DSAR-2.\n');
-  expect((await draft({ ...retried!.ifRefused, ...told }))!.body).toBeUndefined();
+test('the time of a notice outlasts the runs that fail, for a week', async () => {
+  endWith([about('a', 'erasure-resumes'), about('a')]);
+  const { told } = (await draft())!;
+  const namesAfter = async (days: number) => (
+    scene.next(days),
+    endWith([]),
+    Object.keys((await draft(told))!.told.erasures!)
+  );
+  expect([await namesAfter(6), await namesAfter(1)]).toEqual([['erasure-resumes a'], []]);
 });
 
 test('findings over 50 follow after the next run', async () => {
@@ -90,9 +91,9 @@ test('findings over 50 follow after the next run', async () => {
 });
 
 test.each([
-  ['never', () => {}],
-  ['in an earlier run', () => (endWith([], ['DSAR-1']), scene.next())],
-])('if the requests were last closed %s, the alarm is raised', async (_, prepare) => {
+  ['never', () => {}, false],
+  ['in an earlier run', () => (endWith([], ['DSAR-1']), scene.next()), true],
+])('if the requests were last closed %s, the alarm is raised', async (_, prepare, hasUntoldEvent) => {
   prepare();
   const { body, isUrgent } = (await draft())!;
   expect([isUrgent, body, scene.metrics]).toEqual([
@@ -100,7 +101,7 @@ test.each([
     expect.stringContaining('did not finish'),
     [{ Enforcer: 'E', Findings: 1 }],
   ]);
-  expect(body).not.toContain('Complete');
+  expect(body!.includes('Complete')).toBe(hasUntoldEvent);
 });
 
 test('an enforcer with no subjects says nothing, unless it has had some and requests are open', async () => {

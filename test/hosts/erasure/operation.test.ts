@@ -61,7 +61,6 @@ test('each request gets its own result, and only a look of this run settles it',
   const history = await end(workWith({ findings: [all], result: { ...LEFT, findings: [all, own] } }));
   expect(history).toMatchObject({
     runId: scene.id,
-    isHeld: false,
     copies: ['A stream.'],
     knownAttributes: ['user_id'],
   });
@@ -78,7 +77,11 @@ test('a run that was stopped, or that never looked, settles nothing', async () =
 test('a hold that stopped one part is on record, beside the failure of another', async () => {
   const [hold, failure] = [holdFinding({ references: ['LH-42'] }), finding('check-failed')];
   const parts = [failure, hold].map((stop) => ({ ...AT_WORK, stop }));
-  expect(await end(workWith({ parts }), failure)).toMatchObject({ isHeld: true, findings: [failure, hold] });
+  expect(await end(workWith({ parts }), failure)).toMatchObject({
+    isHeld: true,
+    heldAt: START,
+    findings: [failure, hold],
+  });
   expect((await end(workWith({ parts }), hold)).findings).toEqual([hold]);
   expect((await end(workWith({ record: { erasures: { isHeld: true } } }))).isHeld).toBe(true);
 });

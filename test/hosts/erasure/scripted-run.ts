@@ -103,6 +103,10 @@ export class ScriptedRun {
     this.put('erasure/ledger.json', { formatVersion: 1, requests, waiting: 0 });
   }
 
+  loseLedgers(): void {
+    for (const key of this.keys('erasure/ledger')) this.bucket.delete(key);
+  }
+
   receipts(): any[] {
     return this.keys('receipts/E/').map((key) => this.read(key));
   }

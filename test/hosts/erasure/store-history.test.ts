@@ -1,4 +1,4 @@
-import { afterLook, NO_LOOK, onBasis, unwatched } from '../../../lib/hosts/enforcer/erasure/store-history';
+import { afterLook, NO_LOOK, onBasis } from '../../../lib/hosts/enforcer/erasure/store-history';
 import { positionsIn, withPositions } from '../../../lib/operations/erase/position-set';
 import { finding } from './scripted-run';
 
@@ -136,10 +136,6 @@ describe('what earlier looks have shown', () => {
 
   test('holds for the same store and attribute', () => {
     expect(onBasis(watched, 'table', 'first', 'user_id')).toEqual(watched);
-  });
-
-  test('can be dropped, and the counts stay', () => {
-    expect(unwatched({ ...watched, isSettled: true })).toEqual({ ...first, ...COUNTS, left: 2, wasFound: true });
   });
 
   test.each<[string, Parameters<typeof onBasis>, number[]]>([

@@ -8,9 +8,9 @@ import { People } from '../../../operations/erase/people';
 import type { Erasure } from '../../../operations/erase/work';
 import type { Invocation } from '../run';
 import type { RunRecord, TargetFiles, TargetState } from '../target-files';
-import { holdsAt, waitFindings } from './hold-wait';
+import { heldSince, holdsAt, waitFindings } from './hold-wait';
 import { RequestFiles, type Batch } from './request-files';
-import { historyOf, mayBeLast, onBasis, unwatched, type RequestHistory, type StoreHistory } from './store-history';
+import { historyOf, mayBeLast, NO_LOOK, onBasis, type RequestHistory, type StoreHistory } from './store-history';
 import { clearWorkFiles } from './work-files';
 
 /** What one run has decided about erasures in one store. */
@@ -42,18 +42,20 @@ export async function beginErasure(
   const { config, clock, deployment } = invocation;
   const isEnforcing = config.mode === 'ENFORCE';
   const findings: Finding[] = damaged === undefined ? [] : [runFinding('file-damaged', { uri: damaged })];
-  const nothing = { target, isEnforcing, erasures: earlier, requests: [], inWorkFiles: [] };
+  const nothing = { target, isEnforcing, requests: [], inWorkFiles: [] };
+  // Even a run that fails has to remember a hold, or that a state has gone which may have had one.
+  let kept = damaged === undefined ? earlier : { ...earlier, wasHeld: true };
   try {
     const stackFinding = isEnforcing ? await deployment.stackFinding(config) : undefined;
     const inspection = await erasureOf(invocation, files, target).inspect(invocation);
     const { identity, hold, isAbsent, lagSeconds } = inspection;
+    if (hold) kept = { ...kept, ...heldSince(clock.now()) };
     const wanted = isAbsent ? [] : await requestsFor(invocation, files, target);
     const startedAt = wholeSecond(clock.now());
     const { own, others, isAnyLost } = await historiesOf(invocation, files, target, wanted, earlier, identity);
 
-    const hasLostHistory = damaged !== undefined || isAnyLost;
-    const beginning = { run: files.run, target, inspection, now: startedAt, requests: own.length, hasLostHistory };
-    const holds = await holdsAt(invocation, earlier, beginning);
+    const beginning = { run: files.run, target, inspection, now: startedAt, requests: own.length };
+    const holds = await holdsAt(invocation, isAnyLost ? { ...kept, wasHeld: true } : kept, beginning);
     const erases = isEnforcing && !stackFinding && identity !== undefined && !hold && !holds.wait && !holds.wasHeld;
     findings.push(
       ...inspection.findings,
@@ -74,15 +76,14 @@ export async function beginErasure(
     const requests = Object.fromEntries([...others, ...own]);
     return {
       ...nothing,
-      erasures: { ...earlier, ...holds, isAbsent, lagSeconds, copies: [...inspection.copies], requests },
+      erasures: { ...kept, ...holds, isAbsent, lagSeconds, copies: [...inspection.copies], requests },
       requests: own.map(([id]) => id),
       inWorkFiles: own.filter(([, { quietSince = -Infinity }]) => oldestAt < quietSince).map(([id]) => id),
       findings,
       progress: { job, inspection, phases: [] },
     };
   } catch (error) {
-    const erasures = damaged === undefined ? earlier : { ...earlier, wasHeld: true };
-    return { ...nothing, erasures, findings: [...findings, endedBy(error)] };
+    return { ...nothing, erasures: kept, findings: [...findings, endedBy(error)] };
   }
 }
 
@@ -109,16 +110,16 @@ async function historiesOf(
   { requests: earlier = {} }: StoreHistory,
   identity: string | undefined,
 ): Promise<{ own: HistoryEntry[]; others: HistoryEntry[]; isAnyLost: boolean }> {
-  const open = new Map((await new RequestFiles(invocation).readEntries()).map((entry) => [entry.id, entry]));
-  const isLost = (id: string): boolean => !earlier[id] && open.get(id)?.histories?.[files.target] !== undefined;
+  const entries = await new RequestFiles(invocation).readEntries();
+  const known = entries
+    .filter(({ id, histories }) => earlier[id] ?? histories?.[files.target])
+    .map(({ id, histories }): HistoryEntry => [id, historyOf(earlier[id], histories?.[files.target])]);
+  const byId = new Map(known);
   const own = wanted.map(({ id, attribute }): HistoryEntry => {
-    const known = historyOf(earlier[id], open.get(id)?.histories?.[files.target]);
-    // A request that the ledger had lost is only very likely the one that this history is about.
-    const history = open.get(id)?.receipt ? known : unwatched(known);
+    const history = byId.get(id) ?? NO_LOOK;
     return [id, identity === undefined ? history : onBasis(history, store, identity, attribute)];
   });
-  const others = Object.entries(earlier).filter(([id]) => open.has(id));
-  return { own, others, isAnyLost: wanted.some(({ id }) => isLost(id)) };
+  return { own, others: known, isAnyLost: known.some(([id]) => !earlier[id]) };
 }
 
 function attributesOf({ subjects }: ErasureTarget): string[] {

@@ -51,7 +51,7 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
       ...staying.flatMap(({ entry, receipt }) => requestFindings(invocation, entry, receipt, ofStores)),
     ].filter(({ level }) => level !== 'note');
     const shown = [...findings, ...stores.flatMap((store) => holdNotes(store, config))].slice(0, MAX_FINDINGS);
-    const completed = open.flatMap(({ receipt }) => (receipt?.status === 'complete' ? [receipt.reference] : []));
+    const completed = open.flatMap(({ receipt }) => (receipt?.status === 'complete' ? [receipt] : []));
 
     const { name: Enforcer } = enforcerOf(run);
     const overview: ErasureOverview = {
@@ -61,7 +61,7 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
       findings: shown.map(({ rule, level, details, text, fix }) => ({ rule, level, details, text, fix })),
     };
     await new JsonBucket(s3, config.reportBucket).write(overviewKey(Enforcer), overview);
-    await writeOutcome(invocation, { runId: runId(run), findings: shown, completed });
+    await writeOutcome(invocation, runId(run), shown, completed);
     invocation.publish({ Enforcer }, { Findings: findings.length });
 
     const closing = new Set(open.filter(isClosing).map(({ entry }) => entry));

@@ -1,4 +1,4 @@
-import { targetKey, type EnforcerConfig, type ErasureTarget } from '../../../core/enforcer-config';
+import { ERASE_PREFIX, targetKey, type EnforcerConfig, type ErasureTarget } from '../../../core/enforcer-config';
 import type { Run } from '../../../core/enforcer-protocol';
 import type { Finding } from '../../../core/finding';
 import { reportTime } from '../../../core/report';
@@ -11,7 +11,7 @@ import { aboutStore, nameOfNews } from './outcome';
 import { requestFinding } from './rules';
 import type { StoreHistory } from './store-history';
 
-export type Holds = Pick<StoreHistory, 'isHeld' | 'wasHeld' | 'wait' | 'tagsReadAt'>;
+export type Holds = Pick<StoreHistory, 'isHeld' | 'heldAt' | 'wasHeld' | 'wait' | 'tagsReadAt'>;
 
 /** The start of a run in one store. */
 export interface Beginning {
@@ -21,24 +21,24 @@ export interface Beginning {
   readonly now: number;
   /** How many requests the run looks for. */
   readonly requests: number;
-  /** Whether a history has gone, which may have had a hold. */
-  readonly hasLostHistory: boolean;
 }
 
-/** What changes in the history. As a limit does, erasures wait after a hold, since its tag may have gone by mistake. */
+/** What changes in the history when a run sees a hold. */
+export function heldSince(now: number): Holds {
+  return { isHeld: true, heldAt: now, wasHeld: undefined, wait: undefined };
+}
+
+/** What else changes in it. As a limit does, erasures wait after a hold, since its tag may have gone by mistake. */
 export async function holdsAt(invocation: Invocation, earlier: Holds, beginning: Beginning): Promise<Holds> {
   const { config } = invocation;
-  const { inspection, now, requests, hasLostHistory } = beginning;
-  // The tags of a store that can't be used may not have been read.
-  if (inspection.identity === undefined) return { wasHeld: earlier.wasHeld || hasLostHistory };
+  const { inspection, now, requests } = beginning;
+  if (inspection.hold) return { wasHeld: undefined };
   const free = { isHeld: undefined, wasHeld: undefined, wait: undefined, tagsReadAt: now };
-  if (inspection.hold) return { ...free, isHeld: true };
+  if (inspection.isAbsent) return free;
+  // The tags of a store that can't be used may not have been read.
+  if (inspection.identity === undefined) return { wasHeld: earlier.wasHeld };
 
-  const isLifted =
-    earlier.isHeld ||
-    earlier.wasHeld ||
-    hasLostHistory ||
-    (await wasHeldForTtl(invocation, beginning, earlier.tagsReadAt));
+  const isLifted = earlier.isHeld || earlier.wasHeld || (await wasHeldSince(invocation, beginning, earlier.tagsReadAt));
   if (!isLifted && !earlier.wait) return free;
   // Nobody is warned then, so that time doesn't count.
   if (config.mode !== 'ENFORCE' || requests === 0) return { ...free, wasHeld: true };
@@ -66,13 +66,11 @@ function noticeLookup({ s3, config }: Invocation, { target }: Beginning): Notice
   };
 }
 
-/** Whether a run that keeps a TTL of the group or table has seen a hold since then. */
-async function wasHeldForTtl(invocation: Invocation, { run, target }: Beginning, since = 0): Promise<boolean> {
-  for (const key of ttlKeysOf(target)) {
-    const { value } = await new TargetFiles(invocation, key, run).readState();
-    if (Number(value?.history.heldAt) >= since) return true;
-  }
-  return false;
+/** Whether any work on the group or table has seen a hold since then: that for a TTL, or in the group's other store. */
+async function wasHeldSince(invocation: Invocation, { run, target }: Beginning, since = 0): Promise<boolean> {
+  const keys = ttlKeysOf(target).flatMap((key) => (key === targetKey(target) ? key : [key, ERASE_PREFIX + key]));
+  const states = await Promise.all(keys.map((key) => new TargetFiles(invocation, key, run).readState()));
+  return states.some(({ value }) => Number(value?.history.heldAt ?? value?.erasures?.heldAt) >= since);
 }
 
 /** The keys that the group or table has as a target with a limit. A hold is on both stores of a group. */

@@ -7,7 +7,7 @@ import { isTemporary, type SafeError } from '../../../engine/errors';
 import type { Invocation } from '../run';
 import { parseRequest, type ParsedRequest } from './parse-request';
 import { receiptOf, writeReceipt } from './receipts';
-import { nameOf, RequestFiles, type Batch, type Entry, type KnownRequest, type RequestFile } from './request-files';
+import { nameOf, RequestFiles, type Batch, type Entry, type RequestFile } from './request-files';
 
 /** Of all the requests of one run together, which each worker holds in memory. */
 const MAX_MEGABYTES = 100;
@@ -21,7 +21,6 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
     // The ledger comes first, so that each file that it names is listed, unless it has gone.
     const before = await files.readLedger();
     const known = new Map(before.value?.requests.map((entry) => [nameOf(entry), entry]));
-    const lost = before.value ? [] : await files.readLedgerCopy();
     const listed = await files.list();
     const open = listed.filter((file) => !known.get(nameOf(file))?.isClosed);
 
@@ -32,7 +31,7 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
       if (!parsed) continue;
       const { identifiers, subject, problem } = parsed;
       if (problem === undefined && (bytes += file.size) > MAX_BYTES) break;
-      const earlier: Partial<Entry> = known.get(nameOf(file)) ?? takeLost(lost, file, parsed) ?? {};
+      const earlier: Partial<Entry> = known.get(nameOf(file)) ?? {};
       const { id = randomUUID(), receipt, histories } = earlier;
       const count = identifiers.length || (earlier.identifiers ?? 0);
       const targets = [...new Set([...(earlier.targets ?? []), ...targetsFor(invocation, parsed)])];
@@ -45,11 +44,8 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
     const kept = [...known]
       .filter(([name, { isClosed }]) => !entries.has(name) && (isListed.has(name) || !isClosed))
       .map(([name, entry]) => ({ ...entry, isWithdrawn: !isListed.has(name) }));
-    const gone = lost
-      .filter(({ receivedAt }) => listed.every((file) => file.receivedAt !== receivedAt))
-      .map((request) => ({ ...request, key: '', etag: request.id, size: 0, isWithdrawn: true }));
     const waiting = open.filter((file) => !entries.has(nameOf(file))).length;
-    if (!(await files.replaceLedger(before, { requests: [...entries.values(), ...kept, ...gone], waiting }))) continue;
+    if (!(await files.replaceLedger(before, { requests: [...entries.values(), ...kept], waiting }))) continue;
 
     // Nobody is erased whose receipt can't be written. One shows that, and the end of the run writes them all.
     const added = [...entries.values()].find(({ receipt, reference }) => !receipt && reference !== undefined);
@@ -61,14 +57,6 @@ export async function readRequests(invocation: Invocation, run: Run): Promise<vo
 function targetsFor({ config }: Invocation, { subject = '', problem }: ParsedRequest): string[] {
   const targets = problem === undefined ? (config.erasure?.targets ?? []) : [];
   return targets.filter(({ subjects }) => Object.hasOwn(subjects, subject)).map(erasureKey);
-}
-
-function takeLost(lost: KnownRequest[], file: RequestFile, parsed: ParsedRequest): KnownRequest | undefined {
-  const index = lost.findIndex(
-    ({ receivedAt, reference, identifiers }) =>
-      receivedAt === file.receivedAt && reference === parsed.reference && identifiers === parsed.identifiers.length,
-  );
-  return index < 0 ? undefined : lost.splice(index, 1)[0];
 }
 
 async function read(

@@ -9,6 +9,7 @@ import type { Operation } from '../operation';
 import { runId, type Invocation } from '../run';
 import { hasUnsavedChanges, progressOf, type StoredWork, type TargetFiles } from '../target-files';
 import { beginErasure, erasureOf, type ErasureRecord } from './begin';
+import { heldSince } from './hold-wait';
 import { RequestFiles } from './request-files';
 import { requestFinding } from './rules';
 import { afterLook, NO_LOOK, STORE_HISTORY, type StoreHistory } from './store-history';
@@ -68,7 +69,7 @@ function historyAfter(
   const history = {
     ...before,
     runId: runId(files.run),
-    isHeld: before.isHeld || holdStop !== undefined,
+    ...(holdStop && heldSince(invocation.clock.now())),
     findings,
     requests,
   };

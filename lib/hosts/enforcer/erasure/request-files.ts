@@ -1,7 +1,7 @@
 import { DeleteObjectCommand, GetObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import * as v from 'valibot';
-import { LEDGER_KEY, REQUESTS_PREFIX } from '../../../core/erasure';
-import { STATE_PREFIX, WORK_PREFIX, type Run } from '../../../core/enforcer-protocol';
+import { LEDGER_COPY_KEY, LEDGER_KEY, REQUESTS_PREFIX } from '../../../core/erasure';
+import { WORK_PREFIX, type Run } from '../../../core/enforcer-protocol';
 import { listAll } from '../../../engine/concurrency';
 import { ignoring, SafeError } from '../../../engine/errors';
 import { CHANGED, withoutKey } from '../../../stores/offline/objects';
@@ -9,16 +9,14 @@ import { JsonBucket, type Stored } from '../json-bucket';
 import { runId, type Invocation } from '../run';
 
 const BATCHES_PREFIX = `${WORK_PREFIX}erase/requests/`;
-const LEDGER_COPY_KEY = `${STATE_PREFIX}ledger-copy.json`;
 
 /** A request's file as a listing shows it. Its key is the submitter's text, so it is treated like an identifier. */
 const REQUEST_FILE = v.object({ key: v.string(), etag: v.string(), size: v.number(), receivedAt: v.number() });
 
-/** All of an entry that may be kept in a second place. */
-const KNOWN_REQUEST = v.object({
+const ENTRY = v.object({
+  ...REQUEST_FILE.entries,
   /** Random, so that it says nothing about the request. */
   id: v.string(),
-  receivedAt: v.number(),
   reference: v.optional(v.string()),
   subject: v.optional(v.string()),
   identifiers: v.number(),
@@ -26,11 +24,6 @@ const KNOWN_REQUEST = v.object({
   targets: v.optional(v.array(v.string())),
   /** For each target that has a history of it: the bases on which the people may still be. */
   histories: v.optional(v.record(v.string(), v.array(v.string()))),
-});
-
-const ENTRY = v.object({
-  ...REQUEST_FILE.entries,
-  ...KNOWN_REQUEST.entries,
   problem: v.optional(v.string()),
   /** A digest of its receipt, once the end of a run has written that. */
   receipt: v.optional(v.string()),
@@ -42,8 +35,6 @@ const ENTRY = v.object({
 
 /** The requests that an enforcer has read, and how many more are waiting. */
 const LEDGER = v.object({ formatVersion: v.literal(1), requests: v.array(ENTRY), waiting: v.number() });
-/** If the ledger is lost, the open requests keep their receipts by this. */
-const LEDGER_COPY = v.object({ formatVersion: v.literal(1), requests: v.array(KNOWN_REQUEST) });
 
 /** The requests of one run. One file, because each invocation of each worker reads it. */
 const BATCH = v.array(
@@ -52,7 +43,6 @@ const BATCH = v.array(
 const BATCH_RUN = v.object({ executionArn: v.string() });
 
 export type RequestFile = v.InferOutput<typeof REQUEST_FILE>;
-export type KnownRequest = v.InferOutput<typeof KNOWN_REQUEST>;
 export type Entry = v.InferOutput<typeof ENTRY>;
 export type Ledger = v.InferOutput<typeof LEDGER>;
 export type Batch = v.InferOutput<typeof BATCH>;
@@ -112,25 +102,22 @@ export class RequestFiles {
     return ids.every((id) => present.has(id));
   }
 
-  public readLedger(): Promise<Stored<Ledger>> {
-    return this.bucket.read(LEDGER_KEY, LEDGER);
+  /** If it is lost or damaged, the value comes from its copy, so that the open requests keep their receipts. */
+  public async readLedger(): Promise<Stored<Ledger>> {
+    const stored = await this.bucket.read(LEDGER_KEY, LEDGER);
+    return stored.value ? stored : { ...stored, value: (await this.bucket.read(LEDGER_COPY_KEY, LEDGER)).value };
   }
 
-  /** For a run that has read the requests. If the ledger has gone since, only the next run can restore it. */
+  /** For a run that has read the requests. If the ledger has gone since, only the next run can make a new one. */
   public async readEntries(): Promise<Entry[]> {
     return orNoRequests((await this.readLedger()).value).requests;
   }
 
-  public async readLedgerCopy(): Promise<KnownRequest[]> {
-    return (await this.bucket.read(LEDGER_COPY_KEY, LEDGER_COPY)).value?.requests ?? [];
-  }
-
   /** False if another run has written it meanwhile. */
   public async replaceLedger(before: Stored<Ledger>, ledger: Omit<Ledger, 'formatVersion'>): Promise<boolean> {
-    const requests = ledger.requests.filter(({ isClosed }) => !isClosed);
-    // Parsing leaves out the members that the copy may not have.
-    await this.bucket.write(LEDGER_COPY_KEY, v.parse(LEDGER_COPY, { formatVersion: 1, requests }));
-    return (await this.bucket.replace(LEDGER_KEY, before, { formatVersion: 1, ...ledger })) !== undefined;
+    const written = await this.bucket.replace(LEDGER_KEY, before, { formatVersion: 1, ...ledger });
+    if (written) await this.bucket.write(LEDGER_COPY_KEY, written.value);
+    return written !== undefined;
   }
 
   public async writeBatch(run: Run, batch: Batch): Promise<void> {

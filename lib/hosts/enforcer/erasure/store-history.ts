@@ -43,7 +43,9 @@ export const STORE_HISTORY = v.object({
   runId: v.optional(v.string()),
   isAbsent: v.optional(v.boolean()),
   isHeld: v.optional(v.boolean()),
+  /** When a run last read the tags, and when one last saw a hold. */
   tagsReadAt: v.optional(v.number()),
+  heldAt: v.optional(v.number()),
   /** Set from the end of a hold until a run can warn of an erasure. The `wait` starts then. */
   wasHeld: v.optional(v.boolean()),
   wait: v.optional(WAIT),
@@ -88,11 +90,6 @@ export function openBases(history: RequestHistory): string[] {
 function mayHavePeople({ basis, isSettled, wasFound, isClean, findings }: RequestHistory): boolean {
   const isUnused = findings.length > 0 && findings.every(({ rule }) => rule === 'erasure-attribute-unseen');
   return basis !== undefined && !isSettled && (wasFound === true || !(isClean || isUnused));
-}
-
-/** The history with its counts, and nothing that an earlier look has shown. */
-export function unwatched(history: RequestHistory): RequestHistory {
-  return { ...history, cleanAt: undefined, isClean: undefined, quietSince: undefined, isSettled: undefined };
 }
 
 /** The history on another basis has only its counts. A group's old folder stays, but its records go, as a table's items do. */

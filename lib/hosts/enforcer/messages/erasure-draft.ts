@@ -1,8 +1,9 @@
 import { ERASE_PREFIX, stackNameOf } from '../../../core/enforcer-config';
 import type { Run } from '../../../core/enforcer-protocol';
+import type { Finding } from '../../../core/finding';
 import { commandLine, listSome } from '../../../core/words';
 import { linesOf } from '../../../reports/wording';
-import { nameOfNews, readOutcome, type ErasureNews, type ErasureOutcome } from '../erasure/outcome';
+import { nameOfNews, readOutcome, type ErasureOutcome } from '../erasure/outcome';
 import { RequestFiles } from '../erasure/request-files';
 import { requestFinding } from '../erasure/rules';
 import { enforcerOf, runId, type Invocation } from '../run';
@@ -13,6 +14,9 @@ import { subjectLine, toText } from './text';
 /** SNS takes 256 KB. The rest follows after the next run. */
 const MAX_FINDINGS = 50;
 
+/** A finding, with the name by which it is remembered, and whether it is sent again while it lasts. */
+type Item = Finding & { readonly name: string; readonly reference?: string; readonly isRepeated: boolean };
+
 /** The message about erasure requests. Undefined for an enforcer that has nothing to do with any. */
 export async function erasureDraft(
   invocation: Invocation,
@@ -22,26 +26,35 @@ export async function erasureDraft(
   const hasTargets = targetKeys.some((key) => key.startsWith(ERASE_PREFIX));
   const outcome = await outcomeOf(invocation, run, hasTargets);
   if (!outcome) return undefined;
-  const open = new Set(outcome.findings.map(nameOfNews));
-  // The step is tried again if any topic refuses.
-  const ofCompleted = outcome.completed.length > 0 ? [`completed ${outcome.runId}`] : [];
+  const { events } = outcome;
+  const items: Item[] = [
+    ...events.flatMap(({ finding, ...event }) => (finding ? [{ ...finding, ...event, isRepeated: false }] : [])),
+    ...outcome.findings.map((one) => ({ ...one, name: nameOfNews(one), isRepeated: one.level !== 'note' })),
+  ];
+  const open = new Set([...events, ...items].map(({ name }) => name));
 
-  return ({ erasures: told = {}, unsent = { findings: [], completed: [] } }, now) => {
-    const isDue = (finding: ErasureNews['findings'][number]): boolean =>
-      finding.level === 'note' ? !(nameOfNews(finding) in told) : isDueAgain(told[nameOfNews(finding)], now);
-    const missed = unsent.findings.filter((finding) => !open.has(nameOfNews(finding)));
-    const findings = [...missed, ...outcome.findings.filter(isDue)].slice(0, MAX_FINDINGS);
-    const untold = ofCompleted.some((name) => name in told) ? [] : outcome.completed;
-    const completed = [...new Set([...unsent.completed, ...untold])];
-    const stillOpen = Object.entries(told).filter(([name]) => open.has(name));
-    const sent = [...findings.map(nameOfNews).filter((name) => open.has(name)), ...ofCompleted];
+  return ({ erasures: told = {} }, now) => {
+    const findings = items
+      .filter(({ name, isRepeated }) => (isRepeated ? isDueAgain(told[name], now) : !(name in told)))
+      .slice(0, MAX_FINDINGS);
+    const completed = events.filter(({ name, finding }) => !finding && !(name in told));
+    // A wait counts from its notice, also if a run fails before that time is in the store's history.
+    const isRecentNotice = (name: string, at: number): boolean =>
+      name.startsWith('erasure-resumes') && !isDueAgain(at, now);
+    const kept = Object.entries(told).filter(([name, at]) => open.has(name) || isRecentNotice(name, at));
     return {
-      message: messageOf(invocation, run, { findings, completed }),
+      message: messageOf(
+        invocation,
+        run,
+        findings,
+        completed.map(({ reference }) => reference),
+      ),
       toldAt: (time) => ({
-        erasures: Object.fromEntries([...stillOpen, ...sent.map((name) => [name, time] as const)]),
-        unsent: undefined,
+        erasures: Object.fromEntries([
+          ...kept,
+          ...[...findings, ...completed].map(({ name }) => [name, time] as const),
+        ]),
       }),
-      ifRefused: { unsent: { findings: findings.filter(({ rule }) => rule === 'erasure-returned'), completed } },
     };
   };
 }
@@ -56,10 +69,15 @@ async function outcomeOf(invocation: Invocation, run: Run, hasTargets: boolean):
     ? requestFinding('erasure-not-run', {})
     : requestFinding('erasure-no-subjects', { uri: files.uri });
   invocation.publish({ Enforcer: enforcerOf(run).name }, { Findings: 1 });
-  return { runId: runId(run), findings: [{ ...finding, about: '' }], completed: [] };
+  return { runId: runId(run), findings: [{ ...finding, about: '' }], events: outcome?.events ?? [] };
 }
 
-function messageOf({ config }: Invocation, run: Run, { findings, completed }: ErasureNews): Message | undefined {
+function messageOf(
+  { config }: Invocation,
+  run: Run,
+  findings: readonly Item[],
+  completed: readonly string[],
+): Message | undefined {
   if (findings.length + completed.length === 0) return undefined;
   const { account, region } = enforcerOf(run);
   const stack = stackNameOf(config);

@@ -19,14 +19,13 @@ export async function sendMessages(invocation: Invocation, run: Run, targetKeys:
   for (const topic of config.topics) {
     let record = earlier[topic] ?? { targets: {} };
     for (const draft of drafts) {
-      const { message, toldAt, ifRefused } = draft(record, clock.now());
+      const { message, toldAt } = draft(record, clock.now());
       try {
         if (message) await publish(invocation, topic, message);
         record = { ...record, ...toldAt(clock.now()) };
       } catch (error) {
         // One message that is refused must not silence the others.
         errors.push(error);
-        record = { ...record, ...ifRefused };
       }
     }
     records[topic] = record;

@@ -2,7 +2,6 @@ import type { S3Client } from '@aws-sdk/client-s3';
 import * as v from 'valibot';
 import type { EnforcerConfig } from '../../../core/enforcer-config';
 import { STATE_PREFIX } from '../../../core/enforcer-protocol';
-import { ERASURE_NEWS } from '../erasure/outcome';
 import { JsonBucket } from '../json-bucket';
 import type { NoticeLookup } from '../waiting-period';
 
@@ -29,10 +28,8 @@ const TOLD = v.object({
 const TOPIC = v.object({
   lastRunAt: v.optional(v.number()),
   targets: v.record(v.string(), TOLD),
-  /** When each open finding about erasure requests was last sent. */
+  /** When each finding and event of erasure requests was last sent. */
   erasures: v.optional(v.record(v.string(), v.number())),
-  /** What happened to erasure requests while the topic refused its messages. No later run would find it again. */
-  unsent: v.optional(ERASURE_NEWS),
 });
 const SENT_MESSAGES = v.object({ formatVersion: v.literal(1), topics: v.record(v.string(), TOPIC) });
 
@@ -45,15 +42,11 @@ export interface Message {
   readonly isUrgent: boolean;
 }
 
-/** Gives what is new to a topic, if anything is, and what to remember once SNS has accepted or refused that. */
+/** Gives what is new to a topic, if anything is, and what the topic knows once SNS has accepted that. */
 export type Draft = (
   before: TopicRecord,
   now: number,
-) => {
-  readonly message?: Message;
-  readonly toldAt: (time: number) => Partial<TopicRecord>;
-  readonly ifRefused?: Partial<TopicRecord>;
-};
+) => { readonly message?: Message; readonly toldAt: (time: number) => Partial<TopicRecord> };
 
 /** By the topic's ARN. If the file is lost or damaged, everything that is still open is sent again. */
 export async function readSentMessages(s3: S3Client, config: EnforcerConfig): Promise<Record<string, TopicRecord>> {

@@ -50,9 +50,9 @@ export class OfflineEraser implements Eraser<OfflineErasureInspection> {
     const nothing = { findings: [], copies: [], features: [], lagSeconds: 0 };
     if (group && !group.OfflineStoreConfig) return { ...nothing, isAbsent: true };
     const { store, identity, hold, findings, onlineTtlSeconds } = await inspectOfflineStore(clients, this.nameOrArn);
-    if (!group || !store) return { ...nothing, findings };
+    if (!group || !store) return { ...nothing, hold, findings };
     const subjects = subjectFeatures(group, this.attributes);
-    if (subjects.findings.length > 0) return { ...nothing, findings: subjects.findings };
+    if (subjects.findings.length > 0) return { ...nothing, hold, findings: subjects.findings };
 
     const settings = store.format === 'Iceberg' ? store.table?.settings : undefined;
     const count = settings?.references ?? 0;
