@@ -70,7 +70,7 @@ const AREAS = {
     tests: ['hosts/erasure/*'],
   },
   'erase-ids': { files: ['cli/erase/identifier-file'], tests: ['erase/identifier-file'] },
-  parquet: { files: ['stores/offline/parquet/*'], tests: ['operations/parquet-{damage,find,rewrite}'] },
+  parquet: { files: ['stores/offline/parquet/*'], tests: ['operations/parquet-!(properties)'] },
 };
 
 const area = AREAS[process.env.AREA];

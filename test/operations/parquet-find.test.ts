@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { failureOf } from '../../lib/engine/errors';
 import { readColumns, sourceOf } from '../../lib/stores/offline/parquet/find';
+import { parseFooter } from '../../lib/stores/offline/parquet/footer';
+import { loadLibraries } from '../../lib/stores/offline/parquet/libraries';
 import { parquetOf } from '../support/parquet';
 import { editFooter, ERASED, fileOf, fixture, type RawColumn, refusalOf, textColumn, valuesOf } from './parquet-files';
 
@@ -24,6 +26,15 @@ describe('values', () => {
 
   test('a file with none of the columns still has its rows counted', async () => {
     expect(await valuesOf(parquetOf([{ a: 1 }, { a: 2 }]))).toEqual([[undefined], [undefined]]);
+  });
+
+  test('files of different schemas are read in turn, and one schema is decoded once', async () => {
+    const [first, second] = [parquetOf([{ id: 'a', n: 'b' }]), parquetOf([{ n: 'c', id: 'd' }])];
+    expect((await Promise.all([first, second, first].map((file) => valuesOf(file)))).flat(2)).toEqual(['a', 'd', 'a']);
+    const libraries = await loadLibraries();
+    expect(parseFooter(libraries, first).columns).toBe(
+      parseFooter(libraries, parquetOf([{ id: 'x', n: 'y' }])).columns,
+    );
   });
 
   test('a file may have no rows', async () => {
@@ -52,6 +63,7 @@ describe('values', () => {
     [{ type: 'INT32', data: [-1, 0] }, ['-1', '0']],
     [{ type: 'INT32', converted: 'UINT_32', data: [-1] }, ['4294967295']],
     [{ type: 'BYTE_ARRAY', data: ['ann'] }, ['ann']],
+    [{ type: 'BYTE_ARRAY', logical: { field_4: {} }, data: ['ann'] }, ['ann']],
     [{ type: 'BYTE_ARRAY', converted: 'ENUM', data: ['ann'] }, ['ann']],
   ])('%p is %p', async (column, expected) => {
     expect((await valuesOf(fileOf([{ name: 'id', ...column }]))).flat()).toEqual(expected);

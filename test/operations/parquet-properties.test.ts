@@ -1,6 +1,16 @@
 import fc from 'fast-check';
 import { rewriteWithout } from '../../lib/stores/offline/parquet/rewrite';
-import { fileOf, footerOf, inHex, type RawColumn, storedRowsOf, textColumn } from './parquet-files';
+import {
+  ERASED,
+  fileOf,
+  fixture,
+  footerOf,
+  inHex,
+  type RawColumn,
+  refusalOf,
+  storedRowsOf,
+  textColumn,
+} from './parquet-files';
 
 interface Kind extends Omit<RawColumn, 'name' | 'data'> {
   readonly value: fc.Arbitrary<unknown>;
@@ -111,4 +121,17 @@ test('a rewrite keeps every other value bit for bit, and nothing of the erased p
   });
   await fc.assert(property, { seed: 20261231, numRuns: 300 });
   expect(rewritten).toBeGreaterThan(200);
+});
+
+test.each(['indexes', 'zstd-int96', 'delta'])('changed bytes in %s cause no error but a refusal', async (name) => {
+  const { length } = fixture(name);
+  const changes = fc.array(fc.tuple(fc.noBias(fc.nat(length - 1)), fc.nat(255)), { minLength: 1, maxLength: 3 });
+  const outcomes = new Set<string>();
+  const property = fc.asyncProperty(changes, async (bytes) => {
+    const file = fixture(name);
+    for (const [position, value] of bytes) file[position] = value;
+    outcomes.add(await refusalOf(rewriteWithout(file, ['id'], ([id]) => id === ERASED)));
+  });
+  await fc.assert(property, { seed: 7, numRuns: 500 });
+  expect([...outcomes]).toEqual(expect.arrayContaining(['accepted', 'damaged']));
 });

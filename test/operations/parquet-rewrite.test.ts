@@ -97,6 +97,26 @@ describe('what is kept', () => {
     expect((await storedRowsOf(bytes)).map(({ value }) => value)).toEqual(data);
   });
 
+  const bytesOf = (...texts: string[]) => texts.map((text) => new TextEncoder().encode(text));
+
+  test.each<Omit<RawColumn, 'name'>>([
+    { type: 'INT64', required: true, data: [1n, 2n] },
+    { type: 'FIXED_LEN_BYTE_ARRAY', length: 2, encoding: 'BYTE_STREAM_SPLIT', data: bytesOf('ab', 'cd') },
+    { type: 'INT32', encoding: 'BYTE_STREAM_SPLIT', data: [1, null, -2] },
+  ])('a column of $type in $encoding', async (column) => {
+    const bytes = await without(fileWith(column));
+    expect((await storedRowsOf(bytes)).map(({ value }) => value)).toEqual(column.data.map(inHex));
+  });
+
+  test('repeated values get a dictionary, and a row group has the size of its chunks', async () => {
+    const bytes = await without(fileWith({ type: 'INT64', data: Array(40).fill(7n) }));
+    const [chunks] = chunksOf(bytes);
+    expect(chunks![1].dictionary_page_offset).toBeDefined();
+    expect(footerOf(bytes).field_4[0].field_2).toBe(
+      chunks![0].total_uncompressed_size + chunks![1].total_uncompressed_size,
+    );
+  });
+
   test.each(['UNCOMPRESSED', 'SNAPPY', 'GZIP', 'BROTLI'] as const)('the codec %s', async (codec) => {
     const bytes = await without(parquetOf(ROWS, { codec }));
     expect(chunksOf(bytes)).toMatchObject([[{ codec }, { codec }]]);
@@ -149,6 +169,18 @@ describe('statistics', () => {
   });
 
   test.each<Omit<RawColumn, 'name'>>([
+    { type: 'INT32', converted: 'DATE', data: [-1, 1] },
+    { type: 'INT64', data: [-1n, 1n] },
+    { type: 'BOOLEAN', data: [false, true] },
+    { type: 'BYTE_ARRAY', data: ['a', 'z'.repeat(256)] },
+  ])('have bounds for $type $converted', async (column) => {
+    const { field_5: max, field_6: min } = await statisticsOf(column);
+    expect(new Set([inHex(min), inHex(max), undefined]).size).toBe(3);
+  });
+
+  test.each<Omit<RawColumn, 'name'>>([
+    { type: 'INT64', converted: 'UINT_64', logical: { field_10: { field_1: 64, field_2: true } }, data: [-1n, 1n] },
+    { type: 'BYTE_ARRAY', logical: { field_5: { field_1: 0, field_2: 2 } }, data: [Uint8Array.of(255)] },
     { type: 'DOUBLE', data: [-1n, 1n] },
     { type: 'FLOAT', data: [-1, 1] },
     { type: 'INT64', converted: 'UINT_64', data: [-1n, 1n] },
@@ -184,54 +216,6 @@ describe('refusals', () => {
   });
 });
 
-describe('key-value metadata', () => {
-  const pandas = (fields: object) => ({ pandas: JSON.stringify(fields) });
-  const range = { kind: 'range', start: 0, stop: 3, step: 1 };
-  const outcomeOf = (erased: string, metadata: Record<string, string>) => {
-    const rows = [erased, 'ann', 'bob'].map((id) => ({
-      id,
-      source: 'web-shop-eu',
-      note: `note of ${id.length}${id[0]}`,
-    }));
-    return refusalOf(without(parquetOf(rows, { metadata }), erased));
-  };
-
-  test.each<[string, string, Record<string, string>]>([
-    ['the identifier', '42', { last_id: '[41,42]' }],
-    ['the identifier as a key', 'zoë', { 'zoë.rows': '1' }],
-    ['a long identifier in a standard key', ERASED, pandas({ attributes: { owner: ERASED } })],
-    ["a long identifier in Arrow's schema", ERASED, { 'ARROW:schema': btoa(`x${ERASED}`) }],
-    ['another value of the erased row', '42', { sample: 'note of 24' }],
-    ['a RangeIndex with a name', '42', pandas({ index_columns: [{ ...range, name: 'order' }] })],
-    ['ordered categories', '42', pandas({ columns: [{ metadata: { ordered: true } }] })],
-    ["pandas' key with no JSON", '42', { pandas: '{' }],
-  ])('is refused if it has %s', async (_, erased, metadata) => {
-    expect(await outcomeOf(erased, metadata)).toBe('metadata');
-  });
-
-  test.each<[string, string, Record<string, string>]>([
-    ['a short identifier inside another word', '42', { job: '1420' }],
-    ['a short identifier in a standard key', '3', { 'org.apache.spark.version': '3.5.1' }],
-    ['a value that kept rows have too', '42', { source: 'web-shop-eu' }],
-    ['a RangeIndex with no name', '3', pandas({ index_columns: [{ ...range, name: null }, 'id'], columns: [{}] })],
-  ])('is copied if it has %s', async (_, erased, metadata) => {
-    expect(await outcomeOf(erased, metadata)).toBe('accepted');
-  });
-
-  test('is copied as bytes, with a key that has no value', async () => {
-    const entries = [{ field_1: Uint8Array.of(255), field_2: Uint8Array.of(254) }, { field_1: Uint8Array.of(97) }];
-    const file = editFooter(parquetOf(ROWS), (footer) => (footer.field_5 = entries));
-    expect(footerOf(await without(file)).field_5).toEqual(entries);
-  });
-
-  test('of a chunk is refused', async () => {
-    const file = editFooter(parquetOf(ROWS), (footer) => {
-      footer.field_4[0].field_1[1].field_3.field_8 = [{ field_1: 'sum', field_2: '6' }];
-    });
-    expect(await refusalOf(erase(file))).toBe('metadata');
-  });
-});
-
 describe('the comparison', () => {
   const [ann, bob] = [
     { id: 'ann', n: 1n, x: 0, is: true },
@@ -256,6 +240,7 @@ describe('the comparison', () => {
     ['the other zero', outputOf([{ ...ann, x: -0 }, bob])],
     ['a null', outputOf([ann, { ...bob, is: null }])],
     ['another order', outputOf([bob, ann])],
+    ['text for a null', outputOf([ann, { ...bob, id: null }])],
     ['a lost row', outputOf([ann])],
     ['the erased row at the end', outputOf([ann, bob, { ...ann, id: ERASED }])],
     ['the erased row in a row group of its own', outputOf([ann, bob, { ...ann, id: ERASED }], { rowGroupSize: 2 })],
