@@ -52,7 +52,7 @@ export async function beginErasure(
     if (hold) kept = { ...kept, ...heldSince(clock.now()) };
     const wanted = isAbsent ? [] : await requestsFor(invocation, files, target);
     const startedAt = wholeSecond(clock.now());
-    const { own, others, isAnyLost } = await historiesOf(invocation, files, target, wanted, earlier, identity);
+    const { own, known, isAnyLost } = await historiesOf(invocation, files, target, wanted, earlier, identity);
 
     const beginning = { run: files.run, target, inspection, now: startedAt, requests: own.length };
     const holds = await holdsAt(invocation, isAnyLost ? { ...kept, wasHeld: true } : kept, beginning);
@@ -73,7 +73,7 @@ export async function beginErasure(
     };
     const oldestAt =
       erases && !isInterim ? await clearWorkFiles(invocation, target, inspection, peopleOf(wanted, target)) : Infinity;
-    const requests = Object.fromEntries([...others, ...own]);
+    const requests = Object.fromEntries([...known, ...own]);
     return {
       ...nothing,
       erasures: { ...kept, ...holds, isAbsent, lagSeconds, copies: [...inspection.copies], requests },
@@ -101,7 +101,7 @@ async function requestsFor(
     .map((request) => ({ ...request, attribute: String(subjects[request.subject]) }));
 }
 
-/** What still holds of the store's history: `own` for the wanted requests, and `others` for all that are open. */
+/** What still holds of the store's history: `own` for the wanted requests, and `known` for all that are open. */
 async function historiesOf(
   invocation: Invocation,
   files: TargetFiles,
@@ -109,7 +109,7 @@ async function historiesOf(
   wanted: readonly WantedRequest[],
   { requests: earlier = {} }: StoreHistory,
   identity: string | undefined,
-): Promise<{ own: HistoryEntry[]; others: HistoryEntry[]; isAnyLost: boolean }> {
+): Promise<{ own: HistoryEntry[]; known: HistoryEntry[]; isAnyLost: boolean }> {
   const entries = await new RequestFiles(invocation).readEntries();
   const known = entries
     .filter(({ id, histories }) => earlier[id] ?? histories?.[files.target])
@@ -119,7 +119,7 @@ async function historiesOf(
     const history = byId.get(id) ?? NO_LOOK;
     return [id, identity === undefined ? history : onBasis(history, store, identity, attribute)];
   });
-  return { own, others: known, isAnyLost: known.some(([id]) => !earlier[id]) };
+  return { own, known, isAnyLost: known.some(([id]) => !earlier[id]) };
 }
 
 function attributesOf({ subjects }: ErasureTarget): string[] {

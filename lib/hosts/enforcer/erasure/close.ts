@@ -68,7 +68,7 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
     const after = requests.map((entry) => ({
       ...entry,
       receipt: digests.get(entry) ?? entry.receipt,
-      histories: { ...entry.histories, ...historiesOf(entry, stores) },
+      histories: { ...entry.histories, ...openBasesOf(entry, stores) },
       isClosed: entry.isClosed || closing.has(entry),
     }));
     if (open.length === 0 || (await files.replaceLedger(ledger, { requests: after, waiting }))) break;
@@ -77,7 +77,7 @@ export async function closeRequests(invocation: Invocation, run: Run): Promise<v
   await removeClosed(files);
 }
 
-function historiesOf({ id }: Entry, stores: readonly KnownStore[]): Entry['histories'] {
+function openBasesOf({ id }: Entry, stores: readonly KnownStore[]): Entry['histories'] {
   return Object.fromEntries(
     stores.flatMap(({ key, history: { requests = {} } }) => (requests[id] ? [[key, openBases(requests[id])]] : [])),
   );
