@@ -28,9 +28,12 @@ export function topLevelStack(construct: IConstruct): Stack {
  * Stacks with no `env` are deployed with the CLI's credentials. We assume that those are the same within a stage, and
  * that they may differ between stages.
  */
-export function mayShareEnvironment(a: InEnvironment, b: InEnvironment): boolean {
-  const envOf = (one: InEnvironment): ResourceEnvironment => (Stack.isStack(one) ? one : one.env);
-  const pairs = (['account', 'region'] as const).map((part) => [envOf(a)[part], envOf(b)[part]] as const);
+export function mayShareEnvironment(a: InEnvironment, b: InEnvironment, envOfB = envOf(b)): boolean {
+  const pairs = (['account', 'region'] as const).map((part) => [envOf(a)[part], envOfB[part]] as const);
   if (pairs.some(([x, y]) => surelyDiffer(x, y))) return false;
   return Stage.of(a) === Stage.of(b) || !pairs.flat().some(isToken);
+}
+
+function envOf(one: InEnvironment): ResourceEnvironment {
+  return Stack.isStack(one) ? one : one.env;
 }

@@ -9,7 +9,7 @@ import { primaryOf } from '../table/replica-stream';
 import { isTtlOff, listed, regionsOf, templateOf, type TableTemplate } from '../table/table-template';
 import { checkTtlAttribute } from '../table/ttl-attribute-check';
 import { subjectProblems } from './subjects';
-import { fixedNameOf } from './table-identity';
+import { environmentOf, fixedNameOf } from './table-identity';
 import { selectionOf } from './table-items';
 import type { EnforcedTableOptions } from './table-options';
 import type { TableTarget } from './table-target';
@@ -115,10 +115,7 @@ function referenceProblems(stack: Stack, table: dynamodb.ITable): string[] {
   if ('aliasName' in (table.encryptionKey ?? {})) {
     return [`the encryptionKey of ${path} is an alias, which IAM policies can't name. Give the table the key itself.`];
   }
-  // A `Table` that is imported by its ARN has the environment of its stack, whatever the ARN says.
-  const [, region = table.env.region, account = table.env.account] =
-    /^arn:[^:]+:dynamodb:([a-z\d-]+):(\d+):/.exec(table.tableArn) ?? [];
-  return environmentProblems({ node: table.node, env: { account, region } }, stack);
+  return environmentProblems({ node: table.node, env: environmentOf(table) }, stack);
 }
 
 function templateProblems({ resource, fromAttribute, attributes }: TableTarget, template: TableTemplate): string[] {

@@ -8,7 +8,7 @@ import {
   Stage,
   Tags,
 } from 'aws-cdk-lib';
-import type { Construct } from 'constructs';
+import { Construct } from 'constructs';
 import { HeldStack } from '../../examples/docs/legal-hold';
 import { EnforcementMode, FeatureGroupWithTtl, LegalHold, TableItems, TableWithTtl, Ttl, TtlEnforcer } from '../../lib';
 import {
@@ -146,7 +146,7 @@ describe('what it cannot tag', () => {
   test('a scope with no group and no table is an error', () => {
     const stack = newStack();
     LegalHold.of(new sns.Topic(stack, 'Topic')).add('LH-42');
-    expect(refusalsOf(stack)).toEqual([expect.stringContaining('covers no feature group and no table')]);
+    expect(refusalsOf(stack)).toEqual([expect.stringContaining('"LH-42" covers no feature group and no table')]);
   });
 
   test('a table whose tags are overridden is an error', () => {
@@ -155,6 +155,34 @@ describe('what it cannot tag', () => {
     (table.node.defaultChild as dynamodb.CfnTable).addPropertyDeletionOverride('Tags');
     LegalHold.of(table).add('LH-42');
     expect(refusalsOf(stack)).toEqual([expect.stringContaining('an override replaces its Tags')]);
+  });
+
+  test.each<[string, string | undefined, (stack: Stack) => unknown]>([
+    ['has another name', 'carts', (stack) => dynamodb.Table.fromTableName(stack, 'Other', 'other')],
+    [
+      'has its name in another region',
+      'carts',
+      (stack) => dynamodb.Table.fromTableArn(stack, 'Other', `arn:aws:dynamodb:eu-west-1:${env.account}:table/carts`),
+    ],
+    [
+      'has a name that synthesis does not know',
+      undefined,
+      (stack) => dynamodb.Table.fromTableName(stack, 'Other', new CfnParameter(stack, 'Name').valueAsString),
+    ],
+  ])('a held table does not stand for an import that %s', (_, tableName, addImport) => {
+    const stack = newStack({ env });
+    addTable(stack, { tableName });
+    addImport(stack);
+    LegalHold.of(stack).add('LH-42');
+    expect(refusalsOf(stack)).toEqual([refusal('is imported')]);
+  });
+
+  test("another service's table is none of its business", () => {
+    const stack = newStack();
+    addGroup(stack);
+    Object.assign(new Construct(stack, 'GlueTable'), { tableArn: 'arn', tableName: 'history' });
+    LegalHold.of(stack).add('LH-42');
+    expect(refusalsOf(stack)).toEqual([]);
   });
 
   test('an import of what it holds anyway is fine', () => {

@@ -6,4 +6,5 @@ const SDKS = Object.keys({ ...manifest.devDependencies, ...manifest.optionalDepe
   /^@aws-sdk\/(client|lib)-/.test(name),
 );
 
-for (const name of SDKS) jest.doMock(name, () => requireOutside(name));
+// Tests of the command replace a method of the clients' base class, so they need the same one.
+for (const name of [...SDKS, '@smithy/core/client']) jest.doMock(name, () => requireOutside(name));
