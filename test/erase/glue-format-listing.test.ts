@@ -43,6 +43,12 @@ test('the days go to the parts in turn, also across months, and each is listed w
   expect(listed().filter((path) => path.includes('day='))).toHaveLength(6);
 });
 
+test('no two of eight days in a row go to the same of eight parts, also across a year', async () => {
+  const days = Array.from({ length: 8 }, (_, index) => new Date(Date.UTC(2026, 11, 28 + index)));
+  const { shares } = sceneWith(days.map((day) => glueKey(day.toISOString().slice(0, 13))));
+  expect((await shares(8)).map(({ length }) => length)).toEqual(Array(8).fill(1));
+});
+
 test('any other folder is listed whole, by one part', async () => {
   const { shares, listed } = sceneWith(['copy/data/a', 'copy/data/b', 'data/year=new/a/b'].map((path) => ROOT + path));
   expect((await shares(2)).flat()).toHaveLength(3);

@@ -103,6 +103,14 @@ describe('a manifest that still names the person', () => {
     expect(await erase([customer(9)])).toMatchObject({ isClean: true, wasAbsent: true });
   });
 
+  test('is not assumed from a longer identifier that starts with a short bound', async () => {
+    const { bucket, erase } = icebergFilesScene();
+    const entry: any = { uri: `${URI}data/gone`, rows: [{ id: 'ann' }], isDeleted: true };
+    bucket.put(`${ROOT}metadata/9-m0.avro`, REAL_FILES.manifest([entry]));
+    const isClean = async (identifier: string) => (await erase([identifier], { erases: false })).isClean;
+    expect([await isClean('anna'), await isClean('ann')]).toEqual([true, false]);
+  });
+
   test.each([
     ['unreadable', 11, 'not a manifest'],
     ['too large', MAX_BYTES + 1, 'too large'],
@@ -200,6 +208,19 @@ test('the months go newest first, and each feature has a table of its own, in th
       SerdeInfo: { SerializationLibrary: expect.stringMatching(/\.LazySimpleSerDe$/) },
     },
   });
+});
+
+test.each([
+  ['bob', ['ann', 'bob']],
+  ['eve', ['ann']],
+])('a request for the friend %s deletes no record of that name, and the tables hold %j', async (friend, tables) => {
+  const { append, eraseAll, bucket, visible, changes } = icebergFilesScene();
+  const attributesOf = [['user_id'], ['Friend']];
+  append('2027-03-01', 'ann', 'bob', 'eve');
+  bucket.put(`${ROOT}data/friends.parquet`, parquetOf([{ user_id: 'cyd', friend: 'bob' }]));
+  await eraseAll([['ann'], [friend]], { attributesOf }, attributesOf.flat());
+  const written = changes().flatMap(({ input }) => (input.Body ? [String(Buffer.from(input.Body, 'hex'))] : []));
+  expect([written, visible()]).toEqual([tables, ['bob', 'eve']]);
 });
 
 test('the identifiers stay while statements are left, over several steps, and are written once', async () => {

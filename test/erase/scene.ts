@@ -25,6 +25,8 @@ export function memoryJournal(chunkSize = 3): Journal {
 
 export interface ErasureOptions extends RunOptions, Partial<ErasureJob> {
   readonly workGroup?: WorkGroup;
+  /** For each request, its attributes, if it doesn't have all of the store's. */
+  readonly attributesOf?: string[][];
 }
 
 /** Runs one erasure. Each list of identifiers is a request, and the counts at the top are those of the first. */
@@ -35,7 +37,9 @@ export async function runErasure(
   lists: string[][],
   options: ErasureOptions = {},
 ) {
-  const people = new People(lists.map((identifiers) => ({ attributes: spec.attributes, identifiers })));
+  const people = new People(
+    lists.map((identifiers, index) => ({ attributes: options.attributesOf?.[index] ?? spec.attributes, identifiers })),
+  );
   const work = erasureFor(
     clients as StoreClients,
     spec,
