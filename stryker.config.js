@@ -24,7 +24,7 @@ const AREAS = {
       'cli/flow/holds',
       'cli/plan/rules/holds',
     ],
-    tests: ['{contract,enforcer,hosts}/holds', 'cli/plan-holds'],
+    tests: ['{contract,enforcer,hosts,operations}/holds', 'cli/plan-holds'],
   },
   'legal-hold': { files: ['legal-hold/*'], tests: ['legal-hold/*'] },
   'online-summary': {
