@@ -27,7 +27,7 @@ export interface ErasureUsage extends Metered {
   readonly runs: number;
   /** The run that reads every file, and erases. */
   readonly firstRunSeconds: number;
-  /** Within that run, from the first use of the offline store's state to the last: its lock, checks, reads and writes. */
+  /** Within that run, from the offline store's lock to the last use of its state: its checks, reads and writes. */
   readonly storeSeconds: number;
 }
 
@@ -53,7 +53,9 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   const files = new GeneratedFiles(root, erasures.files, people.slice(0, present), clock.now());
   const [runSeconds, stateUsedAt]: [number[], number[]] = [[], []];
   account.services.s3 = (operation, input: FileRequest) => {
-    if (runSeconds.length === 0 && input.Key === STORE_STATE) stateUsedAt.push(clock.now());
+    // The group's other store reads this state earlier, to look for a hold.
+    const hasBegun = operation === 'PutObject' || stateUsedAt.length > 0;
+    if (runSeconds.length === 0 && input.Key === STORE_STATE && hasBegun) stateUsedAt.push(clock.now());
     return input.Bucket === 'lake' ? files.answer(operation, input) : buckets.call(operation, input);
   };
 
