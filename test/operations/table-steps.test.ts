@@ -235,9 +235,20 @@ describe('pacing', () => {
     const table = new TaggedTable().fill(15);
     const step = await stepOf(table, 'repair', { rate: 1 });
     const part = await step(2_000);
+    const stop = new AbortController();
+    table.before = () => stop.abort();
+
+    const stopped = await step(60_000, part, { signal: stop.signal });
+    expect(stopped).toMatchObject({ isDone: false, scanned: 2, after: part.after, writes: { repaired: 2 } });
+  });
+
+  test('a step whose read takes all of its time still makes one write', async () => {
+    const table = new TaggedTable().fill(15);
+    const step = await stepOf(table, 'repair', { rate: 1 });
+    const part = await step(2_000);
     table.before = () => (table.clock as FakeClock).advance(60_000);
 
-    expect(await step(60_000, part)).toMatchObject({ isDone: false, scanned: 2, after: part.after });
+    expect(await step(60_000, part)).toMatchObject({ isDone: false, scanned: 3, writes: { repaired: 3 } });
   });
 
   test('a signal ends a step during its wait, with no further write', async () => {
