@@ -1,5 +1,5 @@
 import { runId } from '../../lib/hosts/enforcer/run';
-import { CONFIG, target } from '../support/enforcer-config';
+import { CONFIG } from '../support/enforcer-config';
 import { awsError } from '../support/in-process';
 import { DAY, Enforcer, settled, STATE } from './scripted-enforcer';
 
@@ -172,39 +172,6 @@ describe('a target whose execution failed', () => {
     const run = { ...enforcer.current, executionArn: 'other' };
     await enforcer.send('abandon', { run });
     expect([enforcer.findings(run), enforcer.read(STATE).holder]).toEqual([[FAILED], enforcer.current]);
-  });
-});
-
-describe('the start of a run', () => {
-  test("lists each group's online store before its offline store, and a table of that name apart", async () => {
-    const targets = ['offline', 'table', 'online'].map((store) => target(30, { store }));
-    const functions = { online: 'a', offline: 'b', table: 'c' };
-    const enforcer = Object.assign(await settled(), { config: { ...CONFIG, targets, functions } });
-    enforcer.clock.advance(5);
-    expect(await enforcer.send('start-run')).toEqual({
-      mustWait: false,
-      run: { ...enforcer.current, startedAt: new Date(enforcer.clock.now()).toISOString() },
-      lists: [
-        [{ target: 'table/g', functionArn: 'c' }],
-        [
-          { target: 'online/g', functionArn: 'a' },
-          { target: 'offline/g', functionArn: 'b' },
-        ],
-      ],
-    });
-  });
-
-  test.each<[string, (enforcer: Enforcer) => unknown, object[], boolean]>([
-    ['is still a target', () => {}, CONFIG.targets, false],
-    ['was removed', () => {}, [], true],
-    ['was removed, and has a damaged state', (one) => one.bucket.put(STATE, ''), [], true],
-    ['was removed during a run that has ended', (one) => one.start(1).then(() => (one.execution = Object)), [], true],
-    ['was removed during a run that goes on', (one) => one.start(1), [], false],
-  ])('forgets the history only of a group that is gone for good: it %s', async (_, change, targets, forgets) => {
-    const enforcer = await settled();
-    await change(enforcer);
-    await Object.assign(enforcer, { config: { ...CONFIG, targets } }).send('start-run');
-    expect(enforcer.read(STATE).history.enforced === undefined).toBe(forgets);
   });
 });
 

@@ -43,3 +43,29 @@ test("a hold does not hide another part's failure", async () => {
   await enforcer.send('work', { part: 0 });
   expect(await enforcer.finish()).toEqual(['check-failed not-checked Refused', 'legal-hold note']);
 });
+
+test.each([
+  [HELD, 'note'],
+  [DENIED, 'not-checked'],
+])('what a stopped run could not check is a note only if it has read the hold (%#)', async (found, level) => {
+  const rules = ['offline-not-listed', 'table-repair-incomplete', 'count-incomplete', 'other-gap'];
+  const findings = rules.map((rule) => ({ rule, level: 'not-checked', details: {}, text: 'A gap.' }));
+  const enforcer = Object.assign(await settled(), { stepCount: 2, summary: () => ({ findings }) });
+  enforcer.onStep = () => (enforcer.inspect = () => found);
+  expect(await enforcer.run(1)).toEqual(
+    expect.arrayContaining(rules.map((rule) => `${rule} ${rule === 'other-gap' ? 'not-checked' : level}`)),
+  );
+});
+
+test.each([
+  ['its tags are denied', DENIED, ['LH-42']],
+  ['the store cannot be used', {}, ['LH-42']],
+  ['a store that cannot be used has another', { hold: { references: ['LH-43'] } }, ['LH-43']],
+  ['its tags show none', FREE, undefined],
+])('after a hold, a run remembers the right one if %s', async (_, found, holds) => {
+  const enforcer = Object.assign(await settled(), { inspect: (): object => HELD, makesChanges: false });
+  await enforcer.run(1);
+  await Object.assign(enforcer, { inspect: () => found }).run(1);
+  const { history } = enforcer.read(STATE);
+  expect([history.holds, history.wasHeld]).toEqual([holds, true]);
+});

@@ -45,3 +45,20 @@ test('a notice that SNS has not accepted is a finding from the second run on', a
   for (const days of [0, 1]) rules.push(await enforcer.run(days).then(() => enforcer.report().findings[0].rule));
   expect(rules).toEqual(['deletions-start', 'notice-not-sent']);
 });
+
+test('the report of a run that is making changes says that it enforces', async () => {
+  const enforcer = await settled();
+  let report: any;
+  enforcer.onStep = () => (report = enforcer.read(enforcer.keys('reports/').at(-1)!));
+  await enforcer.run(1);
+  expect([report.caller, report.enforcer.mode]).toEqual([enforcer.current.executionArn, 'ENFORCE']);
+});
+
+test('a run that a deployment stops counts as skipped', async () => {
+  const enforcer = Object.assign(await settled(), { stepCount: 2 });
+  enforcer.onStep = () => (enforcer.stacks = [{ StackStatus: 'UPDATE_IN_PROGRESS' }]);
+  expect([await enforcer.run(1), enforcer.read(STATE).history.skippedRuns]).toEqual([
+    [expect.stringContaining('stack-not-ready')],
+    1,
+  ]);
+});

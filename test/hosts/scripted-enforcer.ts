@@ -42,6 +42,8 @@ export class Enforcer {
   readonly metrics: object[] = [];
   quotaShares: (number | undefined)[] = [];
   current: any;
+  /** Those that the store was last given. */
+  journals: any;
   private runs = 0;
 
   private readonly store: any = {
@@ -95,7 +97,7 @@ export class Enforcer {
       s3: this.s3.client,
       deployment,
       version: this.version,
-      workFor: () => this.store,
+      workFor: (_: unknown, __: unknown, journals: object) => ((this.journals = journals ?? this.journals), this.store),
       publish: (dimensions: object, values: object) => this.metrics.push({ ...dimensions, ...values }),
     };
     const { clock } = this;
