@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { listPage, pagesOf } from '../../lib/stores/offline/versions';
+import { listPage, pagesOf, versionsOf } from '../../lib/stores/offline/versions';
 import { FakeClock } from '../support/fake-clock';
 import { FakeS3 } from '../support/fake-s3';
 
@@ -43,4 +43,17 @@ test('a page ends in the order of UTF-8 bytes, which is not that of JavaScript s
   const page = await listPage(s3.client, { bucket: 'lake', prefix: '', byFolder: false });
 
   expect(page).toMatchObject({ versions: [{ key: first }], next: first });
+});
+
+test("an object's versions have its delete markers, and nothing of a key that starts like its own", async () => {
+  const s3 = new FakeS3(new FakeClock());
+  const bucket = s3.createBucket('lake', { versioning: 'Enabled' });
+  for (const key of ['a', 'a', 'a.copy', 'a/b']) bucket.put(key);
+  bucket.delete('a');
+  expect((await versionsOf(s3.client, 'lake', 'a')).map(({ key }) => key)).toEqual(['a', 'a', 'a']);
+});
+
+test('a version that S3 lists with no id is the null version', async () => {
+  const s3: any = { send: async () => ({ Versions: [{ Key: 'a' }] }) };
+  expect(await versionsOf(s3, 'lake', 'a')).toMatchObject([{ id: 'null' }]);
 });
