@@ -3,9 +3,9 @@ import { show } from '../core/problems';
 const FAILURES_SHOWN = 5;
 const MARKER = Symbol.for('cdk-feature-store-ttl.BatchError');
 
-/** One record of a `putMany` or `getMany` that failed. */
+/** One record of a `putMany`, `getMany` or `records` that failed. */
 export interface RecordFailure {
-  /** Its position in the input, from 0. */
+  /** Its position in the input, or in the listing of `records`, from 0. */
   readonly index: number;
   /** What was given at that position: the record or the identifier. */
   readonly input: unknown;
@@ -19,7 +19,14 @@ export interface RecordFailure {
 /** Why a record failed. */
 export type Fault = Omit<RecordFailure, 'index' | 'input'>;
 
-/** Part of a `putMany` or `getMany` failed. The rest was done. */
+/** Where and why the rest of an input was not read. */
+export interface Stop {
+  readonly at: number;
+  readonly reason: string;
+  readonly cause?: unknown;
+}
+
+/** Part of a `putMany`, `getMany` or `records` failed. The rest was done. */
 export class BatchError<Result = unknown> extends Error {
   /** Makes `instanceof` also recognize an error from another copy of this package. */
   public static override [Symbol.hasInstance](value: unknown): boolean {
@@ -34,16 +41,11 @@ export class BatchError<Result = unknown> extends Error {
   /** What the call would have returned. From `getMany`, a failed identifier has `undefined`. */
   public readonly result: Result;
 
-  /** Set if `putMany` stopped early: the position from which it read no more of its input. */
+  /** Set if `putMany` or `records` stopped early: the position from which it read no more of its input. */
   public readonly stoppedAt?: number;
 
   /** @internal */
-  public constructor(
-    subject: string,
-    failures: readonly RecordFailure[],
-    result: Result,
-    stop?: { readonly at: number; readonly reason: string; readonly cause?: unknown },
-  ) {
+  public constructor(subject: string, failures: readonly RecordFailure[], result: Result, stop?: Stop) {
     const sorted = failures.toSorted((one, other) => one.index - other.index);
     const lines = sorted.slice(0, FAILURES_SHOWN).map(({ index, code, message }) => `[${index}] ${code}: ${message}`);
     if (sorted.length > lines.length) lines.push(`and ${sorted.length - lines.length} more, listed in failures.`);
@@ -65,6 +67,11 @@ export class BatchError<Result = unknown> extends Error {
     const failures = this.failures.map(({ index, code }) => ({ index, code }));
     return { name: this.name, failures, stoppedAt: this.stoppedAt };
   }
+}
+
+/** A stop because of an error, or else because the batches kept failing. */
+export function stopAt(at: number, error?: { readonly cause: unknown }): Stop {
+  return { at, ...error, reason: error ? `of an error: ${faultOf(error.cause).message}` : 'the batches kept failing' };
 }
 
 /** The fault of a record that breaks the schema's rules. */

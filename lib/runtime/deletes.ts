@@ -6,7 +6,7 @@ import { faultOf } from './batch-error';
 import { deleteProblems } from './option-rules';
 import type { DeleteOptions } from './options';
 import type { ClientSettings } from './record-codec';
-import { isInvalid, retryIfNotFound } from './retries';
+import { isDenied, isInvalid, retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 
 /** The pauses before each look at a deleted record. AWS doesn't say how long a read can still return it. */
@@ -81,7 +81,7 @@ async function storedEventTime(
     return epochMs;
   } catch (error) {
     const fault = faultOf(error);
-    if (/^Access(Denied|Forbidden)/.test(fault.code)) return 'denied';
+    if (isDenied(fault)) return 'denied';
     // The group has no online store. If the identifier is invalid instead, the deletion says so.
     if (isInvalid(fault)) return undefined;
     throw error;

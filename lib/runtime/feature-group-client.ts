@@ -1,23 +1,25 @@
-import { ListRecordsCommand, SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
+import { SageMakerFeatureStoreRuntimeClient } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { readClock } from '../core/clock';
-import { refuseProblems } from '../core/problems';
-import { MAX_LIST_PAGE } from '../core/record-rules';
 import { Ttl } from '../core/ttl';
 import { deleteOne } from './deletes';
-import { clientProblems, idsProblems, listProblems } from './option-rules';
+import { listIds, listRecords } from './listings';
+import { clientProblems, listProblems } from './option-rules';
 import type {
   DeleteOptions,
   FeatureGroupClientOptions,
   IdsOptions,
+  KeepExpiryOptions,
   PutManyOptions,
   PutManyResult,
   PutOptions,
   PutResult,
+  UpdateOptions,
 } from './options';
 import { getMany, getOne } from './reads';
 import { RecordCodec, type ClientSettings } from './record-codec';
-import type { LiveRecord, RecordId, RecordInput, RecordSchema } from './record-types';
-import { retryIfNotFound } from './retries';
+import type { ExpiringRecord, LiveRecord, RecordId, RecordInput, RecordSchema, RecordUpdate } from './record-types';
+import { UnknownFeatures } from './unknown-features';
+import { updateOne } from './updates';
 import { refuseInput } from './validation-error';
 import { putMany, putOne } from './writes';
 
@@ -51,6 +53,7 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
     this.group = {
       featureGroupName: props.featureGroupName,
       codec: new RecordCodec(props),
+      unknownFeatures: new UnknownFeatures(props.featureGroupName),
       client: props.client ?? new SageMakerFeatureStoreRuntimeClient(),
       maxAge: props.maxAge ?? Ttl.none(),
       groupTtl: props.groupTtl,
@@ -65,15 +68,35 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
   }
 
   /**
+   * Changes some features of a record, and keeps the others. The group must be `Standard_V2` or in-memory.
+   *
+   * With no event time, the new values expire with the old ones. With a new one, the old values count as new too.
+   *
+   * @throws the SDK's `ResourceNotFound` if there is no live record, or `ConflictException` if its event time is later
+   */
+  public update(values: RecordUpdate<Schema>, options: UpdateOptions = {}): Promise<PutResult> {
+    return updateOne(this.group, values, options);
+  }
+
+  /** Writes records that were read, such as those of another group's `records()`, each with the expiry that it has. */
+  public putMany(
+    records: Iterable<ExpiringRecord<Schema>> | AsyncIterable<ExpiringRecord<Schema>>,
+    options: KeepExpiryOptions,
+  ): Promise<PutManyResult>;
+  /**
    * Writes any number of records in batches, reading `records` only as fast as they are sent.
    *
    * @throws BatchError after writing the others, if any record fails
    */
   public putMany(
     records: Iterable<RecordInput<Schema>> | AsyncIterable<RecordInput<Schema>>,
-    options: PutManyOptions<RecordInput<Schema>> = {},
+    options?: PutManyOptions<RecordInput<Schema>>,
+  ): Promise<PutManyResult>;
+  public putMany(
+    records: Iterable<unknown> | AsyncIterable<unknown>,
+    options: PutManyOptions<never> | KeepExpiryOptions = {},
   ): Promise<PutManyResult> {
-    return putMany(this.group, records, options);
+    return putMany(this.group, records as Iterable<never>, options);
   }
 
   /** The record, or undefined if it is missing, deleted, expired or older than `maxAge`. */
@@ -105,27 +128,16 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
    *
    * Finish the listing before you delete: AWS doesn't say that a listing stays complete while records are removed.
    */
-  public async *ids(options: IdsOptions = {}): AsyncGenerator<RecordId<Schema>, void, undefined> {
-    const { featureGroupName, client, codec } = this.group;
-    const subject = `${featureGroupName}.ids()`;
-    refuseInput(subject, idsProblems(options));
-    let nextToken: string | undefined;
-    do {
-      const page = await retryIfNotFound(() =>
-        client.send(
-          new ListRecordsCommand({
-            FeatureGroupName: featureGroupName,
-            MaxResults: MAX_LIST_PAGE,
-            IncludeSoftDeletedRecords: options.includeSoftDeleted,
-            NextToken: nextToken,
-          }),
-        ),
-      );
-      const problems: string[] = [];
-      const ids = (page.RecordIdentifiers ?? []).map((text) => codec.decodeId(text, problems));
-      refuseProblems(subject, problems);
-      yield* ids as RecordId<Schema>[];
-      nextToken = page.NextToken;
-    } while (nextToken);
+  public ids(options: IdsOptions = {}): AsyncGenerator<RecordId<Schema>, void, undefined> {
+    return listIds(this.group, options) as AsyncGenerator<RecordId<Schema>, void, undefined>;
+  }
+
+  /**
+   * What `get` gives for each identifier that the online store lists, in no order. It reads only as fast as you do.
+   *
+   * @throws BatchError after the other records, if any could not be read
+   */
+  public records(): AsyncGenerator<LiveRecord<Schema>, void, undefined> {
+    return listRecords(this.group) as AsyncGenerator<LiveRecord<Schema>, void, undefined>;
   }
 }

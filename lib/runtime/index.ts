@@ -1,4 +1,4 @@
-export { FeatureType, type Feature, type FeatureGroupSchema } from '../core/feature';
+export { CollectionType, FeatureType, type Feature, type FeatureGroupSchema } from '../core/feature';
 export type { TargetStore } from '../core/record-rules';
 export { Ttl, TtlUnit } from '../core/ttl';
 export type { ItemStatus, NeverExpiresReason } from './dynamodb/expiry';
@@ -10,10 +10,21 @@ export type {
   DeleteOptions,
   FeatureGroupClientOptions,
   IdsOptions,
+  KeepExpiryOptions,
   PutManyOptions,
   PutManyResult,
   PutOptions,
   PutResult,
+  UpdateOptions,
 } from './options';
 export { InputValidationError } from './validation-error';
-export type { EventTime, LiveRecord, RecordId, RecordInput, RecordSchema, RecordValues } from './record-types';
+export type {
+  EventTime,
+  ExpiringRecord,
+  LiveRecord,
+  RecordId,
+  RecordInput,
+  RecordSchema,
+  RecordUpdate,
+  RecordValues,
+} from './record-types';

@@ -42,6 +42,29 @@ export function putProblems(options: unknown): string[] {
   ]);
 }
 
+export function putManyProblems(options: unknown): string[] {
+  return optionProblems(options, ['ttl', 'targetStores', 'keepExpiry'], ({ ttl, targetStores, keepExpiry }) => {
+    // What a function returns is checked for each record.
+    const sharedTtl = typeof ttl === 'function' ? undefined : ttl;
+    return [
+      ...recordTtlProblems(sharedTtl),
+      ...flagProblems('keepExpiry', keepExpiry),
+      ...(keepExpiry && ttl !== undefined ? ['ttl and keepExpiry both set the expiry. Remove one.'] : []),
+      ...targetStoreProblems('targetStores', targetStores, sharedTtl !== undefined || keepExpiry === true),
+    ];
+  });
+}
+
+export function updateProblems(options: unknown): string[] {
+  return optionProblems(options, ['ttl', 'targetStores'], ({ ttl, targetStores }) => [
+    ...recordTtlProblems(ttl),
+    ...targetStoreProblems('targetStores', targetStores, false),
+    ...(Array.isArray(targetStores) && targetStores.length > 0 && !targetStores.includes('OnlineStore')
+      ? ["targetStores leaves out 'OnlineStore', but an update changes the online record. Add that store."]
+      : []),
+  ]);
+}
+
 export function deleteProblems(options: unknown): string[] {
   return optionProblems(options, ['hard', 'eventTime', 'targetStores'], ({ hard, targetStores }) => [
     ...flagProblems('hard', hard),

@@ -13,7 +13,7 @@ export interface FeatureGroupClientOptions {
   readonly maxAge?: Ttl;
   /** The group's default TTL, so that writes which it has already expired are reported. It is never sent. */
   readonly groupTtl?: Ttl;
-  /** How many calls one `putMany` or `getMany` runs at a time. Default 4. */
+  /** How many calls one `putMany`, `getMany` or `records` runs at a time. Default 4. */
   readonly concurrency?: number;
   /** The current time. By default, the machine's. */
   readonly now?: () => Date | number;
@@ -31,6 +31,22 @@ export interface PutOptions {
 export interface PutManyOptions<Input> extends Omit<PutOptions, 'ttl'> {
   /** One TTL for all records, or a function that gives each its own. Undefined means the group's default. */
   readonly ttl?: Ttl | ((values: Input) => Ttl | undefined);
+  /** See `KeepExpiryOptions`. */
+  readonly keepExpiry?: false;
+}
+
+/** How records are written with the expiry that they were read with. */
+export interface KeepExpiryOptions extends Omit<PutOptions, 'ttl'> {
+  /** Gives each record the TTL that ends at its `expiresAt`. One with no `expiresAt` gets the group's default. */
+  readonly keepExpiry: true;
+}
+
+/** How a record is updated. */
+export interface UpdateOptions {
+  /** A new TTL for the whole record, which needs an event time in the update. By default, the record keeps its own. */
+  readonly ttl?: Ttl;
+  /** The stores to write to, which must include the online store. By default, all that the group has. */
+  readonly targetStores?: readonly TargetStore[];
 }
 
 /** How a record is deleted. */
@@ -54,7 +70,8 @@ export interface PutResult {
   /**
    * Whether the record was already past its TTL or `maxAge`, so that `get` won't return it.
    *
-   * Undefined if that depends on the group's default, and the client has no `groupTtl`.
+   * Undefined if that depends on a TTL that the client doesn't know: the group's default with no `groupTtl`, or in an
+   * update, the record's own.
    */
   readonly expired: boolean | undefined;
 }

@@ -13,9 +13,9 @@ import type { ClientSettings } from './record-codec';
 import { retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 
-type Read = LiveRecord<RecordSchema> | undefined;
+export type Read = LiveRecord<RecordSchema> | undefined;
 
-interface Found {
+export interface Found {
   readonly record: LiveRecord<RecordSchema>;
   /** The earlier of its expiry and the end of `maxAge`, in epoch milliseconds. */
   readonly hiddenFrom: number;
@@ -49,20 +49,7 @@ export async function getMany(group: ClientSettings, ids: readonly unknown[]): P
     return undefined;
   });
 
-  const unique = [...new Set(keys)].filter((key) => key !== undefined);
-  const found = new Map<string, Found | undefined>();
-  const faults = new Map<string, Fault>();
-  const sender = new BatchSender();
-  let next = 0;
-  const work = async (): Promise<void> => {
-    while (next < unique.length) {
-      const batch = unique.slice(next, (next += MAX_BATCH_GET));
-      for (const [key, fault] of await sender.send(batch, (some) => getBatch(group, some, found))) {
-        faults.set(key, fault);
-      }
-    }
-  };
-  await Promise.all(Array.from({ length: Math.min(group.concurrency, unique.length) }, work));
+  const { found, faults } = await readBatches(group, keys, new BatchSender());
 
   // Checked after the last reply, since a record from the first may have expired meanwhile.
   const now = group.now().getTime();
@@ -74,6 +61,28 @@ export async function getMany(group: ClientSettings, ids: readonly unknown[]): P
   });
   if (failures.length > 0) throw new BatchError(`${group.featureGroupName}.getMany()`, failures, records);
   return records;
+}
+
+/** Reads each different key once, in several calls at a time. */
+export async function readBatches(
+  group: ClientSettings,
+  keys: readonly (string | undefined)[],
+  sender: BatchSender,
+): Promise<{ found: Map<string, Found | undefined>; faults: Map<string, Fault> }> {
+  const unique = [...new Set(keys)].filter((key) => key !== undefined);
+  const found = new Map<string, Found | undefined>();
+  const faults = new Map<string, Fault>();
+  let next = 0;
+  const work = async (): Promise<void> => {
+    while (next < unique.length) {
+      const batch = unique.slice(next, (next += MAX_BATCH_GET));
+      for (const [key, fault] of await sender.send(batch, (some) => getBatch(group, some, found))) {
+        faults.set(key, fault);
+      }
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(group.concurrency, unique.length) }, work));
+  return { found, faults };
 }
 
 async function getBatch(
@@ -98,8 +107,8 @@ async function getBatch(
   return [...leftovers, ...unreadIn(reply, UNPROCESSED)];
 }
 
-function decodeReply(
-  { codec, maxAge }: ClientSettings,
+export function decodeReply(
+  { codec, maxAge, unknownFeatures }: ClientSettings,
   { Record, ExpiresAt }: GetRecordResponse,
   problems: string[],
 ): Found | undefined {
@@ -108,10 +117,12 @@ function decodeReply(
   const expiry = expiresAt?.getTime() ?? Infinity;
   if (Number.isNaN(expiry)) problems.push(`ExpiresAt is ${show(ExpiresAt)}, so the record may have expired.`);
   const tooOldFrom = maxAge.isNone ? Infinity : expiryOf(codec.eventTimeOf(Record, problems), maxAge);
-  return { record: { values: codec.decode(Record, problems), expiresAt }, hiddenFrom: Math.min(expiry, tooOldFrom) };
+  const [values, unknown] = [codec.decode(Record, problems), codec.unknownIn(Record)];
+  if (unknown.length > 0) unknownFeatures.attach(values, codec.idOf(Record), unknown);
+  return { record: { values, expiresAt }, hiddenFrom: Math.min(expiry, tooOldFrom) };
 }
 
 /** AWS deletes in the background, and doesn't promise to hide a record until then. */
-function ifLive(found: Found | undefined, now: number): Read {
+export function ifLive(found: Found | undefined, now: number): Read {
   return found && !hasExpired(found.hiddenFrom, now) ? found.record : undefined;
 }

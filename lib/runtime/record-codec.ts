@@ -1,64 +1,78 @@
 import type { FeatureValue as ReceivedValue } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { formatEventTime, readEventTime, readStoredEventTime } from '../core/event-time';
-import { FeatureType } from '../core/feature';
+import { FeatureType, type Feature } from '../core/feature';
+import { describeType } from '../core/feature-definition';
 import { isObject, show } from '../core/problems';
 import { identifierProblems, lineBreakProblems, recordSizeProblems, type FeatureText } from '../core/record-rules';
+import { readCollection, writeCollection } from './collection-values';
 import { isAbsent, readValue, writeValue, type FeatureValue, type Written } from './feature-values';
 import { faultOf } from './batch-error';
 import { inheritedGetters, readMember } from './object-members';
 import type { FeatureGroupClientOptions } from './options';
 import type { RecordSchema } from './record-types';
+import type { UnknownFeatures } from './unknown-features';
 
 /** A client's options with their defaults filled in, and its schema's codec. */
 export interface ClientSettings extends Required<Omit<FeatureGroupClientOptions, 'groupTtl'>> {
   readonly groupTtl: FeatureGroupClientOptions['groupTtl'];
   readonly now: () => Date;
   readonly codec: RecordCodec;
+  readonly unknownFeatures: UnknownFeatures;
 }
 
 /** A record in the API's form. It is complete only if encoding added no problems. */
 export interface EncodedRecord {
   readonly id: string;
+  /** NaN for an update that has none. */
   readonly eventTimeMs: number;
   readonly record: FeatureText[];
 }
 
+type ReadValue = FeatureValue | FeatureValue[];
+
 /** Converts between a schema's values and the API's text. Each method adds what is wrong to `problems`. */
 export class RecordCodec {
-  private readonly types: ReadonlyMap<string, FeatureType>;
+  public readonly timeName: string;
+
+  private readonly features: ReadonlyMap<string, Feature>;
   private readonly idName: string;
-  private readonly timeName: string;
   /** Features such as `constructor`, whose names every object has. */
   private readonly builtInNames: readonly string[];
 
   public constructor(schema: RecordSchema) {
-    this.types = new Map(schema.features.map(({ name, type }) => [name, type]));
+    this.features = new Map(schema.features.map((feature) => [feature.name, { ...feature }]));
     this.idName = schema.recordIdentifierFeatureName;
     this.timeName = schema.eventTimeFeatureName;
-    this.builtInNames = [...this.types.keys()].filter((name) => name in Object.prototype);
+    this.builtInNames = [...this.features.keys()].filter((name) => name in Object.prototype);
   }
 
-  public encode(input: unknown, problems: string[]): EncodedRecord {
+  /** An update has only the features that change, so it needs no event time, and leaves out the identifier. */
+  public encode(input: unknown, problems: string[], call: 'put' | 'update' = 'put'): EncodedRecord {
     if (!isObject(input)) {
-      problems.push(`the record is ${show(input)}. Pass an object with ${this.idName} and ${this.timeName}.`);
+      const needed = call === 'put' ? this.timeName : 'the features to change';
+      problems.push(`the record is ${show(input)}. Pass an object with ${this.idName} and ${needed}.`);
       return { id: '', eventTimeMs: NaN, record: [] };
     }
     const values = this.readFeatures(input, problems);
     const id = this.encodeId(values.get(this.idName), problems);
-    const time = this.encodeTime(this.timeName, values.get(this.timeName), problems);
-    const record = [
-      { FeatureName: this.idName, ValueAsString: id },
-      { FeatureName: this.timeName, ValueAsString: time.text },
-    ];
-    for (const [name, value] of values) {
-      const type = this.typeOf(name);
-      if (name === this.idName || name === this.timeName || isAbsent(value, type)) continue;
-      record.push({ FeatureName: name, ValueAsString: textOf(name, value, writeValue(value, type), problems) });
+    const record: FeatureText[] = call === 'put' ? [{ FeatureName: this.idName, ValueAsString: id }] : [];
+    let eventTimeMs = NaN;
+    if (call === 'put' || values.has(this.timeName)) {
+      const time = this.encodeTime(this.timeName, values.get(this.timeName), problems);
+      record.push({ FeatureName: this.timeName, ValueAsString: time.text });
+      eventTimeMs = time.epochMs;
     }
-    for (const { FeatureName, ValueAsString } of record)
-      problems.push(...lineBreakProblems(FeatureName, ValueAsString));
+    problems.push(...lineBreakProblems(this.idName, id));
+    for (const [name, value] of values) {
+      if (name === this.idName || name === this.timeName) continue;
+      const encoded = encodeValue(this.features.get(name) as Feature, value, problems);
+      if (encoded) record.push(encoded);
+      else if (call === 'update') {
+        problems.push(`${name} is ${show(value)}, but an update can't remove a value. Leave it out, or use put().`);
+      }
+    }
     problems.push(...this.unknownMemberProblems(input), ...recordSizeProblems(record));
-    return { id, eventTimeMs: time.epochMs, record };
+    return { id, eventTimeMs, record };
   }
 
   public encodeId(id: unknown, problems: string[]): string {
@@ -74,13 +88,13 @@ export class RecordCodec {
   }
 
   /** Leaves out features that the schema doesn't know, so that adding one to the group breaks no reader. */
-  public decode(record: readonly ReceivedValue[], problems: string[]): Record<string, FeatureValue> {
-    const values: Record<string, FeatureValue> = {};
+  public decode(record: readonly ReceivedValue[], problems: string[]): Record<string, ReadValue> {
+    const values: Record<string, ReadValue> = {};
     for (const { FeatureName: name = '', ValueAsString: text, ValueAsStringList: list } of record) {
-      const type = this.types.get(name);
-      if (!type || (text ?? list) == null) continue;
-      const value = text == null ? undefined : readValue(text, type);
-      if (value === undefined) problems.push(mismatch(name, text ?? list, type));
+      const feature = this.features.get(name);
+      if (!feature || (text ?? list) == null) continue;
+      const value = decodeValue(feature, text, list);
+      if (value === undefined) problems.push(mismatch(name, text ?? list, describeType(feature)));
       else values[name] = value;
     }
     for (const name of this.builtInNames.filter((one) => !Object.hasOwn(values, one))) {
@@ -89,7 +103,18 @@ export class RecordCodec {
     return values;
   }
 
-  public decodeId(text: string, problems: string[]): FeatureValue | undefined {
+  /** The stored features that `decode` leaves out. */
+  public unknownIn(record: readonly ReceivedValue[]): FeatureText[] {
+    return record
+      .filter(
+        (one) => !this.features.has(one.FeatureName ?? '') && (one.ValueAsString ?? one.ValueAsStringList) != null,
+      )
+      .map(({ FeatureName = '', ValueAsString, ValueAsStringList }) =>
+        ValueAsString == null ? { FeatureName, ValueAsStringList } : { FeatureName, ValueAsString },
+      );
+  }
+
+  public decodeId(text: string, problems: string[]): ReadValue | undefined {
     return this.decode([{ FeatureName: this.idName, ValueAsString: text }], problems)[this.idName];
   }
 
@@ -108,13 +133,13 @@ export class RecordCodec {
   }
 
   private typeOf(name: string): FeatureType {
-    return this.types.get(name) ?? FeatureType.STRING;
+    return this.features.get(name)?.type ?? FeatureType.STRING;
   }
 
   /** Asks for each feature by name, since a put erases whatever it leaves out and a getter is not listed as a key. */
   private readFeatures(input: object, problems: string[]): Map<string, unknown> {
     const values = new Map<string, unknown>();
-    for (const name of this.types.keys()) {
+    for (const name of this.features.keys()) {
       try {
         const value = readMember(input, name);
         if (value !== undefined) values.set(name, value);
@@ -128,10 +153,10 @@ export class RecordCodec {
   /** A class whose getters are features may have other members. There, only a misspelled feature is a problem. */
   private unknownMemberProblems(input: object): string[] {
     const getters = inheritedGetters(input);
-    const hasFeatureGetters = getters.some((name) => this.types.has(name));
-    const unknown = [...Object.keys(input), ...getters].filter((name) => !this.types.has(name));
+    const hasFeatureGetters = getters.some((name) => this.features.has(name));
+    const unknown = [...Object.keys(input), ...getters].filter((name) => !this.features.has(name));
     return unknown.flatMap((name) => {
-      const similar = [...this.types.keys()].find((known) => lettersAndDigits(known) === lettersAndDigits(name));
+      const similar = [...this.features.keys()].find((known) => lettersAndDigits(known) === lettersAndDigits(name));
       const isMisspelled = similar !== undefined && !(similar in input);
       if ((hasFeatureGetters || getters.includes(name)) && !isMisspelled) return [];
       const value = Object.getOwnPropertyDescriptor(input, name)?.value as unknown;
@@ -139,6 +164,26 @@ export class RecordCodec {
       return [`${show(name)} ${value === undefined ? '' : `(${show(value)}) `}is not a feature. ${fix}`];
     });
   }
+}
+
+/** Undefined if there is no value to write. */
+function encodeValue(feature: Feature, value: unknown, problems: string[]): FeatureText | undefined {
+  const { name, type, collectionType } = feature;
+  if (isAbsent(value, type)) return undefined;
+  if (collectionType) return { FeatureName: name, ValueAsStringList: writeCollection(feature, value, problems) };
+  const text = textOf(name, value, writeValue(value, type), problems);
+  problems.push(...lineBreakProblems(name, text));
+  return { FeatureName: name, ValueAsString: text };
+}
+
+/** Undefined if the stored value is not of the feature's type. */
+function decodeValue(
+  { type, collectionType, dimension }: Feature,
+  text?: string,
+  list?: string[],
+): ReadValue | undefined {
+  if (!collectionType) return text == null ? undefined : readValue(text, type);
+  return list && list.length === (dimension ?? list.length) ? readCollection(list, type) : undefined;
 }
 
 function textOf(name: string, value: unknown, written: Written, problems: string[]): string {

@@ -14,6 +14,10 @@ export function isInvalid(fault: Fault): boolean {
   return /^(Validation|InvalidRecord)/.test(fault.code) && !isGroupNotFound(fault);
 }
 
+export function isDenied({ code }: Fault): boolean {
+  return /^Access(Denied|Forbidden)/.test(code);
+}
+
 /** How many calls in a row may end with this fault. The SDK has already retried a fault that has a cause. */
 export function maxCallsFor(fault: Fault): number {
   if (isGroupNotFound(fault)) return MAX_CALLS_WHEN_NOT_FOUND;

@@ -4,13 +4,16 @@ import {
   type BatchWriteRecordEntry,
 } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { expiryOf, hasExpired } from '../core/event-time';
+import type { FeatureText } from '../core/record-rules';
 import type { Ttl } from '../core/ttl';
 import { toTtlDuration } from '../core/ttl-duration';
-import { BatchError, faultOf, invalidRecord, type RecordFailure } from './batch-error';
+import { BatchError, invalidRecord, stopAt, type RecordFailure, type Stop } from './batch-error';
 import { BatchSender, UNPROCESSED, type Leftovers } from './batch-sender';
-import { listProblems, putProblems } from './option-rules';
-import type { PutManyOptions, PutManyResult, PutOptions, PutResult } from './options';
-import type { ClientSettings } from './record-codec';
+import { readExpiring, ttlUntil } from './kept-expiry';
+import { readMember } from './object-members';
+import { listProblems, putManyProblems, putProblems } from './option-rules';
+import type { KeepExpiryOptions, PutManyOptions, PutManyResult, PutOptions, PutResult } from './options';
+import type { ClientSettings, EncodedRecord } from './record-codec';
 import { retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 import { WriteQueue } from './write-queue';
@@ -24,8 +27,9 @@ type QueuedWrite = Write & Pick<RecordFailure, 'index' | 'input'>;
 
 export async function putOne(group: ClientSettings, values: unknown, options: PutOptions): Promise<PutResult> {
   const problems: string[] = [];
-  const write = prepare(group, values, options, problems);
-  refuseInput(`${group.featureGroupName}.put()`, problems);
+  const encoded = group.codec.encode(values, problems);
+  refuseInput(`${group.featureGroupName}.put()`, [...problems, ...putProblems(options)]);
+  const write = toWrite(group, values as object, encoded, options);
   await retryIfNotFound(() => group.client.send(new PutRecordCommand(write.entry)));
   return { expired: write.expired };
 }
@@ -33,14 +37,12 @@ export async function putOne(group: ClientSettings, values: unknown, options: Pu
 export async function putMany<Input>(
   group: ClientSettings,
   records: Iterable<Input> | AsyncIterable<Input>,
-  options: PutManyOptions<Input>,
+  options: PutManyOptions<Input> | KeepExpiryOptions,
 ): Promise<PutManyResult> {
   const subject = `${group.featureGroupName}.putMany()`;
-  const ttlOf = typeof options?.ttl === 'function' ? options.ttl : undefined;
-  const shared = (ttlOf ? { ...options, ttl: undefined } : options) as PutOptions;
   refuseInput(subject, [
     ...listProblems('records', records, [Symbol.iterator, Symbol.asyncIterator]),
-    ...putProblems(shared),
+    ...putManyProblems(options),
   ]);
 
   const result = { written: 0, expired: 0 };
@@ -60,43 +62,78 @@ export async function putMany<Input>(
   });
 
   let index = 0;
-  let stop: { at: number; reason: string; cause?: unknown } | undefined;
+  let stop: Stop | undefined;
   try {
     for await (const input of records) {
       const problems: string[] = [];
-      const write = prepare(group, input, ttlOf ? { ...shared, ttl: ttlOf(input) } : shared, problems);
-      if (problems.length > 0) failures.push({ index, input, ...invalidRecord(problems) });
-      else await queue.add({ ...write, index, input });
+      const write = options.keepExpiry
+        ? prepareCopy(group, input, options, problems)
+        : prepare(group, input, options, problems);
+      if (write) await queue.add({ ...write, index, input });
+      else failures.push({ index, input, ...invalidRecord(problems) });
       index += 1;
       if (!sender.hasGivenUp) continue;
-      stop = { at: index, reason: 'the batches kept failing' };
+      stop = stopAt(index);
       break;
     }
   } catch (cause) {
-    stop = { at: index, reason: `of an error: ${faultOf(cause).message}`, cause };
+    stop = stopAt(index, { cause });
   }
   await queue.drain();
   if (stop || failures.length > 0) throw new BatchError(subject, failures, result, stop);
   return result;
 }
 
-function prepare(group: ClientSettings, values: unknown, options: PutOptions, problems: string[]): Write {
-  const { id, eventTimeMs, record } = group.codec.encode(values, problems);
+/** Undefined if the record has problems. */
+function prepare<Input>(
+  group: ClientSettings,
+  values: Input,
+  { ttl, targetStores }: PutManyOptions<Input>,
+  problems: string[],
+): Write | undefined {
+  const options = { ttl: typeof ttl === 'function' ? ttl(values) : ttl, targetStores };
+  const encoded = group.codec.encode(values, problems);
   problems.push(...putProblems(options));
-  const { ttl, targetStores } = problems.length === 0 ? options : {};
+  return problems.length > 0 ? undefined : toWrite(group, values as object, encoded, options);
+}
+
+function prepareCopy(
+  group: ClientSettings,
+  input: unknown,
+  { targetStores }: KeepExpiryOptions,
+  problems: string[],
+): Write | undefined {
+  const { values, expiresAt } = readExpiring(input, problems) ?? {};
+  if (!values) return undefined;
+  const encoded = group.codec.encode(values, problems);
+  const ttl = ttlUntil(expiresAt, encoded.eventTimeMs, problems);
+  problems.push(...group.unknownFeatures.copyProblems(values));
+  return problems.length > 0 ? undefined : toWrite(group, values, encoded, { ttl, targetStores });
+}
+
+function toWrite(
+  group: ClientSettings,
+  values: object,
+  { id, eventTimeMs, record }: EncodedRecord,
+  { ttl, targetStores }: PutOptions,
+): Write {
+  // A client with a newer schema may be writing what an older one has read.
+  const isUnset = ({ FeatureName }: FeatureText): boolean => readMember(values, FeatureName) === undefined;
   return {
     id,
     entry: {
       FeatureGroupName: group.featureGroupName,
-      Record: record,
+      Record: [...record, ...group.unknownFeatures.toWriteBack(values, id).filter(isUnset)],
       TargetStores: targetStores && [...targetStores],
       TtlDuration: ttl && toTtlDuration(ttl),
     },
-    expired: (targetStores?.includes('OnlineStore') ?? true) && isExpiredOnArrival(group, eventTimeMs, ttl),
+    expired:
+      (targetStores?.includes('OnlineStore') ?? true) && isExpiredOnArrival(group, eventTimeMs, ttl ?? group.groupTtl),
   };
 }
 
-function isExpiredOnArrival(group: ClientSettings, eventTimeMs: number, ttl = group.groupTtl): boolean | undefined {
+/** Undefined if that depends on a TTL that is not known. */
+export function isExpiredOnArrival(group: ClientSettings, eventTimeMs: number, ttl?: Ttl): boolean | undefined {
   const isPast = (limit: Ttl): boolean => hasExpired(expiryOf(eventTimeMs, limit), group.now().getTime());
   return isPast(group.maxAge) || (ttl && isPast(ttl));
 }

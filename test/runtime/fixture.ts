@@ -1,6 +1,7 @@
-import { FeatureGroupClient, FeatureType } from '../../lib/runtime';
+import { toDefinition } from '../../lib/core/feature-definition';
+import { FeatureGroupClient, FeatureType, type Feature } from '../../lib/runtime';
 import type { LocalFeatureStoreOptions, ServiceCall } from '../../lib/testing';
-import { FeatureGroupName, range, startGroup, T0 } from '../testing/fixture';
+import { FeatureGroupName, GROUP, range, startGroup, T0 } from '../testing/fixture';
 
 export { DAY, NOW, range, record, T0 } from '../testing/fixture';
 
@@ -16,6 +17,10 @@ export const SCHEMA = {
   eventTimeFeatureName: 'at',
 };
 
+const tier = (StorageType: string) => ({ ...GROUP.OnlineStoreConfig, StorageType });
+export const V2 = { OnlineStoreConfig: tier('Standard_V2') };
+export const IN_MEMORY = { OnlineStoreConfig: tier('InMemory'), OfflineStoreConfig: undefined };
+
 export const rows = (count: number) => range(count).map((id) => ({ id, at: T0 }));
 
 /** The features of SCHEMA with some of them given another type. */
@@ -24,12 +29,14 @@ export const retyped = (types: Record<string, FeatureType>) =>
 
 interface Setup extends LocalFeatureStoreOptions {
   /** The live group's features. The client's are the same, unless `props` has others. */
-  features?: typeof SCHEMA.features;
+  features?: Feature[];
   props?: object;
+  /** Members of the group's create request. */
+  group?: object;
 }
 
 /** A client on a local group with a default TTL of 28 days, and the record calls that the group receives. */
-export async function startClient({ features = SCHEMA.features, props, intercept, ...options }: Setup = {}) {
+export async function startClient({ features = SCHEMA.features, props, group, intercept, ...options }: Setup = {}) {
   const calls: (ServiceCall & { input: any })[] = [];
   const raw = await startGroup(
     {
@@ -40,7 +47,7 @@ export async function startClient({ features = SCHEMA.features, props, intercept
         return intercept?.(call);
       },
     },
-    { FeatureDefinitions: features.map(({ name, type }) => ({ FeatureName: name, FeatureType: type })) },
+    { FeatureDefinitions: features.map(toDefinition), ...group },
   );
   const { store, runtime } = raw;
   const settings = { featureGroupName: FeatureGroupName, client: runtime, now: store.clock.now };
@@ -66,6 +73,12 @@ export function overlapMeter() {
     },
   };
   return meter;
+}
+
+export async function collect<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
+  const all: Item[] = [];
+  for await (const item of items) all.push(item);
+  return all;
 }
 
 export const rejection = (promise: Promise<unknown>): Promise<any> =>

@@ -1,7 +1,7 @@
 // types.slow.test.ts compiles this file and never runs it. An unneeded expect-error comment is itself a compile error.
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { sessionsSchema } from '../../examples/shop/schema';
-import { FeatureGroupClient, FeatureType, Ttl, type FeatureGroupSchema } from '../../lib/runtime';
+import { CollectionType, FeatureGroupClient, FeatureType, Ttl, type FeatureGroupSchema } from '../../lib/runtime';
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 declare function typeOf<Actual>(value: Actual): { is<Expected>(same: Same<Actual, Expected>): void };
@@ -73,5 +73,57 @@ export async function inlineSchema() {
 export async function schemaKnownOnlyAtRunTime() {
   const client = new FeatureGroupClient({ ...loadedSchema, featureGroupName });
   await client.put({ anything: 1, at: event_time, other: null });
+  type Value = string | number | bigint;
+  typeOf((await client.get(1))!.values.anything).is<Value | Value[] | undefined>(true);
+}
+
+export async function schemaWithoutConst() {
+  const features = [{ name: 'id', type: FeatureType.STRING }];
+  const keys = { recordIdentifierFeatureName: String('id'), eventTimeFeatureName: String('at') };
+  const client = new FeatureGroupClient({ features, ...keys, featureGroupName });
   typeOf((await client.get(1))!.values.anything).is<string | number | bigint | undefined>(true);
+}
+
+export async function collectionsUpdatesAndCopies() {
+  const tastes = new FeatureGroupClient({
+    ...sessionsSchema,
+    featureGroupName,
+    features: [
+      ...sessionsSchema.features,
+      { name: 'seen', type: FeatureType.STRING, collectionType: CollectionType.LIST },
+      { name: 'shops', type: FeatureType.INTEGRAL, collectionType: CollectionType.SET },
+      { name: 'taste', type: FeatureType.FRACTIONAL, collectionType: CollectionType.VECTOR, dimension: 2 },
+    ],
+  });
+  await tastes.put({
+    user_id: 'u',
+    event_time,
+    seen: ['a'] as const,
+    shops: new Set([1, 2n]),
+    taste: new Float32Array(2),
+  });
+  for await (const { values } of tastes.records()) {
+    typeOf(values.seen).is<string[] | undefined>(true);
+    typeOf(values.shops).is<(number | bigint)[] | undefined>(true);
+    typeOf(values.taste).is<number[] | undefined>(true);
+    await tastes.put(values);
+  }
+  await tastes.update({ user_id: 'u', taste: [1, 2] });
+  await tastes.update({ user_id: 'u', event_time }, { ttl: Ttl.days(1) });
+  await tastes.putMany(tastes.records(), { keepExpiry: true, targetStores: ['OnlineStore'] });
+
+  // @ts-expect-error: one value for a collection
+  await tastes.put({ user_id: 'u', event_time, seen: 'a' });
+  // @ts-expect-error: a collection for one value
+  await tastes.put({ user_id: 'u', event_time, clicks_1h: [1] });
+  // @ts-expect-error: text in a vector
+  await tastes.put({ user_id: 'u', event_time, taste: ['1', '2'] });
+  // @ts-expect-error: an update can't remove a value
+  await tastes.update({ user_id: 'u', seen: null });
+  // @ts-expect-error: an update with no identifier
+  await tastes.update({ clicks_1h: 1 });
+  // @ts-expect-error: records that were read, without keepExpiry
+  await tastes.putMany(tastes.records());
+  // @ts-expect-error: keepExpiry with no expiry
+  await tastes.putMany([{ values: { user_id: 'u', event_time } }], { keepExpiry: true });
 }
