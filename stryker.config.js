@@ -52,7 +52,7 @@ const AREAS = {
     ],
     tests: ['operations/table-*'],
   },
-  reconcile: { files: ['operations/reconcile/{decide,ttl-step,waiting}'], tests: ['operations/reconcile-*'] },
+  reconcile: { files: ['operations/reconcile/{decide,step,waiting}'], tests: ['operations/reconcile-*'] },
   'erase-delete': {
     files: [`${ERASE}/{offline/rewrite-file,online-delete,table}`],
     tests: ['erase/{online,table,glue-format}{,-*}'],

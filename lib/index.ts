@@ -1,7 +1,7 @@
 /** @module main */
 
 export type { LambdaOptions } from './cdk/lambda-options';
-export { FeatureType, type Feature, type FeatureGroupSchema } from './core/feature';
+export { CollectionType, FeatureType, type Feature, type FeatureGroupSchema } from './core/feature';
 export { Ttl, TtlUnit } from './core/ttl';
 export { StorageType, TableFormat } from './core/store-rules';
 export { EnforcementMode, type TtlEnforcerProps } from './enforcer/props';

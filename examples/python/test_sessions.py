@@ -1,11 +1,13 @@
 """Tests of the app in examples/shop, whose one feature group has a TTL of 28 days."""
 
 import time
+from datetime import datetime
 
 import boto3
 import pytest
 from botocore.exceptions import ClientError
 
+HOUR = 3_600
 DAY = 86_400
 
 
@@ -21,6 +23,24 @@ def test_a_session_is_gone_after_four_weeks(store):
     assert "Record" in runtime.get_record(**group, RecordIdentifierValueAsString="u1")
     store.post("/_clock", advanceSeconds=DAY + 1)
     assert "Record" not in runtime.get_record(**group, RecordIdentifierValueAsString="u1")
+
+
+def test_a_guest_with_its_own_ttl_is_gone_after_an_hour(store):
+    runtime = boto3.Session().client("sagemaker-featurestore-runtime")
+    group = {"FeatureGroupName": store.group_names[0]}
+    now = int(time.time())
+    runtime.put_record(**group, Record=record(user_id="u1", event_time=now))
+    runtime.put_record(
+        **group,
+        Record=record(user_id="guest-7", event_time=now),
+        TtlDuration={"Unit": "Hours", "Value": 1},
+    )
+    guest = runtime.get_record(**group, RecordIdentifierValueAsString="guest-7", ExpirationTimeResponse="Enabled")
+    assert datetime.fromisoformat(guest["ExpiresAt"]).timestamp() == now + HOUR
+
+    store.post("/_clock", advanceSeconds=HOUR + 1)
+    assert "Record" not in runtime.get_record(**group, RecordIdentifierValueAsString="guest-7")
+    assert "Record" in runtime.get_record(**group, RecordIdentifierValueAsString="u1")
 
 
 def test_batches_are_written_listed_and_deleted(store):

@@ -1,9 +1,18 @@
+import type { SchemaDiff } from '../../lib/core/schema-diff';
+import { listSome } from '../../lib/core/words';
 import { classifyError } from '../../lib/engine/errors';
-import type { ReconcileProblem } from '../../lib/operations/reconcile/state';
+import type { Extension, ReconcileProblem } from '../../lib/operations/reconcile/state';
 
 const MAX_NAMES_SHOWN = 10;
 const DEPLOY_AGAIN = 'then deploy again.';
 const FIX_AND_DEPLOY = `Remove the cause, ${DEPLOY_AGAIN}`;
+const CREATE_ANOTHER_WAY =
+  'create a group that has them with "aws sagemaker create-feature-group", and bring it into the stack with ' +
+  '"feature-ttl adopt".';
+const EXTENSION_FIXES: Readonly<Record<Extension['kind'], string>> = {
+  collections: `AWS doesn't document that it adds them to an existing group. If it does not, ${CREATE_ANOTHER_WAY}`,
+  upgrade: `AWS doesn't document the upgrade with provisioned throughput. ${FIX_AND_DEPLOY}`,
+};
 
 // Each message gives a cause and a fix. SageMaker's own words come last, because a long reason is cut from the end.
 function failure(cause: string, fix: string, serviceText?: string): Error {
@@ -11,8 +20,18 @@ function failure(cause: string, fix: string, serviceText?: string): Error {
 }
 
 function list(items: readonly (string | undefined)[]): string {
-  const more = items.length - MAX_NAMES_SHOWN;
-  return items.slice(0, MAX_NAMES_SHOWN).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  return listSome(items, MAX_NAMES_SHOWN);
+}
+
+function listTypes(features: SchemaDiff['retyped']): string {
+  return list(features.map(({ name, declared, live }) => `${name} is declared ${declared} but is ${live}`));
+}
+
+/** The rest of "Asked SageMaker to". */
+export function describeExtension(extension: Extension): string {
+  return extension.kind === 'upgrade'
+    ? 'upgrade the group to Standard_V2'
+    : `add the collection features ${list(extension.features.map((one) => one.FeatureName))}`;
 }
 
 /** The reconciler's problem, in words for someone who is deploying a stack. */
@@ -40,31 +59,40 @@ export function problemFailure(problem: ReconcileProblem): Error {
         `The group was still being ${problem.kind === 'creating' ? 'created' : 'updated'} when time ran out.`,
         `Wait until that has finished, ${DEPLOY_AGAIN}`,
       );
-    case 'retyped-features': {
-      const changes = problem.features.map(
-        ({ name, declared, live }) => `${name} is declared ${declared} but is ${live}`,
-      );
+    case 'retyped-features':
       return failure(
-        `A feature's type cannot change: ${list(changes)}.`,
+        `A feature's type cannot change: ${listTypes(problem.features)}.`,
         'Declare the live type, and add a feature with a new name for the new type.',
       );
-    }
+    case 'collections-changed':
+      return failure(
+        `SageMaker added the collection features with other types: ${listTypes(problem.features)}.`,
+        `A feature's type cannot change, so ${CREATE_ANOTHER_WAY}`,
+      );
     case 'missing-features':
       return failure(
         `These features are declared but are not in the group: ${list(problem.features.map((one) => one.FeatureName))}.`,
         'Add at most 100 features in one deployment, with no other change to the group.',
       );
     case 'update-rejected':
-      return failure('SageMaker refused UpdateFeatureGroup.', FIX_AND_DEPLOY, problem.reason);
     case 'update-failed':
-      return failure('SageMaker accepted the update, but the update then failed.', FIX_AND_DEPLOY, problem.reason);
     case 'update-not-applied':
-      return failure(
-        'SageMaker accepted the update, but still showed the old TTL when time ran out.',
-        `The update may still apply. Check with "aws sagemaker describe-feature-group", ${DEPLOY_AGAIN}`,
-        problem.reason,
-      );
+      return updateFailure(problem);
   }
+}
+
+function updateFailure({ kind, extension, reason }: Extract<ReconcileProblem, { kind: `update-${string}` }>): Error {
+  const purpose = extension ? ` to ${describeExtension(extension)}` : '';
+  const fix = extension ? EXTENSION_FIXES[extension.kind] : FIX_AND_DEPLOY;
+  if (kind === 'update-rejected') return failure(`SageMaker refused UpdateFeatureGroup${purpose}.`, fix, reason);
+  const accepted = `SageMaker accepted the update${purpose}, but`;
+  if (kind === 'update-failed') return failure(`${accepted} the update then failed.`, fix, reason);
+  return failure(
+    `${accepted} ${extension ? 'did not show the change' : 'still showed the old TTL'} when time ran out.`,
+    `The update may still apply. Check with "aws sagemaker describe-feature-group", ${DEPLOY_AGAIN}` +
+      (extension?.kind === 'collections' ? ` ${fix}` : ''),
+    reason,
+  );
 }
 
 /** Failures of a call that was retried until its time ran out. */

@@ -1,5 +1,6 @@
+import { fromDefinition, toDefinition, type FeatureDefinition } from '../../lib/core/feature-definition';
 import { isObject } from '../../lib/core/problems';
-import type { FeatureDefinition } from '../../lib/core/schema-diff';
+import { StorageType } from '../../lib/core/store-rules';
 import { Ttl } from '../../lib/core/ttl';
 import { fromTtlDuration, notATtlDuration } from '../../lib/core/ttl-duration';
 import type { TtlResourceProperties } from '../../lib/core/ttl-resource';
@@ -12,10 +13,14 @@ const isListWith = (key: string, value: unknown): boolean =>
 
 /** The names of the properties, apart from the TTL, that have a shape which no release writes. */
 export function malformedProperties(properties: TtlResourceProperties): string[] {
-  const { FeatureGroupName, Features = {}, FeatureMetadata = [], Tags = [] } = properties;
+  const { FeatureGroupName, Features = {}, CollectionFeatures = [], FeatureMetadata = [], Tags = [] } = properties;
   const isValid = {
     FeatureGroupName: isText(FeatureGroupName),
     Features: isTextMap(Features),
+    CollectionFeatures: ['FeatureName', 'FeatureType', 'CollectionType'].every((key) =>
+      isListWith(key, CollectionFeatures),
+    ),
+    StorageType: [undefined, StorageType.STANDARD_V2].includes(properties.StorageType),
     FeatureMetadata: isListWith('FeatureName', FeatureMetadata),
     Tags: isListWith('Key', Tags),
   };
@@ -35,8 +40,13 @@ export function declaredTtl(properties: TtlResourceProperties): Ttl {
   return ttl;
 }
 
-export function declaredFeatures({ Features = {} }: TtlResourceProperties): FeatureDefinition[] {
-  return Object.entries(Features).flatMap(([FeatureType, names]) =>
+export function declaredFeatures({
+  Features = {},
+  CollectionFeatures = [],
+}: TtlResourceProperties): FeatureDefinition[] {
+  const native = Object.entries(Features).flatMap(([FeatureType, names]) =>
     names.split(' ').map((FeatureName) => ({ FeatureName, FeatureType })),
   );
+  // Converted twice, which makes a vector's dimension a number again.
+  return [...native, ...CollectionFeatures.map(fromDefinition).map(toDefinition)];
 }

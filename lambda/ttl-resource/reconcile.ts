@@ -2,12 +2,12 @@ import type { SageMakerClient } from '@aws-sdk/client-sagemaker';
 import type { TtlResourceProperties } from '../../lib/core/ttl-resource';
 import { SYSTEM_CLOCK } from '../../lib/engine/step';
 import type { DeclaredGroup } from '../../lib/operations/reconcile/decide';
-import { reconcileFeatureMetadata } from '../../lib/operations/reconcile/feature-metadata';
+import { reconcileFeatureMetadata, type MetadataTarget } from '../../lib/operations/reconcile/feature-metadata';
 import { startReconcile, type ReconcileState } from '../../lib/operations/reconcile/state';
 import { reconcileTags } from '../../lib/operations/reconcile/tags';
-import { reconcileTtlStep } from '../../lib/operations/reconcile/ttl-step';
+import { reconcileStep, type ReconcileTarget } from '../../lib/operations/reconcile/step';
 import { sleep, type TimePlan } from '../custom-resource/time';
-import { problemFailure, reasonFor } from './failures';
+import { describeExtension, problemFailure, reasonFor } from './failures';
 import { declaredFeatures, declaredTtl, malformedProperties } from './properties';
 import { retryingClient } from './retrying-client';
 
@@ -17,7 +17,7 @@ const CONTEXT = { clock: SYSTEM_CLOCK, deadline: Infinity };
 /**
  * Makes the live group what `declared` says, or throws an error whose message is the whole reason for CloudFormation.
  *
- * `previous` only tells our tags and metadata from those of others. The TTL is decided from the live group, so a
+ * `previous` only tells our tags and metadata from those of others. All else is decided from the live group, so a
  * rollback is just another update.
  */
 export async function reconcile(
@@ -34,11 +34,9 @@ export async function reconcile(
   try {
     while (!state.isDone) {
       await pauseBeforeStep(state, time);
-      const hadSentUpdate = state.sentUpdate !== undefined;
-      state = await reconcileTtlStep(state, target, CONTEXT);
-      if (state.sentUpdate && !hadSentUpdate) {
-        console.log(`Asked SageMaker to set the TTL of ${name} to ${target.ttl.toString()}.`);
-      }
+      const lastAsked = asked(state, target);
+      state = await reconcileStep(state, target, CONTEXT);
+      if (asked(state, target) !== lastAsked) console.log(`Asked SageMaker to ${asked(state, target)}.`);
     }
     if (state.failure) throw problemFailure(state.failure);
     await reconcileTags(target.sagemaker, state.lastSeen?.arn ?? name, declared.Tags, ours?.Tags);
@@ -49,12 +47,12 @@ export async function reconcile(
   }
 }
 
-function readTarget(declared: TtlResourceProperties): Required<DeclaredGroup> {
+function readTarget(declared: TtlResourceProperties): DeclaredGroup & Pick<MetadataTarget, 'features'> {
   try {
     const malformed = malformedProperties(declared).join(', ');
     if (malformed)
       throw new Error(`The handler can't read the resource's ${malformed}. Don't override its properties.`);
-    return { ttl: declaredTtl(declared), features: declaredFeatures(declared) };
+    return { ttl: declaredTtl(declared), features: declaredFeatures(declared), storageType: declared.StorageType };
   } catch (cause) {
     const reason = (cause as Error).message;
     throw new Error(`Feature group ${declared.FeatureGroupName}: nothing was changed. ${reason}`, { cause });
@@ -66,6 +64,11 @@ async function pauseBeforeStep({ waiting, waitMs }: ReconcileState, { waitUntil 
   const leftMs = waitUntil - Date.now();
   if (leftMs <= 0) throw problemFailure(waiting.problem);
   await sleep(Math.min(leftMs, waitMs));
+}
+
+function asked({ sentUpdate }: ReconcileState, { name, ttl }: ReconcileTarget): string | undefined {
+  if (sentUpdate?.extension) return `${describeExtension(sentUpdate.extension)} (${name})`;
+  return sentUpdate && `set the TTL of ${name} to ${ttl.toString()}`;
 }
 
 function found({ lastSeen }: ReconcileState): string {

@@ -2,7 +2,7 @@ import { compare, editsOf, type Edit } from './compare';
 import { StorageType, TableFormat } from './store-rules';
 
 export const DATA_CATALOG = 'OfflineStoreConfig.DataCatalogConfig';
-const STORAGE_TYPE = 'OnlineStoreConfig.StorageType';
+export const STORAGE_TYPE = 'OnlineStoreConfig.StorageType';
 
 /** A feature group's create-only properties, except its name and tags. A description has the same paths. */
 export const GROUP_CREATE_ONLY: readonly string[] = [
@@ -32,8 +32,8 @@ export function createOnlyDifferences(live: unknown, declared: unknown): Edit[] 
   return editsOf(GROUP_CREATE_ONLY, live, declared).filter(({ path, before, after }) => {
     const isSetByService = path === DATA_CATALOG || path.endsWith('.ResolvedOutputS3Uri');
     if (after === undefined && isSetByService) return false;
-    // Only the API can move a group to this storage type, and a template can't declare it.
-    if (path === STORAGE_TYPE && before === 'Standard_V2' && after !== StorageType.IN_MEMORY) return false;
+    // A template declares such a group as standard, because only the API can upgrade it.
+    if (path === STORAGE_TYPE && before === StorageType.STANDARD_V2 && after !== StorageType.IN_MEMORY) return false;
     return compare(before ?? DEFAULTS[path], after ?? DEFAULTS[path]) !== 'same';
   });
 }

@@ -1,4 +1,4 @@
-import type { FeatureDefinition } from './schema-diff';
+import type { FeatureDefinition } from './feature-definition';
 
 interface DescribePage {
   readonly FeatureDefinitions: FeatureDefinition[] | undefined;

@@ -8,6 +8,16 @@ export enum FeatureType {
   FRACTIONAL = 'Fractional',
 }
 
+/** How a feature holds several values of its type. Only the in-memory tier has collections. */
+export enum CollectionType {
+  /** Any number of values, in order. */
+  LIST = 'List',
+  /** Any number of different values, in no order. */
+  SET = 'Set',
+  /** Exactly `dimension` Fractional values, such as an embedding. A group can have one vector. */
+  VECTOR = 'Vector',
+}
+
 /** One column of a feature group. A deployed feature can be neither removed nor given another type. */
 export interface Feature {
   /** 1 to 64 letters, digits, hyphens and underscores, starting and ending with a letter or digit. */
@@ -15,6 +25,20 @@ export interface Feature {
 
   /** The type of its values. */
   readonly type: FeatureType;
+
+  /**
+   * Makes it a list, a set or a vector of such values. The group needs `StorageType.IN_MEMORY`.
+   *
+   * @default - it holds one value
+   */
+  readonly collectionType?: CollectionType;
+
+  /**
+   * The number of values in a vector, from 1 to 8,192.
+   *
+   * @default - none. A vector must have it, and no other feature may
+   */
+  readonly dimension?: number;
 
   /**
    * What the feature means, in at most 255 characters. SageMaker shows and searches it.

@@ -1,4 +1,5 @@
 import { isObject } from './problems';
+import { StorageType } from './store-rules';
 import type { Ttl } from './ttl';
 import { fromTtlDuration, type ReceivedTtlDuration } from './ttl-duration';
 
@@ -30,6 +31,11 @@ export function readinessOf({ FeatureGroupStatus: status, LastUpdateStatus: upda
 /** Whether records can be read and written, which an update does not prevent. */
 export function acceptsRecordCalls(group: GroupStatuses): boolean {
   return ['ready', 'updating'].includes(readinessOf(group));
+}
+
+/** A description may leave out the standard tier. */
+export function storageTypeOf(group: { readonly OnlineStoreConfig?: { readonly StorageType?: string } }): StorageType {
+  return (group.OnlineStoreConfig?.StorageType ?? StorageType.STANDARD) as StorageType;
 }
 
 export function defaultTtlOf(group: {

@@ -9,6 +9,9 @@ export const MAX_BATCH_WRITE = 25;
 /** The most identifiers on one page of `ListRecords`. */
 export const MAX_LIST_PAGE = 100;
 
+/** The most features in one `UpdateRecord` call. */
+export const MAX_UPDATED_FEATURES = 100;
+
 const MAX_RECORD_BYTES = 350 * 1_024;
 export const MAX_IDENTIFIER_BYTES = 2 * 1_024;
 
@@ -17,10 +20,16 @@ export type TargetStore = 'OnlineStore' | 'OfflineStore';
 
 const TARGET_STORES: readonly unknown[] = ['OnlineStore', 'OfflineStore'] satisfies TargetStore[];
 
-/** One value of a record, with the API's member names. */
+/** One value of a record, with the API's member names. A collection has a list, and any other feature has text. */
 export interface FeatureText {
   readonly FeatureName: string;
-  readonly ValueAsString: string;
+  readonly ValueAsString?: string;
+  readonly ValueAsStringList?: string[];
+}
+
+/** All text of a value, which is what its limits apply to. */
+export function joinedText({ ValueAsString, ValueAsStringList }: Omit<FeatureText, 'FeatureName'>): string {
+  return ValueAsStringList?.join('') ?? ValueAsString ?? '';
 }
 
 /** Whether `text` is a 64-bit signed integer. */
@@ -56,13 +65,13 @@ export function identifierProblems(name: string, id: string | undefined): string
 
 /** AWS doesn't say what else counts towards a record's size, so this refuses only what its values alone make too big. */
 export function recordSizeProblems(record: readonly FeatureText[]): string[] {
-  const bytesOf = ({ ValueAsString }: FeatureText): number => Buffer.byteLength(ValueAsString);
+  const bytesOf = (value: FeatureText): number => Buffer.byteLength(joinedText(value));
   const bytes = record.reduce((sum, value) => sum + bytesOf(value), 0);
   if (bytes <= MAX_RECORD_BYTES) return [];
   const largest = record.reduce((one, other) => (bytesOf(other) > bytesOf(one) ? other : one));
   return [
     `the record takes ${bytes} bytes, but at most ${MAX_RECORD_BYTES} are allowed. Its largest value is ` +
-      `${largest.FeatureName} ${show(largest.ValueAsString)}, with ${bytesOf(largest)}. Shorten it.`,
+      `${largest.FeatureName} ${show(largest.ValueAsStringList ?? largest.ValueAsString)}, with ${bytesOf(largest)}. Shorten it.`,
   ];
 }
 

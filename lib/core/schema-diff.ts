@@ -1,8 +1,4 @@
-/** A feature as SageMaker's API and CloudFormation spell it. */
-export interface FeatureDefinition {
-  readonly FeatureName: string | undefined;
-  readonly FeatureType: string | undefined;
-}
+import { describeType, fromDefinition, type FeatureDefinition } from './feature-definition';
 
 /** How declared features differ from live ones. Order never counts. */
 export interface SchemaDiff {
@@ -10,19 +6,21 @@ export interface SchemaDiff {
   readonly added: FeatureDefinition[];
   /** Live, but not declared. */
   readonly removed: FeatureDefinition[];
-  /** Declared with one type and live with another. */
+  /** Declared with one type, collection type or dimension, and live with another. */
   readonly retyped: { readonly name: string; readonly declared: string; readonly live: string }[];
 }
 
 /** Compares a declared list of features with the live one. */
 export function diffFeatures(declared: readonly FeatureDefinition[], live: readonly FeatureDefinition[]): SchemaDiff {
-  const liveTypes = new Map(live.map((feature) => [feature.FeatureName, feature.FeatureType]));
+  const typeOf = (feature: FeatureDefinition): string => describeType(fromDefinition(feature));
+  const liveTypes = new Map(live.map((feature) => [feature.FeatureName, typeOf(feature)]));
   const declaredNames = new Set(declared.map((feature) => feature.FeatureName));
   return {
     added: declared.filter((feature) => !liveTypes.has(feature.FeatureName)),
     removed: live.filter((feature) => !declaredNames.has(feature.FeatureName)),
-    retyped: declared.flatMap(({ FeatureName: name = '', FeatureType: type = '' }) => {
-      const liveType = liveTypes.get(name);
+    retyped: declared.flatMap((feature) => {
+      const { FeatureName: name = '' } = feature;
+      const [type, liveType] = [typeOf(feature), liveTypes.get(name)];
       return liveType === undefined || liveType === type ? [] : [{ name, declared: type, live: liveType }];
     }),
   };

@@ -1,5 +1,6 @@
+import { collectionProblems, otherNameProblems, vectorCountProblems } from './collection-rules';
 import { FeatureType, type FeatureGroupSchema } from './feature';
-import { isMisspelling, misspeltPropProblems } from './misspelt-props';
+import { misspeltPropProblems } from './misspelt-props';
 import { nameProblems } from './names';
 import { choiceProblems, hasLineBreak, isObject, NO_TOKENS, show, textProblems, type IsToken } from './problems';
 
@@ -12,8 +13,7 @@ export const MAX_PARAMETERS = 25;
 const MAX_METADATA_LENGTH = 255;
 const PARAMETER_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+-]{1,255}$/u;
 const RESERVED_NAMES = ['is_deleted', 'write_time', 'api_invocation_time'];
-const FEATURE_PROPS = ['name', 'type', 'description', 'parameters'];
-const COLLECTION_PROPS = ['collectionType', 'collectionConfig', 'vectorConfig', 'vectorDimension', 'dimension'];
+const FEATURE_PROPS = ['name', 'type', 'collectionType', 'dimension', 'description', 'parameters'];
 const EXAMPLE = "{ name: 'user_id', type: FeatureType.STRING }";
 
 /** A schema as plain JavaScript may pass it. */
@@ -30,7 +30,7 @@ export function schemaProblems(schema: UncheckedSchema, isToken: IsToken = NO_TO
   if (entries.length > MAX_FEATURES) {
     problems.push(`features has ${entries.length} entries, but at most ${MAX_FEATURES} are allowed. Split the group.`);
   }
-  problems.push(...duplicateProblems(features));
+  problems.push(...duplicateProblems(features), ...vectorCountProblems(features));
 
   for (const prop of ['recordIdentifierFeatureName', 'eventTimeFeatureName'] as const) {
     problems.push(...referenceProblems(prop, schema[prop], features, isToken));
@@ -47,30 +47,20 @@ export function schemaProblems(schema: UncheckedSchema, isToken: IsToken = NO_TO
 function featureProblems(prop: string, feature: unknown, isToken: IsToken): string[] {
   if (!isObject(feature)) return [`${prop} is ${show(feature)}, but must be a feature. Write it as ${EXAMPLE}.`];
   const { name, type, description, parameters } = feature;
+  const otherKeys = Object.keys(feature).filter((key) => !FEATURE_PROPS.includes(key));
   const problems = [
     ...nameProblems(`${prop}.name`, name, isToken),
     ...choiceProblems(`${prop}.type`, type ?? null, 'FeatureType', FeatureType),
     ...featureDescriptionProblems(`${prop}.description`, description, isToken),
     ...parameterProblems(`${prop}.parameters`, parameters, isToken),
     ...misspeltPropProblems(`${prop}.`, feature, FEATURE_PROPS),
-    ...collectionProblems(prop, feature),
+    ...collectionProblems(prop, feature, isToken),
+    ...otherNameProblems(prop, feature, otherKeys),
   ];
   if (typeof name === 'string' && RESERVED_NAMES.includes(name.toLowerCase())) {
     problems.push(`${prop}.name ${show(name)} is reserved: SageMaker adds ${RESERVED_NAMES.join(', ')}. Rename it.`);
   }
   return problems;
-}
-
-/** Ignoring these would make a feature with one value, and a feature's type can never change. */
-function collectionProblems(prop: string, feature: Record<string, unknown>): string[] {
-  return Object.keys(feature)
-    .filter((name) => !FEATURE_PROPS.includes(name) && feature[name] != null)
-    .filter((name) => COLLECTION_PROPS.some((known) => isMisspelling(name, known)))
-    .map(
-      (name) =>
-        `${prop}.${name} is ${show(feature[name])}, but collection types (lists, sets and vectors) are not supported. ` +
-        'Leave this feature out. To store its values as text, such as JSON, make it a plain FeatureType.STRING.',
-    );
 }
 
 /** Everything about a feature's optional description that SageMaker would refuse. */
@@ -123,7 +113,11 @@ function referenceProblems(
   isToken: IsToken,
 ): string[] {
   if (typeof name !== 'string') return [`${prop} is ${show(name)}, but is required. Name one of the features.`];
-  if (isToken(name) || features.some((feature) => feature.name === name || isToken(feature.name))) return [];
+  const named = features.find((feature) => feature.name === name);
+  if (named?.collectionType) {
+    return [`${prop} ${show(name)} is a collection, but must hold one value. Remove its collectionType.`];
+  }
+  if (named || isToken(name) || features.some((feature) => isToken(feature.name))) return [];
   const near = features.find((feature) => String(feature.name).toLowerCase() === name.trim().toLowerCase());
   const fix = near ? `Write ${show(near.name)}.` : 'Add it to features, or name one of them.';
   return [`${prop} ${show(name)} is not one of the features. ${fix}`];

@@ -1,5 +1,6 @@
-import { FeatureType } from './feature';
+import { FeatureType, type Feature } from './feature';
 import { NO_TOKENS, show, textProblems, type IsToken } from './problems';
+import { listSome } from './words';
 
 const MAX_DESCRIPTION_LENGTH = 128;
 const MAX_CAPACITY = 40_000;
@@ -11,7 +12,9 @@ const OUTSIDE_POLICY = /[^\x20-\xff]/u;
 export enum StorageType {
   /** The durable, managed tier. */
   STANDARD = 'Standard',
-  /** The low-latency tier. It takes no offline store, customer key or provisioned throughput. */
+  /** The standard tier with `UpdateRecord`. A standard group upgrades to it in place, and can't go back. */
+  STANDARD_V2 = 'Standard_V2',
+  /** The low-latency tier, which has lists, sets and vectors. It takes no offline store, customer key or provisioned throughput. */
   IN_MEMORY = 'InMemory',
 }
 
@@ -28,12 +31,14 @@ export interface StoreSettings {
   readonly storageType: unknown;
   readonly hasOnlineKey: boolean;
   readonly isProvisioned: boolean;
-  readonly eventTimeType: unknown;
+  readonly features: readonly Feature[];
+  readonly eventTimeFeatureName: unknown;
   readonly offlineStore?: { readonly tableFormat: unknown; readonly createsTable: boolean };
 }
 
 /** The combinations of settings that SageMaker refuses. */
-export function storeProblems({ offlineStore, ...settings }: StoreSettings): string[] {
+export function storeProblems({ offlineStore, features, ...settings }: StoreSettings): string[] {
+  const collections = features.filter((one) => one.collectionType).map(({ name }) => name);
   const problems: string[] = [];
   if (settings.storageType === StorageType.IN_MEMORY) {
     const refuse = (what: string): number =>
@@ -41,11 +46,16 @@ export function storeProblems({ offlineStore, ...settings }: StoreSettings): str
     if (offlineStore) refuse('offlineStore');
     if (settings.hasOnlineKey) refuse('encryptionKey');
     if (settings.isProvisioned) refuse('provisioned throughput');
+  } else if (collections.length > 0) {
+    problems.push(
+      `features has collections (${listSome(collections)}), which only the InMemory tier supports. Set ` +
+        'storageType to StorageType.IN_MEMORY, or store them as text, such as JSON, in a plain FeatureType.STRING.',
+    );
   }
   if (offlineStore?.tableFormat === TableFormat.ICEBERG) {
     const refuse = (why: string): number =>
       problems.push(`offlineStore.tableFormat is Iceberg, which ${why}, or use TableFormat.GLUE.`);
-    if (settings.eventTimeType === FeatureType.FRACTIONAL) {
+    if (features.find(({ name }) => name === settings.eventTimeFeatureName)?.type === FeatureType.FRACTIONAL) {
       refuse('needs a String event time, not a Fractional one. Change its type');
     }
     if (!offlineStore.createsTable) refuse('needs SageMaker to create the table. Remove disableGlueTableCreation');

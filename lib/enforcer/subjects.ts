@@ -36,7 +36,8 @@ export function subjectFeatureProblems(group: sagemaker.CfnFeatureGroup, subject
     if (isToken(feature)) return [];
     const index = names.findIndex((name) => name.toLowerCase() === feature.toLowerCase());
     const start = `subjects.${subject} is ${show(feature)}, but`;
-    if (index < 0) return [`${start} ${group.node.path} has no such feature. It has ${listSome(names)}.`];
+    if (index < 0)
+      return [`${start} ${group.node.path} has no such feature with one value. It has ${listSome(names)}.`];
     return at(definitions[index], 'FeatureType') === 'Fractional'
       ? [`${start} that feature is Fractional, and can't be matched exactly. Name a String or an Integral feature.`]
       : [];

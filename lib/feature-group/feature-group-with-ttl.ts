@@ -95,6 +95,9 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
     super(scope, id, { physicalName: name });
     refuseProblems(this.node.path, propsProblems({ ...props }, this.stack));
     const features = sortFeatures(props.features);
+    // CloudFormation has neither collections nor Standard_V2, so the custom resource adds them.
+    const nativeFeatures = features.filter((feature) => !feature.collectionType);
+    const isUpgraded = props.storageType === StorageType.STANDARD_V2;
     const throughput = props.throughput ?? Throughput.onDemand();
     const isInMemory = props.storageType === StorageType.IN_MEMORY;
     this.offlineStore = props.offlineStore && new OfflineStore(this, 'OfflineStore', props.offlineStore);
@@ -104,10 +107,10 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
       description: props.description || undefined,
       recordIdentifierFeatureName: props.recordIdentifierFeatureName,
       eventTimeFeatureName: props.eventTimeFeatureName,
-      featureDefinitions: features.map((feature) => ({ featureName: feature.name, featureType: feature.type })),
+      featureDefinitions: nativeFeatures.map((feature) => ({ featureName: feature.name, featureType: feature.type })),
       onlineStoreConfig: {
         EnableOnlineStore: true,
-        StorageType: props.storageType,
+        StorageType: props.creationStorageType ?? (isUpgraded ? undefined : props.storageType),
         SecurityConfig: props.encryptionKey && { KmsKeyId: props.encryptionKey.keyArn },
         // A TTL that is set after creation takes minutes to apply, and a record written in that time never expires.
         TtlDuration: toTtlDuration(props.ttl),
@@ -138,18 +141,22 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
     this.offlineStoreBucket = this.offlineStore?.attributes.bucket;
     this.offlineStoreRole = this.offlineStore?.role;
     this._throughput = throughput;
-    this.grants = FeatureGroupGrants._of(this, props.encryptionKey, this.offlineStore?.attributes);
+    this.grants = FeatureGroupGrants._of(this, props.encryptionKey, this.offlineStore?.attributes, features);
 
     addTtlResource(this, 'Ttl', {
       group: this,
       ttl: props.ttl,
       trigger: throughput.isProvisioned ? [throughput.readCapacity, throughput.writeCapacity] : undefined,
-      featuresAndTags: { ...featureProperties(features), Tags: tagsForHandler(resource, props.creationTags) },
+      ownGroup: {
+        ...featureProperties(features),
+        StorageType: isUpgraded ? StorageType.STANDARD_V2 : undefined,
+        Tags: tagsForHandler(resource, props.creationTags),
+      },
     });
 
     this.node.addValidation({
       validate: () => [
-        ...groupOverrideProblems(resource, { name, features, ttl: props.ttl }),
+        ...groupOverrideProblems(resource, { name, features: nativeFeatures, ttl: props.ttl }),
         ...lostKeyProblems(this, props.encryptionKey, this),
       ],
     });

@@ -3,7 +3,9 @@ import { Construct } from 'constructs';
 import { constructProblems } from '../cdk/lambda-options';
 import { isToken, surelyDiffer } from '../cdk/tokens';
 import { warn } from '../cdk/warn';
+import type { Feature } from '../core/feature';
 import { misspeltPropProblems } from '../core/misspelt-props';
+import { nameProblems } from '../core/names';
 import { refuseProblems, show } from '../core/problems';
 import { policyArns } from './identity';
 import { offlineKeys, offlineStoreProblems, readPermissions } from './offline-access';
@@ -13,6 +15,7 @@ import { onlineKeyOf } from './online-key';
 const READ_ACTIONS = ['sagemaker:GetRecord', 'sagemaker:BatchGetRecord'];
 const WRITE_ACTIONS = ['sagemaker:PutRecord', 'sagemaker:BatchWriteRecord'];
 const DESCRIBE_ACTION = 'sagemaker:DescribeFeatureGroup';
+const UPDATABLE_FEATURES = 'sagemaker:UpdatableFeatures';
 const SAGEMAKER_ACTION = /^sagemaker:[a-z*?]+$/i;
 /** Every action on records has this word in its name, and a wildcard may match one. */
 const MAY_USE_KEY = /record|[*?]/i;
@@ -53,6 +56,7 @@ export class FeatureGroupGrants {
       featureGroup,
       options.encryptionKey ?? known?.onlineKey ?? onlineKeyOf(featureGroup),
       options.offlineStore ?? known?.offlineStore,
+      known?.features,
     );
   }
 
@@ -61,14 +65,16 @@ export class FeatureGroupGrants {
     group: sagemaker.IFeatureGroupRef,
     onlineKey: kms.IKey | undefined,
     offlineStore: OfflineStoreAttributes | undefined,
+    features?: readonly Feature[],
   ): FeatureGroupGrants {
-    return new FeatureGroupGrants(group, onlineKey, offlineStore);
+    return new FeatureGroupGrants(group, onlineKey, offlineStore, features);
   }
 
   private constructor(
     private readonly group: sagemaker.IFeatureGroupRef,
     private readonly onlineKey: kms.IKey | undefined,
     private readonly offlineStore: OfflineStoreAttributes | undefined,
+    private readonly features: readonly Feature[] | undefined,
   ) {}
 
   /** Allows `GetRecord` and `BatchGetRecord`. */
@@ -84,6 +90,21 @@ export class FeatureGroupGrants {
   /** Allows what `readRecords()` and `writeRecords()` allow. It does not allow deleting or listing. */
   public readWriteRecords(grantee: iam.IGrantable): iam.Grant {
     return this.actions(grantee, ...READ_ACTIONS, ...WRITE_ACTIONS);
+  }
+
+  /**
+   * Allows `UpdateRecord` on these features only, and no other write.
+   *
+   * If the event time is one of them, the grantee can also change a whole record's expiry.
+   */
+  public updateFeatures(grantee: iam.IGrantable, featureNames: string[]): iam.Grant {
+    refuseProblems(this.group.node.path, featureNameProblems(featureNames, this.features));
+    // IAM checks an update as a put. `ForAllValues` alone would also allow every request that lacks the key.
+    return this.onGroup(grantee, ['sagemaker:PutRecord'], this.onlineKey ? [this.onlineKey] : [], {
+      Bool: { 'sagemaker:IsUpdateRecord': 'true' },
+      Null: { [UPDATABLE_FEATURES]: 'false' },
+      'ForAllValues:StringEquals': { [UPDATABLE_FEATURES]: [...new Set(featureNames)] },
+    });
   }
 
   /** Allows `DeleteRecord`, for soft and hard deletes. */
@@ -122,11 +143,16 @@ export class FeatureGroupGrants {
       .reduce((all, grant) => all.combine(grant), described);
   }
 
-  private onGroup(grantee: iam.IGrantable, actions: string[], keys: readonly kms.IKey[]): iam.Grant {
+  private onGroup(
+    grantee: iam.IGrantable,
+    actions: string[],
+    keys: readonly kms.IKey[],
+    conditions?: Record<string, Record<string, unknown>>,
+  ): iam.Grant {
     if (!grantee?.grantPrincipal) {
       throw new Error(`${this.group.node.path}: the grantee is ${show(grantee)}. Pass a role, a user or a function.`);
     }
-    const grant = iam.Grant.addToPrincipal({ grantee, actions, resourceArns: policyArns(this.group) });
+    const grant = iam.Grant.addToPrincipal({ grantee, actions, resourceArns: policyArns(this.group), conditions });
     warnIfGrantIsNotEnough(this.group, grantee.grantPrincipal, grant);
     return keys.reduce((all, key) => all.combine(key.grantDecrypt(grantee)), grant);
   }
@@ -139,6 +165,19 @@ function actionProblems(actions: readonly unknown[]): string[] {
     .map(
       (action) => `${show(action)} is not a SageMaker action. Pass each as an argument, such as "sagemaker:GetRecord".`,
     );
+}
+
+function featureNameProblems(names: unknown, features: readonly Feature[] | undefined): string[] {
+  if (!Array.isArray(names) || names.length === 0) {
+    return [`updateFeatures() was given ${show(names)}. Pass a list of at least one feature's name.`];
+  }
+  return names.flatMap((name: unknown, index) => {
+    const prop = `featureNames[${index}]`;
+    const problems = nameProblems(prop, name, isToken);
+    const mayExist = isToken(name) || (features?.some((one) => one.name === name || isToken(one.name)) ?? true);
+    if (problems.length > 0 || mayExist) return problems;
+    return [`${prop} ${show(name)} is not one of the group's features. Check its spelling and its case.`];
+  });
 }
 
 /** The CDK's grants normally fall back to a resource policy. A feature group has none that a template can set. */

@@ -33,6 +33,7 @@ const PROPS: readonly (keyof FeatureGroupWithTtlProps)[] = [
   'featureGroupName',
   'description',
   'storageType',
+  'creationStorageType',
   'encryptionKey',
   'throughput',
   'offlineStore',
@@ -56,13 +57,13 @@ export function propsProblems(props: FeatureGroupWithTtlProps, stack: Stack): st
   const { region } = stack;
   const { featureGroupName: name, offlineStore, features } = props;
   const inSchema = schemaProblems(props, isToken);
-  const eventTime = Array.isArray(features) ? features.find((f) => f?.name === props.eventTimeFeatureName) : undefined;
   return [
     ...ttlProblems('ttl', props.ttl, isToken),
     ...(name === undefined ? [] : nameProblems('featureGroupName', name, isToken)),
     ...(inSchema.length > 0 ? inSchema : [...featureLoadProblems(features), ...featureTextProblems(features)]),
     ...descriptionProblems('description', props.description, isToken),
     ...choiceProblems('storageType', props.storageType, 'StorageType', StorageType),
+    ...creationStorageTypeProblems(props),
     ...choiceProblems('removalPolicy', props.removalPolicy, 'RemovalPolicy', {
       DESTROY,
       RETAIN,
@@ -80,7 +81,8 @@ export function propsProblems(props: FeatureGroupWithTtlProps, stack: Stack): st
       storageType: props.storageType,
       hasOnlineKey: props.encryptionKey !== undefined,
       isProvisioned: props.throughput?.isProvisioned === true,
-      eventTimeType: eventTime?.type,
+      features: Array.isArray(features) ? features.filter(isObject) : [],
+      eventTimeFeatureName: props.eventTimeFeatureName,
       offlineStore: offlineStore && {
         tableFormat: offlineStore.tableFormat,
         createsTable: !offlineStore.disableGlueTableCreation,
@@ -103,6 +105,15 @@ function ignoredTagsProblems(props: object, stack: Stack): string[] {
   return isObject(tags) && Object.entries(tags).every(([key, value]) => stackTags[key] === value)
     ? []
     : ['tags is not a prop. Use Tags.of(), whose tags can change in place.'];
+}
+
+function creationStorageTypeProblems({ creationStorageType, storageType }: FeatureGroupWithTtlProps): string[] {
+  if (creationStorageType === undefined) return [];
+  if (creationStorageType === StorageType.STANDARD && storageType !== StorageType.IN_MEMORY) return [];
+  return [
+    `creationStorageType is ${show(creationStorageType)}, but it is only for upgrading a group that was deployed with ` +
+      'StorageType.STANDARD. Remove it, and choose the tier with storageType.',
+  ];
 }
 
 function throughputProblems(throughput: Throughput | undefined): string[] {

@@ -32,9 +32,21 @@ export interface FeatureGroupWithTtlProps extends FeatureGroupSchema {
   /**
    * The online store's tier. Create-only, even from the default to `StorageType.STANDARD`.
    *
+   * The one change in place is the upgrade to `StorageType.STANDARD_V2`, which can't be undone. If the group was deployed
+   * with `StorageType.STANDARD`, also set `creationStorageType`.
+   *
    * @default - the standard tier
    */
   readonly storageType?: StorageType;
+
+  /**
+   * Only for upgrading a group that was deployed with `storageType: StorageType.STANDARD`: that value. Create-only.
+   *
+   * CloudFormation would want a new group if the value left its template.
+   *
+   * @default - the template of a `StorageType.STANDARD_V2` group names no tier
+   */
+  readonly creationStorageType?: StorageType;
 
   /**
    * The symmetric key that encrypts the online store. Create-only.

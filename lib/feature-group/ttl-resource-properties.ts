@@ -1,4 +1,5 @@
 import type { Feature } from '../core/feature';
+import { toDefinition, type FeatureDefinition } from '../core/feature-definition';
 import { compareText } from '../core/names';
 import type { FeatureMetadata, TtlResourceProperties } from '../core/ttl-resource';
 
@@ -13,19 +14,26 @@ export function sortFeatures(features: readonly Feature[]): Feature[] {
 }
 
 /** The custom resource's properties that describe the features. */
-export function featureProperties(
-  features: readonly Feature[],
-): Pick<TtlResourceProperties, 'Features' | 'FeatureMetadata'> {
+export type FeatureProperties = Pick<TtlResourceProperties, 'Features' | 'CollectionFeatures' | 'FeatureMetadata'>;
+
+export function featureProperties(features: readonly Feature[]): FeatureProperties {
   // Joined into strings, because the CDK resolves and validates each item of a list, several times over.
   const Features: Record<string, string> = {};
   const metadata: FeatureMetadata[] = [];
-  for (const { name, type, description, parameters = {} } of features) {
-    Features[type] = Features[type] === undefined ? name : `${Features[type]} ${name}`;
+  const collections: FeatureDefinition[] = [];
+  for (const feature of features) {
+    const { name, type, description, parameters = {} } = feature;
+    if (feature.collectionType) collections.push(toDefinition(feature));
+    else Features[type] = Features[type] === undefined ? name : `${Features[type]} ${name}`;
     const Parameters = Object.keys(parameters).length > 0 ? parameters : undefined;
     if (description || Parameters)
       metadata.push({ FeatureName: name, Description: description || undefined, Parameters });
   }
-  return { Features, FeatureMetadata: metadata.length > 0 ? metadata : undefined };
+  return {
+    Features,
+    CollectionFeatures: collections.length > 0 ? collections : undefined,
+    FeatureMetadata: metadata.length > 0 ? metadata : undefined,
+  };
 }
 
 /** Why one run of the handler couldn't publish these features. */

@@ -8,6 +8,7 @@ import { findCfnGroup, policyArns } from './identity';
 import { ttlResourceOverrideProblems } from './override-checks';
 import { Provider } from './provider';
 import { claimTtl } from './ttl-owners';
+import type { FeatureProperties } from './ttl-resource-properties';
 
 const TTL_ACTIONS = ['sagemaker:DescribeFeatureGroup', 'sagemaker:UpdateFeatureGroup'];
 /** Granted even while a group has no tags or metadata, because removing the last one needs them too. */
@@ -19,7 +20,8 @@ const TAG_AND_METADATA_ACTIONS = [
   'sagemaker:UpdateFeatureMetadata',
 ];
 
-type FeaturesAndTags = Pick<TtlResourceProperties, 'Features' | 'FeatureMetadata'> & { readonly Tags: IResolvable };
+type OwnGroupProperties = FeatureProperties &
+  Pick<TtlResourceProperties, 'StorageType'> & { readonly Tags: IResolvable };
 
 /** The declared state that a `Custom::FeatureGroupTtl` applies to its group. */
 export interface TtlResourceOptions {
@@ -28,14 +30,14 @@ export interface TtlResourceOptions {
   /** A value that changes when CloudFormation updates the group, so that the handler runs again. */
   readonly trigger: unknown;
   /** Only for a group that `owner` creates. */
-  readonly featuresAndTags?: FeaturesAndTags;
+  readonly ownGroup?: OwnGroupProperties;
 }
 
 /** Adds the custom resource below `owner`, and grants the stack's handler access to this group. */
 export function addTtlResource(
   owner: Construct,
   id: string,
-  { group, ttl, trigger, featuresAndTags }: TtlResourceOptions,
+  { group, ttl, trigger, ownGroup }: TtlResourceOptions,
 ): void {
   claimTtl({ owner, group, ttl });
   const { serviceToken, serviceTimeout, policies } = Provider.of(owner);
@@ -46,11 +48,11 @@ export function addTtlResource(
     properties: {
       FeatureGroupName: group.featureGroupRef.featureGroupName,
       TtlDuration: toTtlDuration(ttl),
-      ...featuresAndTags,
+      ...ownGroup,
       Trigger: trigger,
     } satisfies Partial<Record<keyof TtlResourceProperties, unknown>>,
   });
-  const actions = featuresAndTags ? [...TTL_ACTIONS, ...TAG_AND_METADATA_ACTIONS] : TTL_ACTIONS;
+  const actions = ownGroup ? [...TTL_ACTIONS, ...TAG_AND_METADATA_ACTIONS] : TTL_ACTIONS;
   policies.allow(resource, [{ actions, resources: policyArns(group) }]);
 
   const cfnResource = resource.node.defaultChild as CfnResource;

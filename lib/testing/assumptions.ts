@@ -40,6 +40,20 @@ export interface Assumptions {
   readonly lineBreaks: 'fails-record' | 'fails-call' | 'accepted';
   /** What `CreateFeatureGroup` does with a role of another account than the store's. Default `accepted`. */
   readonly crossAccountRole: 'accepted' | 'refused';
+  /** What `UpdateFeatureGroup` does with a collection feature. Default `added`. `plain` drops its collection type. */
+  readonly collectionAddition: 'added' | 'refused' | 'fails' | 'plain';
+  /** Whether an upgrade to `Standard_V2` sets `LastUpdateStatus`. Default `reported`. */
+  readonly upgradeStatus: 'reported' | 'untouched';
+  /** What an upgrade that has no `TtlDuration` does to the default. Default `kept`. */
+  readonly ttlAfterUpgrade: 'kept' | 'removed';
+  /** What happens to the upgrade of a group with provisioned throughput. Default `accepted`. */
+  readonly provisionedUpgrade: 'accepted' | 'refused';
+  /** How long after an upgrade `UpdateRecord` starts to work. AWS says several minutes. Default 0. */
+  readonly upgradeDelaySeconds: number;
+  /** What `UpdateRecord` does with a record that was last written before the upgrade. Default `updated`. */
+  readonly recordBeforeUpgrade: 'updated' | 'refused';
+  /** What an `UpdateRecord` with a new event time and no TTL does to the expiry. Default `moves`, by as much. */
+  readonly expiryAfterUpdate: 'moves' | 'stays';
 }
 
 export const DEFAULT_ASSUMPTIONS: Assumptions = {
@@ -63,4 +77,11 @@ export const DEFAULT_ASSUMPTIONS: Assumptions = {
   emptyMembers: 'omitted',
   lineBreaks: 'fails-record',
   crossAccountRole: 'accepted',
+  collectionAddition: 'added',
+  upgradeStatus: 'reported',
+  ttlAfterUpgrade: 'kept',
+  provisionedUpgrade: 'accepted',
+  upgradeDelaySeconds: 0,
+  recordBeforeUpgrade: 'updated',
+  expiryAfterUpdate: 'moves',
 };

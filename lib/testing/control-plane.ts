@@ -2,12 +2,12 @@ import type * as api from '@aws-sdk/client-sagemaker';
 import { formatGroupArn, type GroupArnParts } from '../core/group-arn';
 import { MAX_PARALLEL_CREATIONS } from '../core/quotas';
 import { MAX_TAGS } from '../core/tag-rules';
-import { fromTtlDuration } from '../core/ttl-duration';
 import type { Assumptions } from './assumptions';
 import type { LocalClock } from './clock';
 import { describeGroup, listGroups } from './describe-groups';
+import { changeFor } from './group-updates';
 import { LocalGroup } from './local-group';
-import { catalogProblems, createProblems, updateProblems } from './request-rules';
+import { catalogProblems, createProblems } from './request-rules';
 import type { CONTROL_PLANE_SHAPES } from './request-shapes';
 import { refuseRequest, ServiceError } from './service-error';
 import { addTags, describeFeatureMetadata, toPairs, updateFeatureMetadata } from './tags-and-metadata';
@@ -107,22 +107,9 @@ export class ControlPlane {
 
   private update(request: api.UpdateFeatureGroupRequest): api.UpdateFeatureGroupResponse {
     const group = this.get(request.FeatureGroupName);
-    refuseRequest(updateProblems(request, group));
-    const { OnlineStoreConfig: online, ThroughputConfig: throughput } = request;
-    const { overlappingUpdate, emptyTtl } = this.assumptions;
-    const ttl = online?.TtlDuration && fromTtlDuration(online.TtlDuration);
-    if (group.isUpdating && (throughput || overlappingUpdate === 'refused')) refuseRequest(['An update is running.']);
-    if (ttl?.isNone && emptyTtl === 'refused') refuseRequest(['A TtlDuration needs a Unit and a Value.']);
-    group.startUpdate(
-      {
-        additions: request.FeatureAdditions,
-        ttl: ttl?.isNone && emptyTtl === 'ignored' ? undefined : ttl,
-        throughput: throughput && { ...throughput, ThroughputMode: throughput.ThroughputMode ?? 'Provisioned' },
-        storageType: online?.StorageType && 'Standard_V2',
-        failureReason: this.updateFailures.shift(),
-      },
-      this.clock.now().getTime(),
-    );
+    const change = changeFor(request, group);
+    const failureReason = this.updateFailures.shift() ?? change.failureReason;
+    group.startUpdate({ ...change, failureReason }, this.clock.now().getTime());
     return { FeatureGroupArn: group.arn };
   }
 

@@ -1,22 +1,28 @@
 import type { FeatureDefinition } from '@aws-sdk/client-sagemaker';
 import type { FeatureValue } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { show } from '../core/problems';
-import { isFractionalText, isIntegralText, lineBreakProblems, recordSizeProblems } from '../core/record-rules';
+import {
+  isFractionalText,
+  isIntegralText,
+  joinedText,
+  lineBreakProblems,
+  recordSizeProblems,
+  type FeatureText,
+} from '../core/record-rules';
 import type { Assumptions } from './assumptions';
 import type { LocalGroup } from './local-group';
-import type { StoredValue } from './record-table';
 import { refuseRecordRequest, refuseRequest } from './service-error';
 
 /** The API model's pattern is checked before the operation runs, so the error is a `ValidationException`. */
 export function checkLineBreaks({ lineBreaks }: Assumptions, sent: readonly FeatureValue[] = []): void {
   if (lineBreaks === 'accepted') return;
-  refuseRequest(sent.flatMap((value) => lineBreakProblems(value.FeatureName ?? '', textsOf(value).join(''))));
+  refuseRequest(sent.flatMap((value) => lineBreakProblems(value.FeatureName ?? '', joinedText(value))));
 }
 
 /** The values of a request as they are stored. It throws unless each fits a feature of the group. */
-export function checkValues(group: LocalGroup, sent: readonly FeatureValue[] = []): StoredValue[] {
+export function checkValues(group: LocalGroup, sent: readonly FeatureValue[] = []): FeatureText[] {
   const definitions = new Map(group.features.map((feature) => [feature.FeatureName, feature]));
-  const values = new Map<string, StoredValue>();
+  const values = new Map<string, FeatureText>();
   const problems: string[] = [];
   for (const value of sent) {
     const { FeatureName: name = '' } = value;
@@ -28,13 +34,11 @@ export function checkValues(group: LocalGroup, sent: readonly FeatureValue[] = [
   }
   refuseRecordRequest(problems);
   const stored = [...values.values()];
-  refuseRecordRequest(
-    recordSizeProblems(stored.map((value) => ({ ...value, ValueAsString: textsOf(value).join('') }))),
-  );
+  refuseRecordRequest(recordSizeProblems(stored));
   return stored;
 }
 
-export function findValue(values: readonly StoredValue[], name: string): StoredValue | undefined {
+export function findValue(values: readonly FeatureText[], name: string): FeatureText | undefined {
   return values.find(({ FeatureName }) => FeatureName === name);
 }
 
@@ -55,7 +59,7 @@ function valueProblems(feature: FeatureDefinition, value: FeatureValue): string[
     : [`${name} ${collection ? 'holds' : 'is'} ${show(invalid)}, which is not ${type}.`];
 }
 
-function toStored(FeatureName: string, feature: FeatureDefinition, value: FeatureValue): StoredValue {
+function toStored(FeatureName: string, feature: FeatureDefinition, value: FeatureValue): FeatureText {
   if (!feature.CollectionType) return { FeatureName, ValueAsString: value.ValueAsString };
   const texts = textsOf(value);
   if (feature.CollectionType !== 'Set') return { FeatureName, ValueAsStringList: [...texts] };

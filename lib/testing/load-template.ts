@@ -1,5 +1,6 @@
-import type { CreateFeatureGroupRequest, FeatureDefinition } from '@aws-sdk/client-sagemaker';
+import type { CreateFeatureGroupRequest } from '@aws-sdk/client-sagemaker';
 import { createOnlyDifferences } from '../core/create-only';
+import { fromDefinition, toDefinition, type FeatureDefinition } from '../core/feature-definition';
 import { defaultTtlOf, hasOnlineStore } from '../core/group-state';
 import { refuseProblems, show } from '../core/problems';
 import { diffFeatures } from '../core/schema-diff';
@@ -8,6 +9,7 @@ import { lifetimeOf, type Ttl } from '../core/ttl';
 import { fromTtlDuration } from '../core/ttl-duration';
 import type { LocalGroup } from './local-group';
 import type { LoadedTemplate } from './options';
+import { definitionProblems } from './request-rules';
 import type { FeatureStoreService } from './service';
 import { readDeclared, type Declared } from './template-groups';
 import { pseudoParameters, TemplateNames } from './template-names';
@@ -39,17 +41,24 @@ export function deployDeclared(subject: string, service: FeatureStoreService, de
   const now = clock.now().getTime();
   for (const request of declared.groups.values()) {
     const group = controlPlane.find(request.FeatureGroupName) ?? controlPlane.add(request);
-    const { added } = diffFeatures(request.FeatureDefinitions ?? [], group.features);
     group.throughput = request.ThroughputConfig ?? group.throughput;
-    deploy(group, defaultTtlOf(request), added as FeatureDefinition[], now);
+    deploy(group, defaultTtlOf(request), request.FeatureDefinitions, now);
   }
-  for (const { FeatureGroupName, TtlDuration } of declared.ttls.values()) {
-    deploy(controlPlane.get(FeatureGroupName), fromTtlDuration(TtlDuration), [], now);
+  for (const {
+    FeatureGroupName,
+    TtlDuration,
+    CollectionFeatures,
+    StorageType: storageType,
+  } of declared.ttls.values()) {
+    const group = controlPlane.get(FeatureGroupName);
+    deploy(group, fromTtlDuration(TtlDuration), CollectionFeatures?.map(fromDefinition).map(toDefinition), now);
+    if (storageType && storageType !== group.storageType) group.updateAtOnce({ storageType }, now);
   }
 }
 
-function deploy(group: LocalGroup, ttl: Ttl, additions: FeatureDefinition[], now: number): void {
+function deploy(group: LocalGroup, ttl: Ttl, features: readonly FeatureDefinition[] | undefined, now: number): void {
   group.status = 'Created';
+  const additions = diffFeatures(features ?? [], group.features).added as LocalGroup['features'];
   if (additions.length > 0) group.updateAtOnce({ additions }, now);
   if (lifetimeOf(ttl) !== lifetimeOf(group.ttl)) group.updateAtOnce({ ttl }, now);
 }
@@ -66,13 +75,22 @@ function deploymentProblems({ controlPlane }: FeatureStoreService, { groups, ttl
     }
     return live ? changeProblems(id, request, live) : [];
   });
-  for (const [id, { FeatureGroupName: name }] of ttls) {
-    const request = declaredAs(name).find((one) => one.FeatureGroupName === name) ?? controlPlane.find(name)?.request;
-    if (request && hasOnlineStore(request)) continue;
-    problems.push(
-      `${id} sets the TTL of ${name}, but no group of that name has an online store. ` +
-        'First load its template, or create it with the SageMaker client.',
-    );
+  for (const [id, { FeatureGroupName: name, CollectionFeatures: collections }] of ttls) {
+    const live = controlPlane.find(name);
+    const request = declaredAs(name).find((one) => one.FeatureGroupName === name) ?? live?.request;
+    if (!request || !hasOnlineStore(request)) {
+      problems.push(
+        `${id} sets the TTL of ${name}, but no group of that name has an online store. ` +
+          'First load its template, or create it with the SageMaker client.',
+      );
+    } else if (collections) {
+      const features = live?.features ?? request.FeatureDefinitions ?? [];
+      const { added, retyped } = diffFeatures(collections, features);
+      problems.push(
+        ...retyped.map((feature) => notInPlace(id, `type of ${feature.name}`, name)),
+        ...definitionProblems(request, [...features, ...added]).map((problem) => `${id}: ${problem}`),
+      );
+    }
   }
   return problems;
 }
@@ -87,9 +105,11 @@ function changeProblems(id: string, request: CreateFeatureGroupRequest, live: Lo
   return [
     ...changes.map(({ path }) => path),
     ...diffFeatures(request.FeatureDefinitions ?? [], live.features).retyped.map(({ name }) => `type of ${name}`),
-  ].map(
-    (what) => `${id} changes the ${what} of ${live.name}, which can't be done in place. Give the group a new name.`,
-  );
+  ].map((what) => notInPlace(id, what, live.name));
+}
+
+function notInPlace(id: string, what: string, groupName: string): string {
+  return `${id} changes the ${what} of ${groupName}, which can't be done in place. Give the group a new name.`;
 }
 
 function asTemplate(source: unknown): Template {

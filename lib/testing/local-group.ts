@@ -8,7 +8,7 @@ import type {
 import { defaultTtlOf, hasOnlineStore } from '../core/group-state';
 import type { Ttl } from '../core/ttl';
 import type { Assumptions } from './assumptions';
-import { RecordTable } from './record-table';
+import { RecordTable, type RecordVersion } from './record-table';
 
 /** What one `UpdateFeatureGroup` call asks for. */
 export interface GroupChange {
@@ -32,6 +32,8 @@ export class LocalGroup {
   public lastModifiedAt?: number;
   public throughput: ThroughputConfig;
   public storageType?: 'Standard' | 'Standard_V2' | 'InMemory';
+  /** When an update made it `Standard_V2`, and the records that it had then. */
+  public upgrade?: { readonly at: number; readonly records: ReadonlySet<RecordVersion | undefined> };
   public readonly features: FeatureDefinition[];
   public readonly records: RecordTable;
   public readonly tags = new Map<string, string>();
@@ -69,6 +71,11 @@ export class LocalGroup {
     return this.pending.length > 0;
   }
 
+  /** The features that accepted updates are still to add. */
+  public get pendingFeatures(): FeatureDefinition[] {
+    return this.pending.flatMap(({ additions = [], failureReason }) => (failureReason ? [] : additions));
+  }
+
   /** The default TTL that `DescribeFeatureGroup` shows. */
   public get ttl(): Ttl {
     return this.ttlChanges.at(-1)?.ttl ?? this.firstTtl;
@@ -84,8 +91,8 @@ export class LocalGroup {
   }
 
   public startUpdate(change: GroupChange, now: number): void {
-    const isTtlOnly = !change.additions && !change.throughput && !change.storageType;
-    const reportsStatus = !isTtlOnly || this.assumptions.ttlUpdateStatus === 'reported';
+    const status = this.assumptions[change.storageType ? 'upgradeStatus' : 'ttlUpdateStatus'];
+    const reportsStatus = Boolean(change.additions ?? change.throughput) || status === 'reported';
     const dueAt = (this.pending.at(-1)?.dueAt ?? now) + this.assumptions.updateSeconds * 1_000;
     this.pending.push({ ...change, dueAt, reportsStatus });
   }
@@ -114,6 +121,12 @@ export class LocalGroup {
     this.lastModifiedAt = timing.dueAt;
     this.features.push(...additions);
     this.throughput = throughput ?? this.throughput;
+    if (storageType && storageType !== this.storageType) {
+      this.upgrade = {
+        at: timing.dueAt,
+        records: new Set(this.records.ids.map((id) => this.records.find(id, timing.dueAt))),
+      };
+    }
     this.storageType = storageType ?? this.storageType;
     if (ttl) this.ttlChanges.push({ ttl, reachesWritesAt: timing.dueAt + this.assumptions.ttlDelaySeconds * 1_000 });
   }

@@ -20,6 +20,12 @@ const CHOICES: Readonly<Record<string, readonly unknown[]>> = {
   emptyMembers: ['omitted', 'nulls'],
   lineBreaks: ['fails-record', 'fails-call', 'accepted'],
   crossAccountRole: ['accepted', 'refused'],
+  collectionAddition: ['added', 'refused', 'fails', 'plain'],
+  upgradeStatus: ['reported', 'untouched'],
+  ttlAfterUpgrade: ['kept', 'removed'],
+  provisionedUpgrade: ['accepted', 'refused'],
+  recordBeforeUpgrade: ['updated', 'refused'],
+  expiryAfterUpdate: ['moves', 'stays'],
 } satisfies Choices;
 
 /** A mistyped option would let a test pass under another assumption than the one it asked for. */

@@ -1,5 +1,4 @@
 import type * as api from '@aws-sdk/client-sagemaker-featurestore-runtime';
-import { expiryOf } from '../core/event-time';
 import { show } from '../core/problems';
 import { MAX_LIST_PAGE } from '../core/record-rules';
 import type { LocalGroup } from './local-group';
@@ -26,12 +25,12 @@ export function getRecord(group: LocalGroup, request: api.GetRecordRequest, now:
   // The SDK's types have no null, though the service may send it.
   const empty = (group.assumptions.emptyMembers === 'nulls' ? null : undefined) as undefined;
   if (!version) return { Record: empty, ExpiresAt: empty };
-  const { values, eventTime, ttl } = version;
+  const { values, expiresAt, ttl } = version;
   return {
     Record: values
       .filter(({ FeatureName }) => names?.includes(FeatureName) ?? true)
       .map((value) => ({ ValueAsString: empty, ValueAsStringList: empty, ...value })),
-    ExpiresAt: withExpiry && !ttl.isNone ? new Date(expiryOf(eventTime, ttl)).toISOString() : empty,
+    ExpiresAt: withExpiry && !ttl.isNone ? new Date(expiresAt).toISOString() : empty,
   };
 }
 

@@ -1,5 +1,6 @@
-import { expiryOf, formatEventTime, hasExpired } from '../core/event-time';
+import { formatEventTime, hasExpired } from '../core/event-time';
 import type { FeatureType } from '../core/feature';
+import type { FeatureText } from '../core/record-rules';
 import type { Ttl } from '../core/ttl';
 import type { Assumptions } from './assumptions';
 
@@ -22,19 +23,14 @@ export interface RecordKeys {
   readonly timeType: `${FeatureType}`;
 }
 
-/** One value of a record. A collection has a list, and any other feature has text. */
-export interface StoredValue {
-  readonly FeatureName: string;
-  readonly ValueAsString?: string;
-  readonly ValueAsStringList?: string[];
-}
-
 /** One version of a record. Times are epoch milliseconds. */
 export interface RecordVersion {
   readonly id: string;
-  readonly values: readonly StoredValue[];
+  readonly values: readonly FeatureText[];
   readonly eventTime: number;
   readonly ttl: Ttl;
+  /** `Infinity` with no TTL. */
+  readonly expiresAt: number;
   readonly writtenAt: number;
   readonly isDeleted: boolean;
 }
@@ -57,11 +53,10 @@ export class RecordTable {
   public find(id: string, now: number): RecordVersion | undefined {
     const version = this.online.get(id);
     if (!version) return undefined;
-    const expiry = expiryOf(version.eventTime, version.ttl);
-    const removedAt = expiry + this.assumptions.expiryLagSeconds * 1_000;
+    const removedAt = version.expiresAt + this.assumptions.expiryLagSeconds * 1_000;
     if (!hasExpired(removedAt, now)) return version;
     this.remove(id);
-    const values = this.markerValues(id, formatEventTime(expiry, this.keys.timeType));
+    const values = this.markerValues(id, formatEventTime(version.expiresAt, this.keys.timeType));
     this.append({ ...version, values, writtenAt: Math.max(removedAt, version.writtenAt), isDeleted: true });
     return undefined;
   }
@@ -106,7 +101,7 @@ export class RecordTable {
     this.offline.push({ id, values: byName, isDeleted, writeTime: new Date(writtenAt) });
   }
 
-  public markerValues(id: string, eventTime: string): StoredValue[] {
+  public markerValues(id: string, eventTime: string): FeatureText[] {
     return [
       { FeatureName: this.keys.idName, ValueAsString: id },
       { FeatureName: this.keys.timeName, ValueAsString: eventTime },

@@ -1,13 +1,13 @@
 import type * as api from '@aws-sdk/client-sagemaker-featurestore-runtime';
+import { expiryOf } from '../core/event-time';
 import { show } from '../core/problems';
+import { MAX_UPDATED_FEATURES } from '../core/record-rules';
 import { Ttl } from '../core/ttl';
 import { checkLineBreaks, checkValues, findValue } from './feature-values';
 import type { LocalGroup } from './local-group';
 import { checkDestination, checkEventTime, checkIdentifier, countProblems } from './record-requests';
 import type { RecordVersion } from './record-table';
 import { refuseRecordRequest, ServiceError } from './service-error';
-
-const MAX_UPDATED_FEATURES = 100;
 
 export function putRecord(group: LocalGroup, request: api.PutRecordRequest, now: number): void {
   const { records } = group;
@@ -16,7 +16,7 @@ export function putRecord(group: LocalGroup, request: api.PutRecordRequest, now:
   const values = checkValues(group, request.Record);
   const id = checkIdentifier(group, findValue(values, records.keys.idName)?.ValueAsString);
   const eventTime = checkEventTime(group, findValue(values, records.keys.timeName)?.ValueAsString);
-  const version = { id, values, eventTime, ttl, writtenAt: now, isDeleted: false };
+  const version = { id, values, eventTime, ttl, expiresAt: expiryOf(eventTime, ttl), writtenAt: now, isDeleted: false };
   if (records.isLatest(version) && online) records.set(version);
   if (offline) records.append(version);
 }
@@ -29,7 +29,7 @@ export function deleteRecord(group: LocalGroup, request: api.DeleteRecordRequest
   const id = checkIdentifier(group, request.RecordIdentifierValueAsString);
   const eventTime = checkEventTime(group, time);
   const values = records.markerValues(id, time ?? '');
-  const marker = { id, values, eventTime, ttl: Ttl.none(), writtenAt: now, isDeleted: true };
+  const marker = { id, values, eventTime, ttl: Ttl.none(), expiresAt: Infinity, writtenAt: now, isDeleted: true };
   if (online && mode === 'HardDelete') hardDelete(group, marker);
   else if (online && records.isLatest(marker)) records.set(marker);
   if (offline) records.append(marker);
@@ -45,7 +45,7 @@ function hardDelete({ records, assumptions }: LocalGroup, marker: RecordVersion)
 }
 
 export function updateRecord(group: LocalGroup, request: api.UpdateRecordRequest, now: number): void {
-  const { records, storageType = 'Standard' } = group;
+  const { records, assumptions, upgrade, storageType = 'Standard' } = group;
   const { idName, timeName } = records.keys;
   const { online, offline, ttl } = checkDestination(group, request);
   const id = checkIdentifier(group, request.RecordIdentifierValueAsString);
@@ -53,6 +53,9 @@ export function updateRecord(group: LocalGroup, request: api.UpdateRecordRequest
   const changes = checkValues(group, request.Features);
   const problems = countProblems('Features', changes.length, MAX_UPDATED_FEATURES);
   if (storageType === 'Standard') problems.push('UpdateRecord needs the Standard_V2 or InMemory storage type.');
+  if (upgrade && now < upgrade.at + assumptions.upgradeDelaySeconds * 1_000) {
+    problems.push('UpdateRecord is not available yet after the upgrade to Standard_V2.');
+  }
   if (!online) problems.push('UpdateRecord needs the online store among its TargetStores.');
   if (ttl && findValue(changes, timeName)?.ValueAsString === undefined)
     problems.push(`A TtlDuration needs a value for ${timeName}.`);
@@ -61,13 +64,18 @@ export function updateRecord(group: LocalGroup, request: api.UpdateRecordRequest
 
   const current = records.read(id, now);
   if (!current) throw new ServiceError('ResourceNotFound', `${group.name} has no record ${show(id)}.`, 404);
+  if (upgrade?.records.has(current) && assumptions.recordBeforeUpgrade === 'refused') {
+    refuseRecordRequest([`The record ${show(id)} has not been written since the upgrade to Standard_V2.`]);
+  }
   const kept = current.values.filter(({ FeatureName }) => !findValue(changes, FeatureName));
   const values = checkValues(group, [...kept, ...changes]);
   const eventTime = checkEventTime(group, findValue(values, timeName)?.ValueAsString);
   if (records.compareTimes(eventTime, current.eventTime) < 0) {
     throw new ServiceError('ConflictException', `The record ${show(id)} has a later ${timeName}.`, 409);
   }
-  const version = { ...current, values, eventTime, ttl: ttl ?? current.ttl, writtenAt: now };
+  const movesExpiry = ttl !== undefined || assumptions.expiryAfterUpdate === 'moves';
+  const expiresAt = movesExpiry ? expiryOf(eventTime, ttl ?? current.ttl) : current.expiresAt;
+  const version = { ...current, values, eventTime, ttl: ttl ?? current.ttl, expiresAt, writtenAt: now };
   records.set(version);
   if (offline) records.append(version);
 }

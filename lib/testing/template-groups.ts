@@ -70,6 +70,7 @@ function essentialsOf(properties: GroupOrTtl): unknown[] {
     properties.RecordIdentifierFeatureName,
     properties.EventTimeFeatureName,
     properties.TtlDuration,
+    properties.CollectionFeatures,
     online instanceof Unknown ? online : { ...online, SecurityConfig: undefined },
     // A condition that can't be evaluated may leave the whole store out.
     offline instanceof Unknown ? offline : undefined,

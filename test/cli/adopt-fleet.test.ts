@@ -46,7 +46,7 @@ test('--ttl-only declares no group, and needs only an online store', async () =>
   ]);
   expect(stderr).toBe('warning: archive: It has no online store, and a TTL applies only there.\n');
   expect(steps.join()).not.toMatch(/import/);
-  expect(await adopt('lists', '--ttl-only')).toMatchObject({ exit: 0, name: 'lists', obstacles: [] });
+  expect(await adopt('reference', '--ttl-only')).toMatchObject({ exit: 0, name: 'reference', obstacles: [] });
 });
 
 test('a group has the same logical ids alone as in a fleet', async () => {
@@ -59,14 +59,29 @@ test('a group has the same logical ids alone as in a fleet', async () => {
   expect(await idsOf('user-clicks', 'products')).toEqual(await idsOf('products'));
 });
 
-test('--schemas-only imports no CDK, and leaves out a schema that would be wrong', async () => {
+test('--schemas-only imports no CDK, and has collections too', async () => {
   await world.createGroup('customers', DECLARED.customers);
-  await world.createGroup('lists', REFERRED.lists[0]);
-  const { exit, code, groups } = await adopt('customers', 'lists', '--schemas-only');
+  await world.createGroup('lists', DECLARED.collections);
+  const { exit, code } = await adopt('customers', 'lists', '--schemas-only');
   expect(code.match(/from '.*'/g)).toEqual(["from 'cdk-feature-store-ttl/runtime'"]);
-  expect(exportsOf(code)).toEqual({ customersSchema: exportsOf((await adopt('customers')).code).customersSchema });
+  expect(exportsOf(code).customersSchema).toEqual(exportsOf((await adopt('customers')).code).customersSchema);
   expect(exportsOf(code).customersSchema).toMatchObject({ recordIdentifierFeatureName: 'customer_id' });
-  expect([exit, groups[1]]).toMatchObject([2, { form: 'none', findings: [{ rule: 'collection-features' }] }]);
+  expect([exit, exportsOf(code).listsSchema.features.slice(2)]).toEqual([
+    0,
+    [
+      { name: 'seen', type: 'String', collectionType: 'List' },
+      { name: 'taste', type: 'Fractional', collectionType: 'Vector', dimension: 3 },
+    ],
+  ]);
+});
+
+test('--schemas-only leaves out a schema that the construct refuses', async () => {
+  await world.createGroup('customers', DECLARED.customers);
+  await world.createGroup('twins');
+  world.account.store.service.controlPlane.get('twins').features.push({ FeatureName: 'ID', FeatureType: 'String' });
+  const { exit, code, groups } = await adopt('customers', 'twins', '--schemas-only');
+  expect(Object.keys(exportsOf(code))).toEqual(['customersSchema']);
+  expect([exit, groups[1]]).toMatchObject([2, { form: 'none', findings: [{ rule: 'schema-refused' }] }]);
 });
 
 test.each([

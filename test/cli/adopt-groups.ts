@@ -19,6 +19,20 @@ export function offline(S3Uri: string, more: object = {}, KmsKeyId?: string) {
 
 // The first three have the shapes of groups in AWS's sample repositories.
 export const DECLARED: Record<string, object> = {
+  collections: {
+    ...online(3, { StorageType: 'InMemory' }),
+    FeatureDefinitions: [
+      ...schema('id', 'at', { id: 'String', at: 'String' }).FeatureDefinitions,
+      { FeatureName: 'seen', FeatureType: 'String', CollectionType: 'List' },
+      {
+        FeatureName: 'taste',
+        FeatureType: 'Fractional',
+        CollectionType: 'Vector',
+        CollectionConfig: { VectorConfig: { Dimension: 3 } },
+      },
+    ],
+  },
+  upgraded: online(3, { StorageType: 'Standard_V2' }),
   'cc-agg-fg': {
     RoleArn: ROLE_ARN,
     ...schema('cc_num', 'trans_time', { cc_num: 'Integral', num_trans_last_10m: 'Integral', trans_time: 'Fractional' }),
@@ -52,16 +66,7 @@ export const DECLARED: Record<string, object> = {
   },
 };
 
-const COLLECTION = { FeatureName: 'seen', FeatureType: 'String', CollectionType: 'List' };
 export const REFERRED: Record<string, [object, RegExp]> = {
-  lists: [
-    {
-      ...online(3, { StorageType: 'InMemory' }),
-      FeatureDefinitions: [...schema('id', 'at', { id: 'String', at: 'String' }).FeatureDefinitions, COLLECTION],
-    },
-    /collection features: seen \(List\).*FeatureGroupTtl/s,
-  ],
-  second: [online(3, { StorageType: 'Standard_V2' }), /storage type Standard_V2.*FeatureGroupTtl/s],
   archive: [{ ...OFFLINE, OnlineStoreConfig: undefined }, /no online store.*CfnFeatureGroup.*--offline/s],
   location: [offline('s3://history/${Token[TOKEN.1]}'), /offline store is left out/],
   reference: [{ Description: '{{resolve:ssm:text}}' }, /take for a\s+(\/\/ )?reference/],

@@ -85,13 +85,7 @@ test('each obstacle is a finding with a rule id', async () => {
     expect(findings.map(({ text }: any) => text)).toEqual(obstacles);
     rules.push(...findings.map(({ rule }: any) => rule));
   }
-  expect(rules).toEqual([
-    'collection-features',
-    'storage-type-unsupported',
-    'no-online-store',
-    'text-looks-like-reference',
-    'text-looks-like-reference',
-  ]);
+  expect(rules).toEqual(['no-online-store', 'text-looks-like-reference', 'text-looks-like-reference']);
 });
 
 const provisioned = (ProvisionedReadCapacityUnits?: number, ProvisionedWriteCapacityUnits?: number) => ({

@@ -96,6 +96,11 @@ async function deployStack(world: World, name: string, file: string, passed: Rec
       const duration = properties.OnlineStoreConfig?.TtlDuration;
       if (duration) duration.Value = Number(duration.Value);
       await world.sagemaker.createFeatureGroup(properties);
+    } else if (Type === 'Custom::FeatureGroupTtl') {
+      const { FeatureGroupName, CollectionFeatures: FeatureAdditions, StorageType } = properties;
+      if (FeatureAdditions) await world.sagemaker.updateFeatureGroup({ FeatureGroupName, FeatureAdditions });
+      if (StorageType)
+        await world.sagemaker.updateFeatureGroup({ FeatureGroupName, OnlineStoreConfig: { StorageType } });
     } else if (Type.startsWith('AWS::DynamoDB::')) {
       Object.assign(world.account.createTable(physicalId(id), properties).description, properties);
     } else if (Type === 'AWS::CloudFormation::Stack') {

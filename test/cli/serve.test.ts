@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { SageMakerFeatureStoreRuntime } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { App, CfnParameter, Fn, NestedStack, Stack, Stage } from 'aws-cdk-lib';
-import { FeatureGroupTtl, FeatureGroupWithTtl, Ttl } from '../../lib';
+import { CollectionType, FeatureGroupTtl, FeatureGroupWithTtl, FeatureType, StorageType, Ttl } from '../../lib';
 import { serve, type ServeOptions, type Serving } from '../../lib/cli/serve/serve';
 import { ROOT } from '../support/run';
-import { addGroup, addRawGroup } from '../support/stacks';
+import { addGroup, addRawGroup, withFeatures } from '../support/stacks';
 import { GROUP, NOW, record, T0 } from '../testing/fixture';
 import { runInProcess } from './run-in-process';
 
@@ -59,6 +59,24 @@ test('POST /_clock expires a record, under the assumptions given', async () => {
   expect((await get()).Record).toHaveLength(2);
   await send('/_clock', '{"advanceSeconds": 10}');
   expect((await get()).Record).toBeUndefined();
+});
+
+test('an app has its Standard_V2 groups and its collections, also after a reset', async () => {
+  const seen = { name: 'seen', type: FeatureType.STRING, collectionType: CollectionType.SET };
+  const folder = synth((app) => {
+    const stack = new Stack(app, 'Shop');
+    addGroup(stack, { featureGroupName: 'second', storageType: StorageType.STANDARD_V2 }, 'Second');
+    addGroup(stack, { featureGroupName: 'sets', storageType: StorageType.IN_MEMORY, ...withFeatures(seen) }, 'Sets');
+  });
+  const { sagemaker, send } = await start(folder);
+  await send('/_reset');
+  const [second, sets] = await Promise.all(
+    ['second', 'sets'].map((FeatureGroupName) => sagemaker.describeFeatureGroup({ FeatureGroupName })),
+  );
+  expect([second.OnlineStoreConfig?.StorageType, sets.FeatureDefinitions?.at(-1)?.CollectionType]).toEqual([
+    'Standard_V2',
+    'Set',
+  ]);
 });
 
 test.each([
@@ -178,7 +196,7 @@ test("the manual's Python is an excerpt of the files that are run with boto3", (
   const blocks = [...read('docs/guides/test-without-an-account.md').matchAll(/^```python\n([^]*?)^```/gm)].map(
     ([, code]) => code,
   );
-  expect(blocks).toHaveLength(2);
+  expect(blocks).toHaveLength(3);
   expect(read('examples/python/conftest.py')).toBe(blocks[0]);
   expect(read('examples/python/test_sessions.py')).toContain(blocks[1]);
 });

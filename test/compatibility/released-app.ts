@@ -113,5 +113,22 @@ export function releasedStacks(): Stack[] {
   eraser.addFeatureGroup(people, { subjects: { user: 'user_id' } });
   ttl.LegalHold.of(people).add('LH-42');
 
-  return [shop, nested, tables, ireland, enforced, erasing];
+  const tiers = new Stack(app, 'Tiers');
+  const upgraded = { ...schema, ttl: Ttl.days(30), storageType: ttl.StorageType.STANDARD_V2 };
+  new FeatureGroupWithTtl(tiers, 'Upgraded', upgraded);
+  new FeatureGroupWithTtl(tiers, 'Named', { ...upgraded, creationStorageType: ttl.StorageType.STANDARD });
+  const vector = {
+    name: 'taste',
+    type: FeatureType.FRACTIONAL,
+    collectionType: ttl.CollectionType.VECTOR,
+    dimension: 3,
+  };
+  new FeatureGroupWithTtl(tiers, 'Vectors', {
+    ...schema,
+    features: [...schema.features, vector],
+    ttl: Ttl.none(),
+    storageType: ttl.StorageType.IN_MEMORY,
+  });
+
+  return [shop, nested, tables, ireland, enforced, erasing, tiers];
 }

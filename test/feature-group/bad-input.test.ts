@@ -73,7 +73,7 @@ test.each<[object, string]>([
   [{ eventTimeFeatureName: 'Event_Time ' }, 'Write "event_time".'],
   [eventTime(INTEGRAL), 'eventTimeFeatureName "ts" is Integral, but an event time must be String'],
   [{ description: 'x'.repeat(129) }, 'has 129 characters, but at most 128'],
-  [{ storageType: 'Standard_V2' }, 'storageType is "Standard_V2". Use one of'],
+  [{ storageType: 'StandardV2' }, 'storageType is "StandardV2". Use one of'],
   [{ removalPolicy: RemovalPolicy.SNAPSHOT }, 'removalPolicy is "snapshot"'],
   [{ encryptionKey: 'arn:aws:kms:key' }, 'or import it with Key.fromKeyArn().'],
   [{ throughput: 'OnDemand' }, 'Use Throughput.onDemand() or Throughput.provisioned().'],

@@ -8,16 +8,16 @@ const newClient = (props: object) =>
   new FeatureGroupClient({ ...SCHEMA, featureGroupName: 'g', client: { send: jest.fn() }, ...props });
 
 test.each([
-  { collectionType: 'List' },
   { CollectionType: 'Set' },
   { collection_type: 'Vector' },
   { colectionType: 'List' },
-  { dimension: 384 },
   { dimensions: 384 },
   { vectorDimension: 384 },
   { collectionConfig: { vectorConfig: { dimension: 384 } } },
 ])('a feature with %j is refused by the construct and by the client', (members) => {
-  const message = new RegExp(`features\\[3\\]\\.${Object.keys(members)} is .*collection types .* are not supported`);
+  const message = new RegExp(
+    `features\\[3\\]\\.${Object.keys(members)} .* is not a prop\\. .*(collectionType|dimension)`,
+  );
   expect(() => addGroup(newStack(), withPages(members))).toThrow(message);
   expect(() => newClient(withPages(members))).toThrow(message);
 });

@@ -1,7 +1,7 @@
 import { SageMaker } from '@aws-sdk/client-sagemaker';
 import { Ttl } from '../../lib/core/ttl';
 import { startReconcile, type ReconcileState } from '../../lib/operations/reconcile/state';
-import { reconcileTtlStep } from '../../lib/operations/reconcile/ttl-step';
+import { reconcileStep } from '../../lib/operations/reconcile/step';
 import { backoffMs } from '../../lib/operations/reconcile/waiting';
 import { FakeClock } from '../support/fake-clock';
 import { answeredBy, awsError } from '../support/in-process';
@@ -31,7 +31,7 @@ const failing = (target: string, error: Error) => (operation: string) => {
 function step(state: ReconcileState = startReconcile(), declared: object = {}, context: object = {}) {
   const stored = JSON.parse(JSON.stringify(state), (_, value) => Object.freeze(value));
   const target = { sagemaker, name: 'sessions', ttl: Ttl.days(7), ...declared };
-  return reconcileTtlStep(stored, target, { clock: { now: clock.now, sleep: null! }, deadline: Infinity, ...context });
+  return reconcileStep(stored, target, { clock: { now: clock.now, sleep: null! }, deadline: Infinity, ...context });
 }
 
 beforeEach(() => {

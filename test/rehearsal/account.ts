@@ -3,7 +3,7 @@ import { Account } from '../support/account';
 import { SYSTEM_CLOCK, type StepClock } from '../support/fake-clock';
 import { customResourceType, type Invoke } from './custom-resource-type';
 import { featureGroupType } from './feature-group-type';
-import { Iam } from './iam';
+import { Iam, type RequestContext } from './iam';
 import { nestedStackType } from './nested-stack-type';
 import { PLAIN_TYPES, storeTypes } from './plain-types';
 import type { Readings } from './readings';
@@ -29,6 +29,15 @@ const ACTIONS: Record<string, string[]> = {
   BatchWriteRecord: ['BatchWriteRecord', 'PutRecord'],
   UpdateRecord: ['PutRecord'],
 };
+
+/** The condition keys of a write. The check of `PutRecord` that a batch makes has none. */
+function contextOf(operation: string, { Features }: Properties): RequestContext {
+  if (operation !== 'PutRecord' && operation !== 'UpdateRecord') return {};
+  return {
+    'sagemaker:IsUpdateRecord': String(operation === 'UpdateRecord'),
+    'sagemaker:UpdatableFeatures': Features?.map(({ FeatureName }: Properties) => FeatureName),
+  };
+}
 
 /** The stacks and resources of the rehearsed account. */
 export class RehearsedAccount {
@@ -118,7 +127,7 @@ export class RehearsedAccount {
       const checked = this.readings.arnCase === 'lowered' ? name.toLowerCase() : name;
       const arn = `arn:aws:sagemaker:${REGION}:${ACCOUNT}:feature-group/${checked}`;
       const denied = (ACTIONS[operation] ?? [operation]).find(
-        (one) => !this.iam.isAllowed(caller, `sagemaker:${one}`, arn),
+        (one) => !this.iam.isAllowed(caller, `sagemaker:${one}`, arn, contextOf(operation, input)),
       );
       if (denied) throw new ServiceError('AccessDeniedException', `${caller} may not sagemaker:${denied} on ${arn}`);
     }

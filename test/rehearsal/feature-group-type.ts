@@ -61,6 +61,15 @@ export function featureGroupType(call: SageMakerCall, readings: Readings, iam: I
       if (readings.removedFeature === 'refused' && removed.length + retyped.length > 0) {
         throw new Error('Features cannot be removed or changed.');
       }
+      if (readings.upgradedGroup === 'refused' && live.OnlineStoreConfig?.StorageType === 'Standard_V2') {
+        throw new Error('The storage type cannot be changed.');
+      }
+      if (
+        readings.groupWithCollections === 'refused' &&
+        live.FeatureDefinitions.some((one: Properties) => one.CollectionType)
+      ) {
+        throw new Error('The group has features that the template lacks.');
+      }
       const { added } = diffFeatures(properties.FeatureDefinitions, live.FeatureDefinitions);
       if (added.length > 0) await send(name, { FeatureAdditions: added });
       if (!isDeepStrictEqual(properties.ThroughputConfig, before.ThroughputConfig)) {

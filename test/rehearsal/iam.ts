@@ -99,6 +99,7 @@ export class Iam {
 function holds(condition: Record<string, Properties>, context: RequestContext): boolean {
   return Object.entries(condition).every(([operator, keys]) => {
     if (operator === 'Null') return Object.entries(keys).every(([key, value]) => String(!context[key]) === value);
+    if (operator === 'Bool') return Object.entries(keys).every(([key, value]) => context[key] === value);
     const [, forAll, comparison, ifExists] = /^(ForAllValues:)?String(Equals|Like)(IfExists)?$/.exec(operator) ?? [];
     if (!comparison) throw new Unsupported(`the condition operator ${operator}`);
     return Object.entries(keys).every(([key, allowed]) => {

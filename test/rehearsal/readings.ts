@@ -8,6 +8,10 @@ export interface Readings {
   driftedTtl: 'reset' | 'ignored';
   /** What it does about a feature that was removed or retyped, as in the rollback of an addition. */
   removedFeature: 'refused' | 'ignored';
+  /** Whether it still updates a group that the API has upgraded to `Standard_V2`. It does by default. */
+  upgradedGroup?: 'updated' | 'refused';
+  /** Whether it still updates a group that has collection features, which no template shows. It does by default. */
+  groupWithCollections?: 'updated' | 'refused';
   /** Which spelling of a group's ARN IAM checks. */
   arnCase: 'kept' | 'lowered';
   /** What happens to a stack's inline policy when another stack's on the role has its name. Overwritten by default. */

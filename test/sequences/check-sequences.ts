@@ -25,19 +25,37 @@ async function drift({ byHand }: Simulation, ttl: Ttl): Promise<void> {
 /** A handler that always failed would be safe, so each failure needs a cause that no retry removes. */
 function mayFail(run: Run, { outage, failure }: Step, { assumptions }: World): boolean {
   const isEndless = outage?.seconds === 3_600 && outage.kind !== 'url';
-  return isEndless || failure === 'the TTL update' || (run.wanted.isNone && assumptions.emptyTtl !== 'removes');
+  return (
+    isEndless ||
+    failure === 'an update' ||
+    (run.wanted.isNone && assumptions.emptyTtl !== 'removes') ||
+    (run.hasCollections && assumptions.collectionAddition !== 'added')
+  );
 }
 
 async function checkSequence(world: World, steps: Step[], statuses: Set<string>): Promise<void> {
   const simulation = new Simulation(world);
   const records: string[] = [];
   let extraFeatures = 0;
+  let collections = 0;
+  let wasEverUpgraded = false;
   let createdAt: number | undefined;
 
   for (const step of steps) {
     if (createdAt && step.drift !== undefined) await drift(simulation, TTLS[step.drift]);
     if (step.addsFeature) extraFeatures++;
-    const declared: Declared = { ttl: TTLS[step.ttl], tags: TAG_SETS[step.tags], extraFeatures };
+    const { tier } = world;
+    if (step.extends && tier === 'in-memory') collections++;
+    const isUpgraded = step.extends && tier !== 'in-memory';
+    wasEverUpgraded ||= isUpgraded;
+    const declared: Declared = {
+      ttl: TTLS[step.ttl],
+      tags: TAG_SETS[step.tags],
+      extraFeatures,
+      tier,
+      isUpgraded,
+      collections,
+    };
     const lifetimeBefore = simulation.group && lifetimeOf(simulation.group.ttl);
     const { status, runs } = await simulation.deploy(declared, step);
     const { group } = simulation;
@@ -54,6 +72,8 @@ async function checkSequence(world: World, steps: Step[], statuses: Set<string>)
       // CloudFormation runs nothing for a group that wasn't edited, so drift then stays as it was.
       expect(lifetimeOf(group!.ttl)).toBe(runs.length > 0 ? lifetimeOf(declared.ttl) : lifetimeBefore);
       if (runs.length > 0) expect(Object.fromEntries(group!.tags)).toEqual(declared.tags);
+      if (isUpgraded) expect(group!.storageType).toBe('Standard_V2');
+      expect(group!.features.filter(({ CollectionType }) => CollectionType)).toHaveLength(collections);
       if (!createdAt) ({ createdAt } = group!);
       await writeRecord(simulation, String(records.push(String(records.length + 1))));
     }
@@ -61,6 +81,7 @@ async function checkSequence(world: World, steps: Step[], statuses: Set<string>)
       expect(lifetimeOf(group!.ttl)).toBe(lifetimeOf(runs.at(-1)!.wanted));
     }
 
+    if (!wasEverUpgraded) expect(group?.storageType).not.toBe('Standard_V2');
     expect(group?.createdAt).toBe(createdAt);
     for (const id of records) {
       const found = await simulation.byHand('GetRecord', { FeatureGroupName: NAME, RecordIdentifierValueAsString: id });

@@ -1,5 +1,5 @@
 import { aws_ssm as ssm, CfnParameter, Tags } from 'aws-cdk-lib';
-import { FeatureType, type Ttl } from '../../lib';
+import { CollectionType, FeatureType, StorageType, type Ttl } from '../../lib';
 import { lifetimeOf } from '../../lib/core/ttl';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
 import { ServiceError, type ServiceCall } from '../../lib/testing';
@@ -16,11 +16,15 @@ export interface Declared {
   ttl: Ttl;
   tags: Record<string, string>;
   extraFeatures: number;
+  tier: World['tier'];
+  isUpgraded: boolean;
+  collections: number;
 }
 
 /** One request to the handler, and what was true when it answered. */
 export interface Run {
   wanted: Ttl;
+  hasCollections: boolean;
   reason?: string;
   isLive: boolean;
   isInTime: boolean;
@@ -33,8 +37,12 @@ const ERRORS = {
 } as const;
 const templates = new Map<string, Template>();
 
-function templateFor({ ttl, tags, extraFeatures }: Declared): Template {
-  const key = JSON.stringify([ttl, tags, extraFeatures]);
+const TIERS = { default: undefined, standard: StorageType.STANDARD, 'in-memory': StorageType.IN_MEMORY };
+const VECTOR = { collectionType: CollectionType.VECTOR, dimension: 3 };
+
+function templateFor(declared: Declared): Template {
+  const { ttl, tags, extraFeatures, tier, isUpgraded } = declared;
+  const key = JSON.stringify(declared);
   if (!templates.has(key)) {
     const stack = newStack();
     const features = Array.from({ length: extraFeatures }, (_, index) => ({
@@ -42,7 +50,21 @@ function templateFor({ ttl, tags, extraFeatures }: Declared): Template {
       type: FeatureType.STRING,
       description: 'New',
     }));
-    const group = addGroup(stack, { featureGroupName: NAME, ttl, ...withFeatures(...features) });
+    const collections = Array.from({ length: declared.collections }, (_, index) => ({
+      name: `c${index}`,
+      type: FeatureType.FRACTIONAL,
+      description: 'Several',
+      ...(index === 0 ? VECTOR : { collectionType: CollectionType.SET }),
+    }));
+    const storage = isUpgraded
+      ? { storageType: StorageType.STANDARD_V2, creationStorageType: TIERS[tier] }
+      : { storageType: TIERS[tier] };
+    const group = addGroup(stack, {
+      featureGroupName: NAME,
+      ttl,
+      ...storage,
+      ...withFeatures(...features, ...collections),
+    });
     // It changes with every deployment, so that it can always be made to fail.
     new ssm.StringParameter(stack, 'Later', {
       stringValue: new CfnParameter(stack, 'Run').valueAsString,
@@ -104,11 +126,12 @@ export class Simulation {
     const outage = call.caller === CLOUDFORMATION ? undefined : this.outage;
     if (outage === 'hangs') return never();
     if (outage && outage !== 'url') throw new ServiceError(ERRORS[outage][0], 'Drawn.', ERRORS[outage][1]);
-    if (
-      this.step?.failure === 'the TTL update' &&
-      call.operation === 'UpdateFeatureGroup' &&
-      call.input.OnlineStoreConfig
-    ) {
+    if (call.operation !== 'UpdateFeatureGroup') return;
+    const { OnlineStoreConfig: online, FeatureAdditions: additions } = call.input as Properties;
+    if ([online?.TtlDuration, online?.StorageType, additions].filter(Boolean).length !== 1) {
+      this.account.violations.push('An update made more than one kind of change.');
+    }
+    if (this.step?.failure === 'an update' && (online || call.caller !== CLOUDFORMATION)) {
       this.service.controlPlane.updateFailures.push(`Drawn at ${Date.now()}.`);
       this.step.failure = undefined;
     }
@@ -125,9 +148,15 @@ export class Simulation {
     });
     if (request.RequestType !== 'Delete') {
       const wanted = fromTtlDuration(request.ResourceProperties.TtlDuration);
-      const isLive = lifetimeOf(this.group!.ttl) === lifetimeOf(wanted);
+      const { ttl, storageType, features } = this.group!;
+      const { StorageType: tier = storageType, CollectionFeatures: collections = [] } = request.ResourceProperties;
+      const hasCollections = collections.every(({ FeatureName, CollectionType }: Properties) =>
+        features.some((one) => one.FeatureName === FeatureName && one.CollectionType === CollectionType),
+      );
+      const isLive = lifetimeOf(ttl) === lifetimeOf(wanted) && storageType === tier && hasCollections;
       this.runs.push({
         wanted,
+        hasCollections: collections.length > 0,
         isLive,
         reason: JSON.parse(bodies[0]).Reason,
         isInTime: Date.now() - startedAt < FUNCTION_TIMEOUT_MS,

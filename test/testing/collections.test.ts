@@ -45,13 +45,13 @@ test.each([
 });
 
 test.each([
-  [[...KEYS, VECTOR, { ...VECTOR, FeatureName: 'second' }], 'only one Vector'],
+  [[...KEYS, VECTOR, { ...VECTOR, FeatureName: 'second' }], 'can have only one'],
   [[...KEYS, feature('v', 'String', 'Vector', 2)], 'must be Fractional'],
-  [[...KEYS, feature('v', 'Fractional', 'Vector')], 'with its Dimension'],
+  [[...KEYS, feature('v', 'Fractional', 'Vector')], 'dimension is missing'],
   [[...KEYS, feature('v', 'Fractional', 'Vector', 8_193)], 'from 1 to 8192'],
-  [[...KEYS, feature('v', 'Fractional', 'List', 2)], 'only a Vector can have'],
+  [[...KEYS, feature('v', 'Fractional', 'List', 2)], 'only a vector has one'],
   [[...KEYS, feature('v', 'String', 'Map')], 'one of List, Set, Vector'],
-  [[feature('id', 'String', 'List'), KEYS[1]], 'must be single values'],
+  [[feature('id', 'String', 'List'), KEYS[1]], 'must hold one value'],
 ])('bad definition %# is refused', async (FeatureDefinitions, text) => {
   const { sagemaker } = await startStore();
   const created = sagemaker.createFeatureGroup({ ...GROUP, ...IN_MEMORY, FeatureDefinitions } as never);
@@ -61,9 +61,9 @@ test.each([
 test('only an in-memory group can have a collection, at creation or later', async () => {
   const addition: any = { FeatureGroupName, FeatureAdditions: [feature('added', 'String', 'Set')] };
   const { sagemaker } = await startGroup();
-  await expect(sagemaker.updateFeatureGroup(addition)).rejects.toThrow('needs the InMemory storage type');
+  await expect(sagemaker.updateFeatureGroup(addition)).rejects.toThrow('only the InMemory tier');
   const other: any = { ...GROUP, FeatureGroupName: 'other', FeatureDefinitions: [...KEYS, LIST] };
-  await expect(sagemaker.createFeatureGroup(other)).rejects.toThrow('list is a List, which needs the InMemory');
+  await expect(sagemaker.createFeatureGroup(other)).rejects.toThrow('collections (list), which only the InMemory');
 
   const inMemory = await startGroup({}, IN_MEMORY);
   await inMemory.sagemaker.updateFeatureGroup(addition);

@@ -1,7 +1,7 @@
 import * as cdk from 'aws-cdk-lib';
 import { Template } from 'aws-cdk-lib/assertions';
 import { Construct } from 'constructs';
-import { FeatureGroupTtl, FeatureGroupWithTtl, FeatureType, Ttl } from '../../lib';
+import { CollectionType, FeatureGroupTtl, FeatureGroupWithTtl, FeatureType, StorageType, Ttl } from '../../lib';
 import { FeatureGroupClient } from '../../lib/runtime';
 import { addGroup, addRawGroup, newStack, SCHEMA, templateWith, withFeatures } from '../support/stacks';
 import { FeatureGroupName, GROUP, NOW, startGroup, startStore } from './fixture';
@@ -43,6 +43,36 @@ test('loading again adds features, and shortens the TTL only for writes after th
   await client.put({ user_id: 'after', event_time: NOW });
   store.clock.advance(Ttl.days(30));
   expect((await client.getMany(['before', 'during', 'after'])).map(Boolean)).toEqual([true, true, false]);
+});
+
+test('an upgrade is loaded, and stays when the earlier template is loaded again', async () => {
+  const { store, sagemaker } = await startStore();
+  const tiers = [];
+  for (const storageType of [undefined, StorageType.STANDARD_V2, undefined]) {
+    const FeatureGroupName = store.loadTemplate(templateWith({ storageType })).featureGroupName('Sessions');
+    tiers.push((await sagemaker.describeFeatureGroup({ FeatureGroupName })).OnlineStoreConfig?.StorageType);
+  }
+  expect(tiers).toEqual([undefined, 'Standard_V2', 'Standard_V2']);
+});
+
+test('collections are loaded once, and a change to one is refused', async () => {
+  const { store, sagemaker } = await startStore();
+  const vector = { name: 'taste', type: FeatureType.FRACTIONAL, collectionType: CollectionType.VECTOR, dimension: 2 };
+  const load = (...more: object[]) =>
+    store.loadTemplate(templateWith({ storageType: StorageType.IN_MEMORY, ...withFeatures(...more) }));
+  load(vector);
+  const FeatureGroupName = load(vector).featureGroupName('Sessions');
+  expect(() => load({ ...vector, dimension: 3 })).toThrow('changes the type of taste');
+  expect(() => load({ name: 'taste', type: FeatureType.FRACTIONAL })).toThrow('changes the type of taste');
+  expect(() => load({ ...vector, name: 'mood' })).toThrow('a group can have only one');
+  expect((await sagemaker.describeFeatureGroup({ FeatureGroupName })).FeatureDefinitions?.slice(3)).toEqual([
+    {
+      FeatureName: 'taste',
+      FeatureType: 'Fractional',
+      CollectionType: 'Vector',
+      CollectionConfig: { VectorConfig: { Dimension: 2 } },
+    },
+  ]);
 });
 
 test('a change that cannot be made in place is refused, and nothing changes', async () => {

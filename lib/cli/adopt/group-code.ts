@@ -1,6 +1,7 @@
 import type { DataCatalogConfig, OfflineStoreConfig } from '@aws-sdk/client-sagemaker';
 import { DATA_CATALOG } from '../../core/create-only';
-import { FeatureType } from '../../core/feature';
+import { CollectionType, FeatureType } from '../../core/feature';
+import { fromDefinition } from '../../core/feature-definition';
 import { glueNameProblems, type GlueNames } from '../../core/glue-names';
 import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
 import { StorageType, TableFormat } from '../../core/store-rules';
@@ -17,9 +18,14 @@ const SERVICE_TAG = /^(aws|sagemaker):/i;
 
 export function schemaOf(group: DescribedGroup): object {
   return {
-    features: group.FeatureDefinitions?.map(
-      ({ FeatureName: name, FeatureType: type }) =>
-        new Struct('Feature', { name, type: member('FeatureType', FeatureType, type) }),
+    features: group.FeatureDefinitions?.map(fromDefinition).map(
+      ({ name, type, collectionType, dimension }) =>
+        new Struct('Feature', {
+          name,
+          type: member('FeatureType', FeatureType, type),
+          collectionType: member('CollectionType', CollectionType, collectionType),
+          dimension,
+        }),
     ),
     recordIdentifierFeatureName: group.RecordIdentifierFeatureName,
     eventTimeFeatureName: group.EventTimeFeatureName,

@@ -1,8 +1,8 @@
+import { fromDefinition } from '../../core/feature-definition';
 import { findingsOf, problem, type Finding } from '../../core/finding';
 import { hasOnlineStore } from '../../core/group-state';
 import { schemaProblems } from '../../core/schema-rules';
 import { StorageType } from '../../core/store-rules';
-import { listSome } from '../../core/words';
 import type { DescribedGroup } from '../../stores/online/describe-group';
 import { refusedValues } from './refused-values';
 
@@ -21,15 +21,9 @@ export const ADOPT_RULES = {
   'no-online-store': problem('The group has no online store.', () => ({
     text: 'It has no online store, and a TTL applies only there.',
   })),
-  'collection-features': problem<{ features: readonly string[] }>(
-    'The group has collection features.',
-    ({ features }) => ({
-      text: `CloudFormation can't declare collection features: ${listSome(features)}.`,
-    }),
-  ),
   'storage-type-unsupported': problem<{ storageType: string }>(
-    "The group has a storage type that CloudFormation can't declare, such as `Standard_V2`.",
-    ({ storageType }) => ({ text: `CloudFormation can't declare the storage type ${storageType}.` }),
+    "The group has a storage type that this version of the package doesn't know.",
+    ({ storageType }) => ({ text: `The construct can't declare the storage type ${storageType}.` }),
   ),
   'text-looks-like-reference': problem('A create-only value has text such as `{{resolve:`.', () => ({
     text: 'One of its create-only values holds text that CloudFormation or the CDK would take for a reference.',
@@ -47,7 +41,7 @@ const PLACEHOLDER = /\{\{resolve:|[$#]\{Token\[/;
 export function obstaclesOf(group: DescribedGroup): Obstacle[] {
   const { FeatureDefinitions: definitions = [], OnlineStoreConfig: online } = group;
   const obstacles = schemaProblems({
-    features: definitions.map(({ FeatureName: name, FeatureType: type }) => ({ name, type })),
+    features: definitions.map(fromDefinition),
     recordIdentifierFeatureName: group.RecordIdentifierFeatureName,
     eventTimeFeatureName: group.EventTimeFeatureName,
   }).map((problem): Obstacle => obstacle('schema-refused', { problem }));
@@ -55,10 +49,6 @@ export function obstaclesOf(group: DescribedGroup): Obstacle[] {
   const status = group.FeatureGroupStatus;
   if (status !== 'Created') obstacles.push(obstacle('not-created', { status }));
   if (!hasOnlineStore(group)) obstacles.push(obstacle('no-online-store', {}));
-  const features = definitions
-    .filter(({ CollectionType }) => CollectionType !== undefined)
-    .map(({ FeatureName, CollectionType }) => `${FeatureName} (${CollectionType})`);
-  if (features.length > 0) obstacles.push(obstacle('collection-features', { features }));
   const storageType = online?.StorageType;
   if (storageType !== undefined && !Object.values<string>(StorageType).includes(storageType)) {
     obstacles.push(obstacle('storage-type-unsupported', { storageType }));
@@ -76,5 +66,5 @@ export function looksLikeReference(value: unknown): boolean {
 
 /** Whether a `FeatureGroupSchema` would describe the group wrongly. */
 export function preventsSchema({ rule }: Obstacle): boolean {
-  return rule === 'schema-refused' || rule === 'collection-features';
+  return rule === 'schema-refused';
 }

@@ -1,4 +1,5 @@
 import type { OfflineStoreConfig } from '@aws-sdk/client-sagemaker';
+import { fromDefinition } from '../../core/feature-definition';
 import { show } from '../../core/problems';
 import {
   capacityProblems,
@@ -48,8 +49,8 @@ export function refusedValues(group: DescribedGroup): string[] {
       storageType: online?.StorageType,
       hasOnlineKey: Boolean(online?.SecurityConfig?.KmsKeyId),
       isProvisioned,
-      eventTimeType: group.FeatureDefinitions?.find((one) => one.FeatureName === group.EventTimeFeatureName)
-        ?.FeatureType,
+      features: group.FeatureDefinitions?.map(fromDefinition) ?? [],
+      eventTimeFeatureName: group.EventTimeFeatureName,
       offlineStore: offline && { tableFormat: offline.TableFormat, createsTable: !offline.DisableGlueTableCreation },
     }),
   ];

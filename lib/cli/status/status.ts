@@ -1,5 +1,5 @@
-import { defaultTtlOf, hasOnlineStore } from '../../core/group-state';
-import { StorageType, TableFormat } from '../../core/store-rules';
+import { defaultTtlOf, hasOnlineStore, storageTypeOf } from '../../core/group-state';
+import { TableFormat } from '../../core/store-rules';
 import { exceeds, type Ttl } from '../../core/ttl';
 import { count } from '../../core/words';
 import { describeResources, type Described } from '../../hosts/audit/find-targets';
@@ -58,7 +58,7 @@ function statusOf({ name, description, error }: Described, max: Ttl | undefined)
     name,
     arn: group.FeatureGroupArn,
     status: group.FeatureGroupStatus,
-    onlineStore: isOnline ? (group.OnlineStoreConfig?.StorageType ?? StorageType.STANDARD) : null,
+    onlineStore: isOnline ? storageTypeOf(group) : null,
     offlineStore: group.OfflineStoreConfig ? (group.OfflineStoreConfig.TableFormat ?? TableFormat.GLUE) : null,
     ttl: isOnline ? ttlJson(ttl) : null,
     audit: max && (problem?.rule ?? (canHoldRecords ? 'ok' : 'not-applicable')),

@@ -1,13 +1,19 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { DescribeFeatureGroupResponse } from '@aws-sdk/client-sagemaker';
-import { defaultTtlOf, hasOnlineStore, readinessOf } from '../../core/group-state';
-import { diffFeatures, type FeatureDefinition } from '../../core/schema-diff';
+import type { FeatureDefinition } from '../../core/feature-definition';
+import { defaultTtlOf, hasOnlineStore, readinessOf, storageTypeOf } from '../../core/group-state';
+import { MAX_FEATURE_ADDITIONS } from '../../core/quotas';
+import { diffFeatures } from '../../core/schema-diff';
+import type { StorageType } from '../../core/store-rules';
 import type { Ttl } from '../../core/ttl';
-import type { ReconcileProblem, SentUpdate } from './state';
+import type { Extension, ReconcileProblem, SentUpdate } from './state';
 
 export interface DeclaredGroup {
   readonly ttl: Ttl;
-  /** The features that must be live before the TTL is touched. None for a group that was made elsewhere. */
+  /** Collections are added, and all others must be live before the TTL is touched. None for a group made elsewhere. */
   readonly features?: readonly FeatureDefinition[];
+  /** The tier to upgrade to. Without it the tier stays as it is, so a rollback succeeds after an upgrade. */
+  readonly storageType?: StorageType.STANDARD_V2;
 }
 
 export type Decision =
@@ -15,10 +21,10 @@ export type Decision =
   | { readonly action: 'wait' | 'fail'; readonly problem: ReconcileProblem }
   | { readonly action: 'update'; readonly update: SentUpdate };
 
-/** What to do next about a group's TTL. `sent` is our latest update, if there was one. */
+/** What to do next about a group. `sent` is our latest update, if there was one. */
 export function decide(
   live: DescribeFeatureGroupResponse | undefined,
-  { ttl, features = [] }: DeclaredGroup,
+  { ttl, features = [], storageType }: DeclaredGroup,
   sent?: SentUpdate,
 ): Decision {
   if (!live) return fail({ kind: 'no-group' });
@@ -31,24 +37,43 @@ export function decide(
   if (readiness !== 'ready') return wait({ kind: readiness });
 
   const { added, retyped } = diffFeatures(features, live.FeatureDefinitions ?? []);
-  if (retyped.length > 0) return fail({ kind: 'retyped-features', features: retyped });
-  if (added.length > 0) return wait({ kind: 'missing-features', features: added });
+  if (retyped.length > 0) {
+    return fail({
+      kind: sent?.extension?.kind === 'collections' ? 'collections-changed' : 'retyped-features',
+      features: retyped,
+    });
+  }
+  const missing = added.filter(({ CollectionType }) => !CollectionType);
+  if (missing.length > 0) return wait({ kind: 'missing-features', features: missing });
 
-  const liveSeconds = secondsOf(defaultTtlOf(live));
-  if (liveSeconds === secondsOf(ttl)) return { action: 'finish' };
+  // The TTL goes first, so that its failure leaves nothing that a rollback can't undo. It is also checked last.
+  const secondsBefore = secondsOf(defaultTtlOf(live));
+  const hasTtl = secondsBefore === secondsOf(ttl);
+  const extension = hasTtl ? nextExtension(live, added, storageType) : undefined;
+  if (hasTtl && !extension) return { action: 'finish' };
 
   const reason = lastUpdateFailure(live);
   // If the TTL has changed to a third value since our update, someone else's update replaced it. Ours is sent again.
-  if (sent?.secondsBefore !== liveSeconds) {
-    return { action: 'update', update: { secondsBefore: liveSeconds, earlierFailure: reason } };
+  if (sent?.secondsBefore !== secondsBefore || !isDeepStrictEqual(sent.extension, extension)) {
+    return { action: 'update', update: { secondsBefore, extension, earlierFailure: reason } };
   }
-  const hasOurUpdateFailed = reason !== undefined && reason !== sent.earlierFailure;
-  return hasOurUpdateFailed ? fail({ kind: 'update-failed', reason }) : wait({ kind: 'update-not-applied', reason });
+  return reason !== undefined && reason !== sent.earlierFailure
+    ? fail({ kind: 'update-failed', reason, extension })
+    : wait({ kind: 'update-not-applied', reason, extension });
+}
+
+function nextExtension(
+  live: DescribeFeatureGroupResponse,
+  collections: readonly FeatureDefinition[],
+  storageType: DeclaredGroup['storageType'],
+): Extension | undefined {
+  if (collections.length > 0) return { kind: 'collections', features: collections.slice(0, MAX_FEATURE_ADDITIONS) };
+  return storageType && storageType !== storageTypeOf(live) ? { kind: 'upgrade' } : undefined;
 }
 
 /** Once the status is no longer `Failed`, the next failure is ours, even if its reason is the same. */
 export function forgetEarlierFailure(sent: SentUpdate, live: DescribeFeatureGroupResponse): SentUpdate {
-  return lastUpdateFailure(live) === undefined ? { secondsBefore: sent.secondsBefore } : sent;
+  return lastUpdateFailure(live) === undefined ? { ...sent, earlierFailure: undefined } : sent;
 }
 
 function lastUpdateFailure({ LastUpdateStatus: update }: DescribeFeatureGroupResponse): string | undefined {

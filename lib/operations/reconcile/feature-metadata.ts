@@ -5,7 +5,7 @@ import {
   type DescribeFeatureMetadataResponse,
   type SageMakerClient,
 } from '@aws-sdk/client-sagemaker';
-import type { FeatureDefinition } from '../../core/schema-diff';
+import type { FeatureDefinition } from '../../core/feature-definition';
 import type { FeatureMetadata } from '../../core/ttl-resource';
 import { ignoring } from '../../engine/errors';
 

@@ -1,4 +1,14 @@
+import type { FeatureDefinition } from '../../core/feature-definition';
 import type { SchemaDiff } from '../../core/schema-diff';
+
+/** A change that CloudFormation can't declare, and that nothing can undo. One update makes one of them. */
+export type Extension =
+  { readonly kind: 'collections'; readonly features: readonly FeatureDefinition[] } | { readonly kind: 'upgrade' };
+
+/** An update with no `extension` sets the TTL. */
+interface OfUpdate {
+  readonly extension?: Extension;
+}
 
 /** Why the live group is not yet, or can't become, what is declared. Each caller puts it into its own words. */
 export type ReconcileProblem =
@@ -7,16 +17,18 @@ export type ReconcileProblem =
   | { readonly kind: 'unusable'; readonly status?: string; readonly reason?: string }
   | { readonly kind: 'creating' | 'updating' }
   | { readonly kind: 'retyped-features'; readonly features: SchemaDiff['retyped'] }
+  /** SageMaker accepted collections, and then showed them with other types. */
+  | { readonly kind: 'collections-changed'; readonly features: SchemaDiff['retyped'] }
   | { readonly kind: 'missing-features'; readonly features: SchemaDiff['added'] }
   /** SageMaker returned an error for the update. */
-  | { readonly kind: 'update-rejected'; readonly reason: string }
+  | (OfUpdate & { readonly kind: 'update-rejected'; readonly reason: string })
   /** SageMaker accepted the update, and then reported that it failed. */
-  | { readonly kind: 'update-failed'; readonly reason: string }
-  /** SageMaker accepted the update, but still shows the old TTL. `reason` belongs to an earlier update that failed. */
-  | { readonly kind: 'update-not-applied'; readonly reason?: string };
+  | (OfUpdate & { readonly kind: 'update-failed'; readonly reason: string })
+  /** SageMaker accepted the update, but does not show it yet. `reason` belongs to an earlier update that failed. */
+  | (OfUpdate & { readonly kind: 'update-not-applied'; readonly reason?: string });
 
 /** An update that SageMaker accepted. */
-export interface SentUpdate {
+export interface SentUpdate extends OfUpdate {
   /** The live TTL when it was sent. Null for no TTL. */
   readonly secondsBefore: number | null;
   /** The reason of a `Failed` status that an earlier update left, until the status changes. */
@@ -41,9 +53,9 @@ export interface Waiting {
   readonly pauses: number;
 }
 
-/** The progress of setting one group's TTL. It is plain JSON. */
+/** The progress of making one group what is declared. It is plain JSON. */
 export interface ReconcileState {
-  /** With no `failure`, the group is idle, has the declared features, and has shown the declared TTL. */
+  /** With no `failure`, the group is idle, and has shown the declared features, tier and TTL. */
   readonly isDone: boolean;
   readonly failure?: ReconcileProblem;
   /** How long to wait before the next step. */

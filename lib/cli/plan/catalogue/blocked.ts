@@ -1,5 +1,7 @@
 import type { Edit } from '../../../core/compare';
+import { STORAGE_TYPE } from '../../../core/create-only';
 import { show } from '../../../core/problems';
+import { StorageType } from '../../../core/store-rules';
 import { count, listSome } from '../../../core/words';
 import type { Features, OfKind } from './details';
 import { failing } from './plan-rule';
@@ -9,6 +11,7 @@ import {
   describeMismatch,
   describeMissingStore,
   existsOutside,
+  howToCopy,
   IMPORT,
   ONE_AN_HOUR,
   RESTORE_ID,
@@ -25,12 +28,15 @@ export const BLOCKED_RULES = {
     "A create-only property, or the type of a table's or an index's key, changes while the name stays.",
     ({ kind, edit }) => ({
       text: `${describeEdit(edit)}. That needs a new ${kind.noun}, which CloudFormation can't create under the same name.`,
-      fix: `Put the old value back. Or also set a new ${kind.nameProps}, which creates an empty ${kind.noun}, and copy the data to it.`,
+      fix:
+        edit.path === STORAGE_TYPE && edit.before === StorageType.STANDARD && edit.after === undefined
+          ? 'Put the old value back. To upgrade the group to Standard_V2, also set creationStorageType: StorageType.STANDARD.'
+          : `Put the old value back. Or move the data to a ${kind.noun} with a new ${kind.nameProps}.${howToCopy(kind)}`,
     }),
   ),
   'feature-removed': blocked<OfKind<Features>>('The app drops a feature.', ({ kind, features }) => ({
     text: `The app drops ${listSome(features)}, but SageMaker can't remove a feature.`,
-    fix: `Keep declaring the feature, and stop writing it. Or set a new ${kind.nameProps}, which creates an empty group.`,
+    fix: `Keep declaring the feature, and stop writing it. Or move the data to a group with a new ${kind.nameProps}.${howToCopy(kind)}`,
   })),
   'feature-retyped': blocked<{ name: string; declared: string; live: string }>(
     "A feature's declared type differs from its live type.",

@@ -4,7 +4,7 @@ import { listSome } from '../../../core/words';
 import { retains } from '../evaluate/resource';
 import type { Contents, OfKind, OldResource, ResourceTraits } from './details';
 import { failing } from './plan-rule';
-import { describeEdit, RESTORE_ID, showValue } from './wording';
+import { describeEdit, howToCopy, RESTORE_ID, showValue } from './wording';
 
 const replace = failing('replace');
 const remove = failing('remove');
@@ -15,7 +15,7 @@ export const REMOVAL_RULES = {
     'A new, empty group or table replaces this one.',
     ({ kind, edit, old }) => ({
       text: `${describeEdit(edit)}, which creates a new, empty ${kind.noun}. ${whatHappensTo(old, kind)}`,
-      fix: `To keep using its ${kind.contents}, undo that change. Otherwise retain the old ${kind.noun}, and copy its ${kind.contents} to the new one.`,
+      fix: `To keep using its ${kind.contents}, undo that change. Otherwise retain the old ${kind.noun}, and copy its ${kind.contents} to the new one.${howToCopy(kind)}`,
     }),
   ),
   'resource-removed': remove<OfKind<{ old: OldResource; nameTakenBy?: string; movedTo: readonly string[] }>>(

@@ -8,11 +8,17 @@ const create = passing('create', 'none');
 
 /** The changes that pass, and leave each TTL and limit as it is. */
 export const ROUTINE_RULES = {
-  'features-added': inPlace<Features & { areLive: boolean }>('The app adds features.', ({ features, areLive }) => ({
-    text: areLive
-      ? `The template adds features that the group already has: ${listSome(features)}.`
-      : `It adds ${count(features.length, 'feature')}: ${listSome(features)}.`,
-  })),
+  'features-added': inPlace<Features & { areLive: boolean; areCollections?: boolean }>(
+    'The app adds features.',
+    ({ features, areLive, areCollections }) => ({
+      text: areLive
+        ? `The template adds features that the group already has: ${listSome(features)}.`
+        : `It adds ${count(features.length, areCollections ? 'collection feature' : 'feature')}: ${listSome(features)}.`,
+      fix: areCollections
+        ? "AWS doesn't document that an existing group takes them. If it refuses, the deployment rolls back."
+        : undefined,
+    }),
+  ),
   'feature-metadata-changed': inPlace("The features' descriptions or parameters change.", () => ({
     text: "Its features' descriptions or parameters change.",
   })),

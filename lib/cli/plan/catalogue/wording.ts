@@ -16,6 +16,11 @@ export function showValue(value: unknown): string {
   return JSON.stringify(value, (_, item: unknown) => (item instanceof Unknown ? showValue(item) : item));
 }
 
+/** What to add to advice to copy a resource's data. */
+export function howToCopy({ noun }: ResourceTraits): string {
+  return noun === 'group' ? ' docs/guides/move-to-a-new-group.md has the steps.' : '';
+}
+
 export function describeEdit({ path, before, after }: Edit): string {
   return `${path} changes from ${showValue(before)} to ${showValue(after)}`;
 }

@@ -8,6 +8,7 @@ import { VERDICTS, type Verdict } from '../catalogue/plan-rule';
 import { REMOVAL_RULES } from '../catalogue/removals';
 import { RETENTION_RULES } from '../catalogue/retention';
 import { ROUTINE_RULES } from '../catalogue/routine';
+import { STORAGE_TYPE_RULES } from '../catalogue/storage-types';
 import { UNKNOWN_RULES } from '../catalogue/unknown';
 
 /** Every rule of `plan`, in the order of the help and the manual. Users' pipelines name these ids. */
@@ -19,6 +20,7 @@ export const PLAN_RULES = {
   ...RETENTION_RULES,
   ...PLAN_ERASURE_RULES,
   ...PLAN_HOLD_RULES,
+  ...STORAGE_TYPE_RULES,
   ...ROUTINE_RULES,
 };
 

@@ -1,33 +1,48 @@
 import { at } from '../../../core/compare';
+import type { FeatureDefinition } from '../../../core/feature-definition';
 import { MAX_FEATURE_ADDITIONS } from '../../../core/quotas';
-import { diffFeatures, type FeatureDefinition } from '../../../core/schema-diff';
+import { diffFeatures } from '../../../core/schema-diff';
 import { unknownsIn } from '../../../core/unknown';
 import type { DescribedGroup } from '../../../stores/online/describe-group';
 import type { ResourceTraits } from '../catalogue/details';
-import type { Change } from '../evaluate/resource';
+import { isEdited, type Change } from '../evaluate/resource';
 import { finding, valueUnknown, type PlanFinding } from './findings';
 
 const namesOf = (features: readonly FeatureDefinition[]): string[] => features.map((one) => one.FeatureName ?? '');
+const isNative = (feature: FeatureDefinition): boolean => feature.CollectionType === undefined;
 
 /** Compares the declared features with the live ones. The deployed template separates an edit from drift. */
 export function featureFindings(
   kind: ResourceTraits,
-  { declared, before }: Change,
+  change: Change,
+  ttlResource: Change | undefined,
   group: DescribedGroup,
 ): PlanFinding[] {
-  const [now, then] = [declared, before].map((resource) => at(resource?.properties, 'FeatureDefinitions') ?? []);
+  const [now, then] = (['declared', 'before'] as const).map((version) =>
+    [
+      at(change[version]?.properties, 'FeatureDefinitions') ?? [],
+      at(ttlResource?.[version]?.properties, 'CollectionFeatures') ?? [],
+    ].flat(),
+  ) as [FeatureDefinition[], FeatureDefinition[]];
   if (unknownsIn([now, then]).length > 0) return [valueUnknown('The list of features', [now, then])];
-  const { added, removed, retyped } = diffFeatures(now as FeatureDefinition[], group.FeatureDefinitions ?? []);
-  const edit = diffFeatures(now as FeatureDefinition[], then as FeatureDefinition[]);
+  const { added, removed, retyped } = diffFeatures(now, group.FeatureDefinitions ?? []);
+  const edit = diffFeatures(now, then);
   const removedFromApp = new Set(namesOf(edit.removed));
   const dropped = namesOf(removed).filter((name) => removedFromApp.has(name));
   const undeclared = namesOf(removed).filter((name) => !removedFromApp.has(name));
+  const native = namesOf(added.filter(isNative));
+  const collections = namesOf(added.filter((feature) => !isNative(feature)));
 
   const findings = retyped.map((feature) => finding('feature-retyped', feature));
   if (dropped.length > 0) findings.push(finding('feature-removed', { kind, features: dropped }));
   if (undeclared.length > 0) findings.push(finding('features-undeclared', { features: undeclared }));
-  if (added.length > 0) findings.push(addition(namesOf(added), before !== undefined, edit.added.length > 0));
-  else if (before && edit.added.length > 0 && retyped.length === 0) {
+  if (native.length > 0) findings.push(addition(native, change.before !== undefined, edit.added.some(isNative)));
+  if (ttlResource && collections.length > 0) {
+    // The handler adds any number of them, whenever it runs.
+    const details = { features: collections, areLive: false, areCollections: true };
+    findings.push(finding(isEdited(ttlResource) ? 'features-added' : 'features-missing', details));
+  }
+  if (change.before && added.length === 0 && edit.added.length > 0 && retyped.length === 0) {
     findings.push(finding('features-added', { features: namesOf(edit.added), areLive: true }));
   }
   return findings;

@@ -1,5 +1,7 @@
 import { at, compare, editsOf } from '../../../core/compare';
 import { createOnlyDifferences, DATA_CATALOG, GROUP_CREATE_ONLY } from '../../../core/create-only';
+import { storageTypeOf } from '../../../core/group-state';
+import { StorageType } from '../../../core/store-rules';
 import { unknownsIn } from '../../../core/unknown';
 import type { DescribedGroup } from '../../../stores/online/describe-group';
 import type { ResourceTraits } from '../catalogue/details';
@@ -51,6 +53,18 @@ export async function guessedTagFindings(
     const edit = { path: `Tags.${key}`, before: live.get(key), after: value, isCertain: typeof value === 'string' };
     return [createOnlyEdit(kind, edit)];
   });
+}
+
+/** A `FeatureGroupWithTtl` declares `Standard_V2` on its custom resource. Any other tier is a create-only value. */
+export function storageTypeFindings({ declared, before }: Change, group: DescribedGroup): PlanFinding[] {
+  const [now, then] = [declared, before].map((one) => at(one?.properties, 'StorageType'));
+  const live = storageTypeOf(group);
+  if (unknownsIn(now).length > 0) return [valueUnknown('The storage type', now)];
+  if (now === StorageType.STANDARD_V2)
+    return live === StorageType.STANDARD ? [finding('storage-type-upgraded', {})] : [];
+  // A `FeatureGroupTtl` has no features, and can't declare a tier.
+  if (live !== StorageType.STANDARD_V2 || at(declared.properties, 'Features') === undefined) return [];
+  return [finding(then === StorageType.STANDARD_V2 ? 'storage-type-reverted' : 'storage-type-undeclared', {})];
 }
 
 export function throughputFindings({ declared, before }: Change, group: DescribedGroup): PlanFinding[] {

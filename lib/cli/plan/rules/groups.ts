@@ -12,7 +12,7 @@ import { finding, valueUnknown, worstVerdict, type PlanFinding } from './finding
 import { namedGlueTable, type GlueTables } from './glue-tables';
 import { featureFindings } from './group-features';
 import { metadataFindings } from './group-metadata';
-import { createOnlyFindings, guessedTagFindings, throughputFindings } from './group-settings';
+import { createOnlyFindings, guessedTagFindings, storageTypeFindings, throughputFindings } from './group-settings';
 import { readTtl, ttlFindings } from './group-ttl';
 import { holdFindings } from './holds';
 import { checkImport, deletedOutsideStack, deletionPolicyChange, replacement } from './lifecycle';
@@ -63,7 +63,8 @@ export async function checkGroup(
     ...imported,
     ...createOnlyFindings(kind, change, group),
     ...(await guessedTagFindings(reader, kind, change, ttlResource?.before, group)),
-    ...featureFindings(kind, change, group),
+    ...featureFindings(kind, change, ttlResource, group),
+    ...(ttlResource ? storageTypeFindings(ttlResource, group) : []),
     ...ttl.findings,
     ...(await holdFindings(ttlResource ?? change, ttl.findings, () => reader.groupHold(group))),
     ...throughputFindings(change, group),

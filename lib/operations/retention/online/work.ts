@@ -8,7 +8,7 @@ import type { Work } from '../../../engine/work';
 import { describeGroup, type DescribedGroup } from '../../../stores/online/describe-group';
 import { OnlineRecords } from '../../../stores/online/online-records';
 import type { ReconcileState } from '../../reconcile/state';
-import { reconcileTtlStep } from '../../reconcile/ttl-step';
+import { reconcileStep } from '../../reconcile/step';
 import { isDue, type RetentionJob } from '../job';
 import { JournalShare, type Journal, type Journals, type SharePlace } from '../journal';
 import { deleteStep, type DeletionOptions, type DeletionState } from './deletion';
@@ -72,7 +72,7 @@ export class OnlineRetention implements Work<OnlineProgress> {
 
   private async *repair(part: ReconcileState, context: StepContext): AsyncGenerator<ReconcileState> {
     const sagemaker = withRetries(this.options.sagemaker, context);
-    const state = await reconcileTtlStep(part, { ...this.options, sagemaker }, context);
+    const state = await reconcileStep(part, { ...this.options, sagemaker }, context);
     const isOutOfTime = state.waiting && context.clock.now() >= state.waiting.since + REPAIR_TIMEOUT_MS;
     yield { ...state, ...(isOutOfTime && { isDone: true, failure: state.waiting.problem }) };
   }
