@@ -33,7 +33,7 @@ const AREAS = {
   },
   'offline-summary': { files: [`${RETENTION}/offline/summary`], tests: ['operations/offline-*'] },
   'table-summary': { files: [`${RETENTION}/table/summary`], tests: ['operations/table-{inspect,steps,summary}'] },
-  flow: { files: ['cli/flow/!(holds)'], tests: ['flow/{checkpoint,flow,options}'] },
+  flow: { files: ['cli/flow/!(holds)'], tests: ['flow/{checkpoint,finding-list,flow,options}'] },
   online: {
     files: [`${RETENTION}/online/{ages,delete-record,deletion,phases,scan,work}`, 'stores/online/online-records'],
     tests: ['operations/online-*'],

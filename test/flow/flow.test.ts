@@ -18,6 +18,7 @@ class Command {
   present = 3;
   earlier = 0;
   identity = 'first';
+  hold?: object;
   hasResult = true;
   changed = 0;
   saves: number[] = [];
@@ -37,7 +38,7 @@ class Command {
   async run(options: object = { yes: true }, typed?: Surroundings['typed']): Promise<any> {
     const flow: any = {
       work: {
-        inspect: async () => ({ identity: this.identity }),
+        inspect: async () => ({ identity: this.identity, hold: this.hold }),
         nextPhase: ({ phases: { length } }: any) =>
           length < 2 && { name: length ? 'change' : 'count', makesChanges: length > 0, parts: [{ done: 0 }] },
         step: (part: any, { phases }: any, context: any) => this.step(part, phases.at(-1).name, context),
@@ -100,6 +101,12 @@ describe('the question', () => {
       changed: 0,
       log: ['remove'],
     });
+  });
+
+  test('is not asked if a legal hold was placed during the count', async () => {
+    const hold = { references: ['case-7'] };
+    const { json, stderr, changed } = await command({ hold }).run({}, 'g\n');
+    expect([json, stderr, changed]).toEqual([{ complete: false, hasAsked: false, hold }, '', 0]);
   });
 
   test('lets go of the terminal', async () => {
