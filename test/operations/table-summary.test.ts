@@ -1,9 +1,11 @@
 import { resultOf } from '../../lib/core/report';
+import type { Journal, JournalEntry } from '../../lib/operations/retention/journal';
 import { TABLE_RULES } from '../../lib/operations/retention/table/rules';
+import { tableRetention } from '../../lib/operations/retention/table/work';
 import { awsError } from '../support/in-process';
-import { backfill, DAY, daysAgo, inDays, LIMIT, N, NOW, S } from '../support/fake-table';
+import { backfill, DAY, daysAgo, inDays, jobOf, LIMIT, N, NOW, S } from '../support/fake-table';
 import { TaggedTable } from '../support/tagged-table';
-import { lastOf } from '../support/steps';
+import { lastOf, runWork } from '../support/steps';
 
 const FROM = { fromAttribute: 'at' };
 const REPORT_ONLY = { enforcedSeconds: undefined };
@@ -159,6 +161,200 @@ test('the counts of a run that began before an upgrade still add up', async () =
   for (const name of ['notSelected', 'outliving', 'signed']) delete tally.states[name];
 
   expect(table.store().summarize(progress).figures).toMatchObject({ backlog: 2, counts: { notSelected: 0 } });
+});
+
+describe('failures, which a new scan would try again,', () => {
+  /** Each write is refused with this error, after `meanwhile` has changed the table. */
+  function refusing(error: string, meanwhile: Record<string, object> = {}) {
+    const table = new TaggedTable().put({ a: {} });
+    table.failWrites(() => {
+      table.put(meanwhile);
+      return awsError(error);
+    });
+    return table;
+  }
+  const CHANGED = 'ConditionalCheckFailedException';
+
+  test.each([
+    ['include a rejected write', refusing('ValidationException'), true],
+    ['include an item that a writer changed, and left with no expiry', refusing(CHANGED), true],
+    ['leave out an item to which a writer gave an expiry', refusing(CHANGED, { a: { ttl: inDays(1) } }), false],
+  ])('%s', async (_, table, hasFailures) => {
+    expect(await backfill(table)).toMatchObject({ hasFailures });
+  });
+
+  test('leave out an item that was written during the repair', async () => {
+    const table = new TaggedTable().put({ b: {} });
+    table.before = (operation) => operation === 'UpdateItem' && table.put({ a: {} });
+
+    const { figures, hasFailures } = await backfill(table, {}, { workers: 1 });
+
+    expect([figures?.repaired, figures?.backlog, hasFailures]).toEqual([1, 1, false]);
+  });
+});
+
+test('a run that cannot tell whether a write took effect says that its count is incomplete', async () => {
+  const table = new TaggedTable().fill(1);
+  const { progress } = await backfill(table, {}, { workers: 1 }, { stopAt: 'repair' });
+  const [count, repair] = progress.phases;
+  const phases = [count, { ...repair, parts: [{ ...repair.parts[0], unsettled: ['fingerprint'] }] }];
+
+  const { findings } = table.store().summarize({ ...progress, phases });
+
+  expect(findings.map(({ rule }) => rule)).toEqual([
+    'items-without-expiry',
+    'table-repair-incomplete',
+    'count-incomplete',
+  ]);
+});
+
+describe('an item with no expiry that is within its limit', () => {
+  const young = () => new TaggedTable().put({ a: { at: daysAgo(10) } });
+
+  test('is only a note for an enforcer, which will come back when it is due', async () => {
+    expect(await backfill(young(), FROM, schedule(true))).toMatchObject({
+      findings: [{ rule: 'items-outliving', level: 'note' }],
+      figures: { backlog: 0 },
+    });
+  });
+
+  test.each([
+    ['a note if its age is known', FROM, 'note', 0],
+    ['a problem if not, because it never becomes due', {}, 'problem', 1],
+  ])('and signed is %s', async (_, target, level, backlog) => {
+    const table = new TaggedTable().put({ a: { at: daysAgo(10), aws_dbe_foot: { B: 'AA==' } } });
+
+    expect(await backfill(table, target, schedule(true))).toMatchObject({
+      findings: [{ rule: 'items-signed', level }],
+      figures: { backlog },
+    });
+  });
+});
+
+test.each([
+  ['an enforcer with a selection', {}, schedule(false), { hasSelection: true, isEnforcer: true }],
+  ['a command with none', { items: undefined }, {}, { hasSelection: false, isEnforcer: false }],
+])('a finding of %s says so, because its fix depends on it', async (_, target, job, details) => {
+  const { findings } = await backfill(new TaggedTable().fill(1), target, { ...job, ...REPORT_ONLY });
+
+  expect(findings[0]).toMatchObject({ rule: 'items-without-expiry', details });
+});
+
+test.each([
+  ['in a waiting period is what the new limit would expire', { ...schedule(true), ...REPORT_ONLY }, 1],
+  ['of an enforcer that only reports has both items', { ...schedule(false), ...REPORT_ONLY }, 2],
+  ['after a repair is the item that had to be left', schedule(true), 1],
+])('the backlog %s', async (_, job, backlog) => {
+  const table = new TaggedTable().put({ old: { at: daysAgo(40) }, unreadable: { at: S('yesterday') } });
+
+  expect((await backfill(table, FROM, job)).figures?.backlog).toBe(backlog);
+});
+
+describe('the oldest item', () => {
+  test.each([
+    ['7 days after its expiry', inDays(20), 'DISABLED', '2027-01-28T00:00:00Z'],
+    ['7 days after the run, if it has expired already', daysAgo(9), 'DISABLED', '2027-01-08T00:00:00Z'],
+    ['35 days later with point-in-time recovery', inDays(20), 'ENABLED', '2027-03-04T00:00:00Z'],
+  ])('is gone %s', async (_, ttl, PointInTimeRecoveryStatus, oldestGoneBy) => {
+    const table = new TaggedTable().put({ a: { at: daysAgo(10), ttl }, b: { at: daysAgo(1), ttl: inDays(29) } });
+    table.recovery = { PointInTimeRecoveryStatus };
+
+    expect((await backfill(table, FROM)).figures).toMatchObject({
+      oldestEventTime: '2026-12-22T00:00:00Z',
+      oldestGoneBy,
+    });
+  });
+
+  test('that was found is reported, even if it has gone by the end of the run', async () => {
+    const table = new TaggedTable().put({ a: { at: daysAgo(61) }, b: { at: daysAgo(1), ttl: inDays(29) } });
+    const afterStep = (_: unknown, phase: string) => void (phase === 'repair' && table.items.delete('a'));
+
+    expect((await backfill(table, FROM, { workers: 1 }, { afterStep })).figures).toMatchObject({
+      oldestFoundTime: '2026-11-01T00:00:00Z',
+      oldestEventTime: '2026-12-31T00:00:00Z',
+    });
+  });
+});
+
+describe('the data that DynamoDB deletes after the run', () => {
+  const expiringOf = async (items: Record<string, object>, target: object, job = {}) =>
+    (await backfill(new TaggedTable().put(items), target, { ...schedule(true), ...job })).expiring;
+
+  test.each([
+    ['the oldest item that gets an expiry', { a: { at: daysAgo(100) }, b: { at: daysAgo(40) } }, 100],
+    ['an expired item, less the 7 days that it may have waited', { a: { at: daysAgo(50), ttl: daysAgo(20) } }, 43],
+    ['nothing in an empty table', {}, 0],
+  ])('is as old as %s', async (_, items, days) => {
+    expect(await expiringOf(items, FROM)).toEqual({ ageSeconds: days * DAY, staysSeconds: 7 * DAY });
+  });
+
+  test('has no age without a fromAttribute, and first stays for the whole enforced limit', async () => {
+    expect(await expiringOf({ a: {} }, {}, { enforcedSeconds: 60 * DAY })).toEqual({ staysSeconds: 67 * DAY });
+  });
+
+  test('is absent if no item needs an expiry, or if the run may not write', async () => {
+    expect(await expiringOf({ a: { ttl: inDays(1) } }, {})).toBeUndefined();
+    expect(await expiringOf({ a: { at: daysAgo(100) } }, FROM, REPORT_ONLY)).toBeUndefined();
+  });
+});
+
+describe('a due list', () => {
+  function newJournal(): Journal {
+    const chunks: (readonly JournalEntry[])[] = [];
+    return {
+      chunkSize: 1_000,
+      append: (position, records) => {
+        chunks[position] = records;
+        return position + 1;
+      },
+      read: (position) => ({ records: chunks[position], next: position + 1 }),
+    };
+  }
+
+  /** An enforcer's scan, which lists the items that are due within 7 days. "a" and "c" are in its second segment. */
+  async function scanned(items: Record<string, object>) {
+    const table = new TaggedTable().put(items);
+    const spec = { name: 'carts', items: 'all', ...FROM } as const;
+    const work = tableRetention(table.client, spec, { journal: newJournal(), dueList: newJournal() });
+    const run = (job: object) => runWork(work, jobOf({ ...schedule(true), workers: 2, ...job }), table.clock);
+    const { dueChunks } = await run({ listsDueUntil: (NOW + 7 * DAY) * 1_000 });
+    const runDueAfter = async (days: number) => {
+      await table.clock.sleep(days * DAY * 1_000);
+      return run({ startedAt: table.clock.now(), scans: false, due: { chunks: dueChunks, doneUntil: NOW * 1_000 } });
+    };
+    return { table, dueChunks, runDueAfter };
+  }
+
+  test.each([
+    ['has a number of chunks for each segment', { at: daysAgo(28) }, [0, 1]],
+    ['is empty if an item is due only after the next scan', { at: daysAgo(1) }, [0, 0]],
+    ['is absent if every item expires by itself', { at: daysAgo(28), ttl: inDays(2) }, undefined],
+  ])('%s', async (_, a, dueChunks) => {
+    expect((await scanned({ a })).dueChunks).toEqual(dueChunks);
+  });
+
+  test('gives a run that reports its repairs, and nothing about the whole table', async () => {
+    const { runDueAfter } = await scanned({ a: { at: daysAgo(28) }, c: { at: daysAgo(24) } });
+
+    const { rules, isScanned, figures } = await runDueAfter(3);
+
+    expect([rules, isScanned]).toEqual([['items-repaired'], false]);
+    expect(figures).toEqual({
+      unit: 'item',
+      counts: expect.objectContaining({ noExpiry: 1, outliving: 0 }),
+      backlog: 0,
+      deleted: 0,
+      repaired: 1,
+      oldestFoundTime: '2026-12-04T00:00:00Z',
+    });
+  });
+
+  test('gives a run that still reports a problem with a due item', async () => {
+    const { table, runDueAfter } = await scanned({ a: { at: daysAgo(28) } });
+    table.put({ a: { at: S('yesterday') } });
+
+    expect(await runDueAfter(3)).toMatchObject({ rules: ['items-without-from-time'], figures: { backlog: 1 } });
+  });
 });
 
 describe('the worst case', () => {
