@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
-# Runs Stryker on each area of stryker.config.js, or on those that are named, and then prints their scores.
+# Runs Stryker on each area of mutation-areas.js, or on those that are named, and then prints their scores.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(engine advance lock finish waiting-period enforcer holds legal-hold flow {online,offline,table}{,-summary} reconcile)
-all+=(erase{,-delete,-offline,-requests,-ids} parquet)
-areas=${*:-${all[*]}}
+all=$(node -p "Object.keys(require('./scripts/mutation-areas').AREAS).join(' ')")
+areas=${*:-$all}
 for area in $areas; do
   AREA=$area node_modules/.bin/stryker run
 done
