@@ -86,7 +86,10 @@ export function claimProblems(enforcer: IConstruct, target: NamedStore, what: 't
   const claims = (app[CLAIMS] ??= new Map() as Claims);
   const key = `${what === 'ttl' ? '' : ERASE_PREFIX}${target.store}/${target.nameKey}`;
   const sameName = claims.get(key) ?? [];
-  const earlier = sameName.find((claim) => mayShareEnvironment(claim.target.resource, target.resource));
+  // One enforcer tells its targets apart only by name, whatever their ARNs say.
+  const earlier = sameName.find(
+    (claim) => claim.enforcer === enforcer || mayShareEnvironment(claim.target.resource, target.resource),
+  );
   if (!earlier) {
     claims.set(key, [...sameName, { enforcer, target }]);
     return [];

@@ -333,4 +333,13 @@ describe('refused', () => {
 
     expect(() => enforcer.addTable(again(table), LIMIT)).toThrow(/already added/);
   });
+
+  test.each([Table, TableV2])('one name in two regions, in an enforcer with no env (%p)', (type) => {
+    const stack = newStack();
+    const enforcer = enforcerIn(stack);
+    const add = (region: string) => enforcer.addTable(type.fromTableArn(stack, region, arnOf('carts', region)), LIMIT);
+    add('eu-west-1');
+
+    expect(() => add('eu-west-2')).toThrow(/already added/);
+  });
 });
