@@ -2,7 +2,7 @@ import { CfnResource, Reference, Stack, Stage, Tokenization, type ResourceEnviro
 import type { IConstruct } from 'constructs';
 import { isToken, surelyDiffer } from './tokens';
 
-type InEnvironment = Stack | (IConstruct & { readonly env: ResourceEnvironment });
+type InEnvironment = Stack | (IConstruct & { readonly env: ResourceEnvironment; readonly tableArn?: string });
 
 /** Whether `construct` is an L1 of this CloudFormation type, whatever its class. */
 export function isResourceOfType(construct: IConstruct | undefined, type: string): construct is CfnResource {
@@ -28,12 +28,18 @@ export function topLevelStack(construct: IConstruct): Stack {
  * Stacks with no `env` are deployed with the CLI's credentials. We assume that those are the same within a stage, and
  * that they may differ between stages.
  */
-export function mayShareEnvironment(a: InEnvironment, b: InEnvironment, envOfB = envOf(b)): boolean {
-  const pairs = (['account', 'region'] as const).map((part) => [envOf(a)[part], envOfB[part]] as const);
+export function mayShareEnvironment(a: InEnvironment, b: InEnvironment): boolean {
+  const pairs = (['account', 'region'] as const).map(
+    (part) => [environmentOf(a)[part], environmentOf(b)[part]] as const,
+  );
   if (pairs.some(([x, y]) => surelyDiffer(x, y))) return false;
   return Stage.of(a) === Stage.of(b) || !pairs.flat().some(isToken);
 }
 
-function envOf(one: InEnvironment): ResourceEnvironment {
-  return Stack.isStack(one) ? one : one.env;
+/** A table's ARN overrides its `env`, because a `Table` that is imported by its ARN has its stack's `env`. */
+export function environmentOf(one: InEnvironment): ResourceEnvironment {
+  if (Stack.isStack(one)) return one;
+  const [, region = one.env.region, account = one.env.account] =
+    /^arn:[^:]+:dynamodb:([a-z\d-]+):(\d+):/.exec(one.tableArn ?? '') ?? [];
+  return { account, region };
 }

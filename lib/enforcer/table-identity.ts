@@ -1,10 +1,4 @@
-import {
-  Reference,
-  Tokenization,
-  type aws_dynamodb as dynamodb,
-  type CfnResource,
-  type ResourceEnvironment,
-} from 'aws-cdk-lib';
+import { Reference, Tokenization, type aws_dynamodb as dynamodb, type CfnResource } from 'aws-cdk-lib';
 import { isResourceOfType } from '../cdk/stacks';
 import { isToken } from '../cdk/tokens';
 import { TABLE_TYPES } from '../core/resource-types';
@@ -29,13 +23,6 @@ export function findCfnTable(table: dynamodb.ITable): CfnAnyTable | undefined {
 /** The table's name, if synthesis knows it. */
 export function fixedNameOf(table: dynamodb.ITable): string | undefined {
   return [findCfnTable(table)?.tableName, table.tableName].find((name) => name !== undefined && !isToken(name));
-}
-
-/** A `Table` that is imported by its ARN has its stack's `env`, whatever the ARN says. */
-export function environmentOf(table: dynamodb.ITable): ResourceEnvironment {
-  const [, region = table.env.region, account = table.env.account] =
-    /^arn:[^:]+:dynamodb:([a-z\d-]+):(\d+):/.exec(table.tableArn) ?? [];
-  return { account, region };
 }
 
 /** The names of the keys and of the TTL attribute, if the table's props give them all as plain text. */

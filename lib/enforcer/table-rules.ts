@@ -1,5 +1,6 @@
 import { Aws, Stack, type aws_dynamodb as dynamodb } from 'aws-cdk-lib';
 import type { IConstruct } from 'constructs';
+import { environmentOf } from '../cdk/stacks';
 import { isToken, surelyDiffer } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { isObject, refuseProblems, show, textProblems } from '../core/problems';
@@ -9,7 +10,7 @@ import { primaryOf } from '../table/replica-stream';
 import { isTtlOff, listed, regionsOf, templateOf, type TableTemplate } from '../table/table-template';
 import { checkTtlAttribute } from '../table/ttl-attribute-check';
 import { subjectProblems } from './subjects';
-import { environmentOf, fixedNameOf } from './table-identity';
+import { fixedNameOf } from './table-identity';
 import { selectionOf } from './table-items';
 import type { EnforcedTableOptions } from './table-options';
 import type { TableTarget } from './table-target';

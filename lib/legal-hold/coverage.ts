@@ -5,7 +5,7 @@ import { isResourceOfType, mayShareEnvironment } from '../cdk/stacks';
 import { unlessAcknowledged } from '../cdk/warn';
 import { HOLD_TAG_PREFIX, tagKeysOfTable } from '../core/legal-hold';
 import { show } from '../core/problems';
-import { environmentOf, findCfnTable, fixedNameOf, type CfnAnyTable } from '../enforcer/table-identity';
+import { findCfnTable, fixedNameOf, type CfnAnyTable } from '../enforcer/table-identity';
 import { findCfnGroup } from '../feature-group/identity';
 import { isSameGroup } from '../feature-group/ttl-owners';
 import { isGroup, isGroupResource, isTable, isTableResource, tagManagerOf } from './stores';
@@ -71,5 +71,5 @@ function isSameTable(resource: CfnResource, table: dynamodb.ITable): boolean {
   if (findCfnTable(table) === resource) return true;
   const name = fixedNameOf(table);
   const isSameName = name !== undefined && name === (resource as CfnAnyTable).tableName;
-  return isSameName && mayShareEnvironment(resource, table, environmentOf(table));
+  return isSameName && mayShareEnvironment(resource, table);
 }
