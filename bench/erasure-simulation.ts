@@ -5,13 +5,14 @@ import { sum } from '../lib/core/lists';
 import type { Receipt } from '../lib/reports/receipt';
 import { DAY, EnforcerAccount } from '../test/enforcer/account';
 import { Shop } from '../test/erase/shop';
+import type { Execution, StepFunctions } from '../test/rehearsal/step-functions';
 import { addGroup, newStack } from '../test/support/stacks';
 import { meter, type Metered } from './enforcer-simulation';
 import { GeneratedFiles, personOf, type FileRequest } from './erasure-files';
 
 /** The default `erasureDeadline`. */
 const MAX_RUNS = 30;
-const STORE_STATE = 'state/erase/offline/sessions.json';
+const OFFLINE_TARGET = 'erase/offline/sessions';
 
 export interface Erasures {
   readonly files: number;
@@ -27,7 +28,7 @@ export interface ErasureUsage extends Metered {
   readonly runs: number;
   /** The run that reads every file, and erases. */
   readonly firstRunSeconds: number;
-  /** Within that run, from the offline store's lock to the last use of its state: its checks, reads and writes. */
+  /** Within that run, the execution of the state machine for the offline store, from its start to its end. */
   readonly storeSeconds: number;
 }
 
@@ -43,6 +44,18 @@ async function accountFor({ workers }: Erasures): Promise<EnforcerAccount> {
   return account;
 }
 
+/** The executions that start for this target from now on. The result keeps growing. */
+function executionsFor(target: string, stepFunctions: StepFunctions): readonly Execution[] {
+  const executions: Execution[] = [];
+  const start = stepFunctions.start.bind(stepFunctions);
+  stepFunctions.start = (arn, input?: { readonly target?: string }, name?: string) => {
+    const execution = start(arn, input, name);
+    if (input?.target === target) executions.push(execution);
+    return execution;
+  };
+  return executions;
+}
+
 /** Daily runs of the real state machines and handler on a fake clock, until every request is complete. */
 export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage> {
   const { requests, present } = erasures;
@@ -51,13 +64,8 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   const people = Array.from({ length: Math.max(requests, present) }, (_, number) => personOf(number));
   const { root } = await new Shop(account).history();
   const files = new GeneratedFiles(root, erasures.files, people.slice(0, present), clock.now());
-  const [runSeconds, stateUsedAt]: [number[], number[]] = [[], []];
-  account.services.s3 = (operation, input: FileRequest) => {
-    // The group's other store reads this state earlier, to look for a hold.
-    const hasBegun = operation === 'PutObject' || stateUsedAt.length > 0;
-    if (runSeconds.length === 0 && input.Key === STORE_STATE && hasBegun) stateUsedAt.push(clock.now());
-    return input.Bucket === 'lake' ? files.answer(operation, input) : buckets.call(operation, input);
-  };
+  account.services.s3 = (operation, input: FileRequest) =>
+    input.Bucket === 'lake' ? files.answer(operation, input) : buckets.call(operation, input);
 
   const workBucket = buckets.bucket(String([...buckets.buckets.keys()].find((name) => name.startsWith('enforcer'))));
   for (let number = 0; number < requests; number++) {
@@ -67,6 +75,8 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   }
 
   const used = meter(account);
+  const storeExecutions = executionsFor(OFFLINE_TARGET, runtime.stepFunctions);
+  const runSeconds: number[] = [];
   while (account.objects(REQUESTS_PREFIX).length > 0 && runSeconds.length < MAX_RUNS) {
     clock.advance(DAY - (clock.now() % DAY));
     const start = clock.now();
@@ -84,6 +94,8 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
   if (complete.length !== requests || erased !== present || runtime.denied.length > 0) {
     throw new Error(`A wrong result: ${JSON.stringify([receipts.at(-1), runtime.denied])}`);
   }
+  const [first] = storeExecutions;
+  if (first?.stopDate === undefined) throw new Error(`No execution for ${OFFLINE_TARGET} has ended.`);
   return {
     ...used,
     // Submitting a request is one more write.
@@ -91,6 +103,6 @@ export async function simulateErasures(erasures: Erasures): Promise<ErasureUsage
     transitions: sum(runtime.stepFunctions.executions, ({ transitions }) => transitions),
     runs: runSeconds.length,
     firstRunSeconds: runSeconds[0] ?? NaN,
-    storeSeconds: (Math.max(...stateUsedAt) - Math.min(...stateUsedAt)) / 1_000,
+    storeSeconds: first.stopDate - first.startDate,
   };
 }
