@@ -97,7 +97,10 @@ export class Enforcer {
       s3: this.s3.client,
       deployment,
       version: this.version,
-      workFor: (_: unknown, __: unknown, journals: object) => ((this.journals = journals ?? this.journals), this.store),
+      workFor: (_: unknown, __: unknown, journals: object) => {
+        this.journals = journals ?? this.journals;
+        return this.store;
+      },
       publish: (dimensions: object, values: object) => this.metrics.push({ ...dimensions, ...values }),
     };
     const { clock } = this;

@@ -1,7 +1,6 @@
+import { HOUR_MS } from '../../lib/core/time';
 import { CONFIG, target } from '../support/enforcer-config';
 import { Enforcer, settled, STATE } from './scripted-enforcer';
-
-const HOUR = 3_600_000;
 
 test("lists each group's online store before its offline store, and a table of that name apart", async () => {
   const targets = ['offline', 'table', 'online'].map((store) => target(30, { store }));
@@ -69,8 +68,8 @@ describe('while its stack is being deployed', () => {
   }
 
   test.each([
-    [24, 3 * HOUR],
-    [2, HOUR],
+    [24, 3 * HOUR_MS],
+    [2, HOUR_MS],
   ])('a run every %i hours waits for less than %i ms', async (hours, longestMs) => {
     const [enforcer, config] = [await settled(), { intervalSeconds: hours * 3_600 }];
     expect([await waits(enforcer, longestMs - 1, config), await waits(enforcer, longestMs, config)]).toEqual([
