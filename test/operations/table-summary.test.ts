@@ -251,13 +251,15 @@ test.each([
 });
 
 describe('the oldest item', () => {
+  const TEN_DAYS = { PointInTimeRecoveryStatus: 'ENABLED', RecoveryPeriodInDays: 10 };
+
   test.each([
-    ['7 days after its expiry', inDays(20), 'DISABLED', '2027-01-28T00:00:00Z'],
-    ['7 days after the run, if it has expired already', daysAgo(9), 'DISABLED', '2027-01-08T00:00:00Z'],
-    ['35 days later with point-in-time recovery', inDays(20), 'ENABLED', '2027-03-04T00:00:00Z'],
-  ])('is gone %s', async (_, ttl, PointInTimeRecoveryStatus, oldestGoneBy) => {
+    ['7 days after its expiry', inDays(20), {}, '2027-01-28T00:00:00Z'],
+    ['7 days after the run, if it has expired already', daysAgo(9), {}, '2027-01-08T00:00:00Z'],
+    ['10 days later with that much point-in-time recovery', inDays(20), TEN_DAYS, '2027-02-07T00:00:00Z'],
+  ])('is gone %s', async (_, ttl, recovery, oldestGoneBy) => {
     const table = new TaggedTable().put({ a: { at: daysAgo(10), ttl }, b: { at: daysAgo(1), ttl: inDays(29) } });
-    table.recovery = { PointInTimeRecoveryStatus };
+    Object.assign(table.recovery, recovery);
 
     expect((await backfill(table, FROM)).figures).toMatchObject({
       oldestEventTime: '2026-12-22T00:00:00Z',
