@@ -2,7 +2,7 @@ import { CustomResource, Duration, Lazy, RemovalPolicy, Stack, type aws_s3 as s3
 import type { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
 import type { EnforcerConfig } from '../core/enforcer-config';
-import type { LimitsResourceProperties } from '../core/enforcer-protocol';
+import { DEPLOYED_LIMITS_KEY, type LimitsResourceProperties } from '../core/enforcer-protocol';
 import { LIMITS_RESOURCE_TYPE } from '../core/resource-types';
 
 /**
@@ -34,6 +34,8 @@ export function recordDeployedLimits(
       Enforcer: enforcerName,
     } satisfies LimitsResourceProperties,
   });
+  // The file decides the waiting periods, so no other function may write it.
+  handler.policies.add([{ actions: ['s3:PutObject'], resources: [bucket.arnForObjects(DEPLOYED_LIMITS_KEY)] }]);
   resource.node.addDependency(handler.policies);
   return resource;
 }

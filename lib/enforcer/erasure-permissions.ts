@@ -1,6 +1,7 @@
 import type { aws_dynamodb as dynamodb, aws_sagemaker as sagemaker } from 'aws-cdk-lib';
 import type { Permission } from '../cdk/role-policies';
-import { IDENTIFIER_TABLE_PREFIX } from '../core/erasure';
+import { IDENTIFIER_TABLE_PREFIX, IDENTIFIERS_FOLDER } from '../core/erasure';
+import { TableFormat } from '../core/store-rules';
 import { groupTableArns } from '../feature-group/offline-access';
 import { folderArns, mayBeIceberg, offlinePermissions } from './offline-permissions';
 import type { OfflinePlace } from './offline-place';
@@ -47,9 +48,15 @@ export function offlineErasurePermissions(
   const [catalog = '', database = ''] = groupTableArns(place ?? {}, group);
   const identifierTables = `${database.replace(':database/', ':table/')}/${IDENTIFIER_TABLE_PREFIX}*`;
   const needsTables = isEnforcing && mayBeIceberg(place);
+  const rewrites = isEnforcing && place?.tableFormat !== TableFormat.ICEBERG;
   return [
     ...offlinePermissions(group, place, isEnforcing),
-    { actions: isEnforcing ? [...FILE_READS, ...FILE_CHANGES] : FILE_READS, resources: folderArns(group, place, '*') },
+    { actions: rewrites ? [...FILE_READS, ...FILE_CHANGES] : FILE_READS, resources: folderArns(group, place, '*') },
+    // In an Iceberg table, the only versions that an erasure deletes are those of its own identifiers.
+    {
+      actions: ['s3:DeleteObjectVersion'],
+      resources: needsTables && !rewrites ? folderArns(group, place, `${IDENTIFIERS_FOLDER}*`) : [],
+    },
     {
       actions: isEnforcing ? ['kms:Decrypt', 'kms:GenerateDataKey'] : ['kms:Decrypt'],
       resources: place?.keyArns ?? [],

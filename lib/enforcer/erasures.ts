@@ -41,7 +41,13 @@ export class Erasures {
   public grantRequest(grantee: iam.IGrantable): iam.Grant {
     const { workBucket } = this.storage;
     this.hasGrant = true;
-    workBucket.encryptionKey?.grant(grantee, 'kms:GenerateDataKey');
+    const { encryptionKey: key } = workBucket;
+    if (key) {
+      key.grant(grantee, 'kms:GenerateDataKey');
+      // AWS's guides disagree on whether a write with an S3 Bucket Key needs this. It lets the grantee read no object.
+      const conditions = { StringLike: { 'kms:ViaService': 's3.*' } };
+      iam.Grant.addToPrincipal({ grantee, actions: ['kms:Decrypt'], resourceArns: [key.keyArn], conditions });
+    }
     return iam.Grant.addToPrincipalOrResource({
       grantee,
       resource: workBucket,

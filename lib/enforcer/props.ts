@@ -57,8 +57,8 @@ export interface TtlEnforcerProps extends LambdaOptions {
   readonly workers?: number;
 
   /**
-   * The bucket for the reports, which are written below `reports/`, and the receipts, below `receipts/`. You decide
-   * how long it keeps them.
+   * The bucket for the reports, which are written below `reports/`, and the receipts, below `receipts/`. It must be in
+   * the enforcer's region. You decide how long it keeps them.
    *
    * @default - the enforcer's own bucket, which stays when the enforcer is removed
    */

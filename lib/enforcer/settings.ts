@@ -1,6 +1,6 @@
 import { aws_scheduler as scheduler, Duration } from 'aws-cdk-lib';
 import { constructProblems, LAMBDA_OPTIONS, lambdaOptionProblems } from '../cdk/lambda-options';
-import { isToken } from '../cdk/tokens';
+import { isToken, surelyDiffer } from '../cdk/tokens';
 import { misspeltPropProblems } from '../core/misspelt-props';
 import { choiceProblems, isObject, refuseProblems, show } from '../core/problems';
 import { DAY_SECONDS, HOUR_SECONDS } from '../core/time';
@@ -45,7 +45,7 @@ export interface Settings {
   readonly erasureDeadlineSeconds: number;
 }
 
-export function readSettings(path: string, props: TtlEnforcerProps): Settings {
+export function readSettings(path: string, region: string, props: TtlEnforcerProps): Settings {
   const {
     mode,
     schedule = scheduler.ScheduleExpression.rate(Duration.days(1)),
@@ -65,7 +65,7 @@ export function readSettings(path: string, props: TtlEnforcerProps): Settings {
     ...durationProblems('fullScanInterval', fullScanInterval),
     ...countProblems('rate', rate, MAX_RATE),
     ...countProblems('workers', workers, MAX_WORKERS),
-    ...constructProblems('reportBucket', props.reportBucket, 'bucketArn', 'Bucket.fromBucketName()'),
+    ...reportBucketProblems(props, region),
     ...retentionProblems(props),
     ...durationProblems('erasureDeadline', erasureDeadline),
     ...lambdaOptionProblems(props),
@@ -93,6 +93,14 @@ function longestGapOf(schedule: scheduler.ScheduleExpression): number | undefine
   if (!/^cron\(\d+ [\d*,/-]+ (\* \* \?|\? \* \*) \*\)$/.test(text)) return undefined;
   // Scheduler skips a local time that doesn't exist on the day when daylight saving time begins.
   return timeZone === undefined || /UTC|GMT/.test(timeZone.timezoneName) ? DAY_SECONDS : 2 * DAY_SECONDS;
+}
+
+function reportBucketProblems({ reportBucket: bucket }: TtlEnforcerProps, region: string): string[] {
+  const problems = constructProblems('reportBucket', bucket, 'bucketArn', 'Bucket.fromBucketName()');
+  if (!bucket || problems.length > 0 || !surelyDiffer(bucket.env.region, region)) return problems;
+  return [
+    `reportBucket is in ${bucket.env.region}, but this stack is in ${region}. Use a bucket in the stack's region.`,
+  ];
 }
 
 function scheduleProblem(schedule: scheduler.ScheduleExpression): string {

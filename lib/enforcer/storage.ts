@@ -51,10 +51,8 @@ export class Storage extends Construct {
     const [work, state] = [workBucket.arnForObjects(`${WORK_PREFIX}*`), workBucket.arnForObjects(`${STATE_PREFIX}*`)];
     return [
       { actions: ['s3:ListBucket'], resources: [workBucket.bucketArn] },
-      {
-        actions: ['s3:GetObject', 's3:PutObject'],
-        resources: [work, state, workBucket.arnForObjects(DEPLOYED_LIMITS_KEY)],
-      },
+      { actions: ['s3:GetObject', 's3:PutObject'], resources: [work, state] },
+      { actions: ['s3:GetObject'], resources: [workBucket.arnForObjects(DEPLOYED_LIMITS_KEY)] },
       { actions: ['s3:DeleteObject'], resources: [work] },
       { actions: ['s3:PutObject'], resources: [reportBucket.arnForObjects(`${REPORTS_PREFIX}*`)] },
       {

@@ -92,7 +92,7 @@ export class TtlEnforcer extends Construct {
   public constructor(scope: Construct, id: string, props: TtlEnforcerProps) {
     super(scope, id);
     this.props = injectProps(TtlEnforcer.PROPERTY_INJECTION_ID, { ...props }, { scope, id });
-    this.settings = readSettings(this.node.path, this.props);
+    this.settings = readSettings(this.node.path, Stack.of(this).region, this.props);
     this.storage = new Storage(this, 'Storage', this.props, this.settings.reportRetention);
     this.workflow = new Workflow(this, 'Workflow', this.settings.schedule, () => this.config());
     this.monitoring = new Monitoring(this, 'Monitoring', this.workflow, this.settings.intervalSeconds);

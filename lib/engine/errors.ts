@@ -17,6 +17,9 @@ export type ErrorKind = 'credentials' | 'denied' | 'throttled' | 'unavailable' |
 
 const CREDENTIALS =
   /^(CredentialsProviderError|TokenProviderError|ExpiredToken|UnrecognizedClient|InvalidClientTokenId|InvalidAccessKeyId|InvalidSignature|SignatureDoesNotMatch)/;
+/** These have the status 400, and the SDK doesn't know that they pass. */
+const KMS_THROTTLED = /^KMSThrottling/i;
+const ALSO_TEMPORARY = ['OperationTimeoutException', 'ConcurrentModificationException'];
 const NOT_A_FAILED_CALL = /^(Abort|Type|Range|Reference)Error$/;
 
 export function classifyError(thrown: unknown): ErrorKind {
@@ -25,11 +28,11 @@ export function classifyError(thrown: unknown): ErrorKind {
   const error = Object(thrown) as Parameters<typeof isTransientError>[0];
   const status = error.$metadata?.httpStatusCode;
   if (CREDENTIALS.test(error.name)) return 'credentials';
-  if (isThrottlingError(error)) return 'throttled';
+  if (isThrottlingError(error) || KMS_THROTTLED.test(error.name)) return 'throttled';
   if (/^Access(Denied|Forbidden)/.test(error.name) || status === 403) return 'denied';
   // On a machine with a wrong clock, the SDK marks the `$metadata` of any error as worth a retry.
   const unmarked = { ...error, name: error.name, $metadata: { httpStatusCode: status } };
-  if (isTransientError(unmarked) || isServerError(error)) return 'unavailable';
+  if (isTransientError(unmarked) || isServerError(error) || ALSO_TEMPORARY.includes(error.name)) return 'unavailable';
   if (status !== undefined && status >= 300) return 'rejected';
   // The SDK adds `$metadata` to whatever fails while it sends a request, such as TLS or a proxy.
   return '$metadata' in error && !NOT_A_FAILED_CALL.test(error.name) ? 'unavailable' : 'other';

@@ -9,6 +9,7 @@ import {
 import { configIn, stackNameOf, type EnforcerConfig } from '../core/enforcer-config';
 import type { ScopeFinding } from '../core/report';
 import { CONTROL_PLANE_CONCURRENCY, listAll, mapConcurrently } from '../engine/concurrency';
+import { isTemporary } from '../engine/errors';
 import type { AccountRegion } from '../stores/store';
 import { reportFinding } from './rules';
 import { readFailed, type NameFilter } from './scope';
@@ -66,7 +67,8 @@ export async function findEnforcers(
     } catch (error) {
       const { name: code } = error as Error;
       if (code === 'StateMachineDoesNotExist') return [];
-      if (code.startsWith('Kms') && !areNamed && !(await looksLikeEnforcer(machine, environment))) {
+      const isKeyRefused = code.startsWith('Kms') && !isTemporary(error);
+      if (isKeyRefused && !areNamed && !(await looksLikeEnforcer(machine, environment))) {
         findings.push({ ...reportFinding('state-machine-encrypted', { name: String(name) }), account, region });
       } else findings.push(readFailed(`The state machine ${name}`, error, environment));
     }

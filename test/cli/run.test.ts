@@ -1,6 +1,7 @@
 import { TtlEnforcer, EnforcementMode } from '../../lib';
 import { Scene, SECRET, stackWith } from '../enforcer/scene';
 import { runCommand, runForJson } from '../support/command';
+import { awsError } from '../support/in-process';
 
 const PROMISED = { days: { sessions: 22 }, goneWithin: 30 };
 
@@ -30,6 +31,21 @@ test('--wait confirms a fix, which a scheduled run would not see for a week', as
     rows: ['online/sessions pass'],
     executions: [{ executionArn: expect.stringContaining(':recheck-') }],
   });
+});
+
+test.each([
+  [2, 0],
+  [Infinity, 1],
+])('--wait, when the execution is not found for %d calls, exits with %d', async (misses, code) => {
+  const scene = waitingForRuns(await Scene.settled(PROMISED));
+  const { intercept } = scene;
+  scene.intercept = (call) => {
+    const isOver = scene.runtime.stepFunctions.executions.every(({ stopDate }) => stopDate !== undefined);
+    if (call.operation === 'DescribeExecution' && isOver && misses-- > 0) throw awsError('ExecutionDoesNotExist');
+    return intercept?.(call);
+  };
+  expect((await runCommand(scene.clock, [scene], ['run', '--wait'])).code).toBe(code);
+  expect(misses).not.toBe(2);
 });
 
 test('--wait does not pass a run that failed', async () => {

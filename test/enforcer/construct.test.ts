@@ -1,6 +1,7 @@
 import { getLanguageService, TextDocument } from 'amazon-states-language-service';
 import {
   Aspects,
+  aws_s3 as s3,
   aws_scheduler as scheduler,
   CfnCondition,
   CfnParameter,
@@ -158,6 +159,14 @@ describe('refused at synthesis', () => {
     [{ reportRetention: Duration.hours(36) }, 'a whole number of days'],
   ])('%j', (props, message) => {
     expect(() => addEnforcer(newStack(), props)).toThrow(message);
+  });
+
+  test('a report bucket in another region', () => {
+    const stack = newStack({ env: { region: 'us-east-1' } });
+    const reportBucket = s3.Bucket.fromBucketAttributes(stack, 'Audit', { bucketName: 'audit', region: 'eu-west-1' });
+    expect(() => addEnforcer(stack, { reportBucket })).toThrow(
+      'reportBucket is in eu-west-1, but this stack is in us-east-1',
+    );
   });
 
   const ARN = 'arn:aws:sagemaker:eu-west-1:111111111111:feature-group/g';

@@ -14,6 +14,7 @@ import {
   addGroup,
   addRawGroup,
   entriesOf,
+  only,
   newStack,
   permissionsOf,
   templateOf,
@@ -103,7 +104,15 @@ test("it lets the caller encrypt with the enforcer's key, and not decrypt", () =
   });
   enforcer.addFeatureGroup(addGroup(stack), { subjects });
   enforcer.grantRequestErasure(new iam.Role(stack, 'Api', { assumedBy: new iam.AccountRootPrincipal() }));
-  expect(Object.keys(permissionsOf(templateOf(stack), 'Api')).sort()).toEqual(['kms:GenerateDataKey', 's3:PutObject']);
+  const template = templateOf(stack);
+  expect(Object.keys(permissionsOf(template, 'Api')).sort()).toEqual([
+    'kms:Decrypt',
+    'kms:GenerateDataKey',
+    's3:PutObject',
+  ]);
+  expect(only(template, 'AWS::IAM::Policy', 'Api').Properties.PolicyDocument.Statement).toContainEqual(
+    expect.objectContaining({ Action: 'kms:Decrypt', Condition: { StringLike: { 'kms:ViaService': 's3.*' } } }),
+  );
 });
 
 test('a group with no TTL and no offline store gets no access to S3 or Athena, and no warning', () => {

@@ -134,6 +134,15 @@ test("the new version has the old one's key, storage class, tags and metadata", 
   expect([bucket.current(key)!.settings, await currentRows(bucket)]).toEqual([settings, [row('bob')]]);
 });
 
+test.each(['GLACIER', 'DEEP_ARCHIVE'])(
+  'a file that was restored from %s is rewritten so that it can be read back',
+  async (StorageClass) => {
+    const { put, erase, bucket } = filesScene();
+    Object.assign(put(HOUR, ['ann', 'bob']), { settings: { StorageClass }, isRestored: true });
+    expect([await erase(['ann']), await currentRows(bucket)]).toMatchObject([{ erased: 1, rules: [] }, [row('bob')]]);
+  },
+);
+
 test.each([
   [{ ServerSideEncryption: 'aws:kms' }, false],
   [{ ServerSideEncryption: 'AES256' }, undefined],

@@ -90,6 +90,12 @@ describe('the copies that are out of reach', () => {
     ]);
   });
 
+  test('include the recovery of each replica, which has a setting of its own', async () => {
+    const { table, erase } = tableScene();
+    table.description.Replicas = [{ RegionName: 'eu-west-1' }];
+    expect((await erase()).progress.inspection.copies).toEqual([expect.stringMatching(/eu-west-1.*35 days/)]);
+  });
+
   test('include a recovery whose setting cannot be read', async () => {
     const { table, erase } = tableScene();
     table.before = (operation) =>

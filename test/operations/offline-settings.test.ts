@@ -187,6 +187,7 @@ describe('an Iceberg table', () => {
       glueThrows(awsError('AccessDeniedException', 400, 'Insufficient Lake Formation permission(s) on g')),
     ],
     ['denied', glueThrows(awsError('AccessDeniedException'))],
+    ['catalog-key', glueThrows(awsError('GlueEncryptionException'))],
     ['missing', named({ TableName: 'other' })],
     ['not-iceberg', inGlue({ Parameters: undefined })],
     ['not-iceberg', inGlue({ Parameters: { table_type: 'HIVE' } })],

@@ -20,6 +20,8 @@ export interface ObjectVersion {
   lockedUntil?: number;
   /** Members of the `PutObject` request, such as `SSEKMSKeyId`, `StorageClass` and `Tagging`. */
   settings?: Record<string, any>;
+  /** An archived version has a temporary copy that can be read. */
+  isRestored?: boolean;
   etag?: string;
 }
 

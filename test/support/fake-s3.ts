@@ -71,7 +71,8 @@ export class FakeS3 {
   private GetObject(bucket: FakeBucket, { Key, IfMatch, VersionId, Range }: any) {
     const version = matching(bucket, Key, IfMatch, VersionId);
     const { Tagging, ...settings } = version.settings ?? {};
-    if (settings.StorageClass === 'GLACIER') fail('InvalidObjectState', 403);
+    if (['GLACIER', 'DEEP_ARCHIVE'].includes(settings.StorageClass) && !version.isRestored)
+      fail('InvalidObjectState', 403);
     const [first, last = Infinity] = Range?.match(/\d+/g).map(Number) ?? [0];
     const bytes = Buffer.from(
       typeof version.body === 'string' ? version.body : version.body!.subarray(first, last + 1),

@@ -17,6 +17,9 @@ import { findAllEnforcers } from '../report/enforcers';
 import { combine, reportOutcome } from '../report/outcome';
 import { toText } from '../terminal';
 
+/** `DescribeExecution` is eventually consistent, and AWS doesn't say how soon it shows a new execution. */
+const VISIBLE_WITHIN_MS = 60_000;
+
 export interface RunOptions extends AwsOptions {
   readonly enforcer?: readonly string[];
   readonly wait?: boolean;
@@ -93,10 +96,18 @@ async function resultOfRuns({ caller, clock, scope }: Accounts, started: readonl
   return reportOutcome(combine(heading, { targets: present, findings }), undefined);
 }
 
-async function waitForEnd({ enforcer, executionArn }: Started, context: StepContext): Promise<void> {
+async function waitForEnd({ enforcer, executionArn, startedAt }: Started, context: StepContext): Promise<void> {
   const { stepFunctions } = enforcer.environment.clients;
   const pauses = new Retries({ ...context, maxAttempts: Infinity });
-  while ((await stepFunctions.send(new DescribeExecutionCommand({ executionArn }))).status === 'RUNNING') {
+  const isRunning = (): Promise<boolean> =>
+    stepFunctions.send(new DescribeExecutionCommand({ executionArn })).then(
+      ({ status }) => status === 'RUNNING',
+      (error: Error) => {
+        if (error.name === 'ExecutionDoesNotExist' && context.clock.now() < startedAt + VISIBLE_WITHIN_MS) return true;
+        throw error;
+      },
+    );
+  while (await isRunning()) {
     if (!(await pauses.mayTryAgain()))
       throw new Error('The run goes on. "feature-ttl report" shows its result, once it has ended.');
   }

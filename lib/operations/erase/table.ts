@@ -123,11 +123,15 @@ function readCapacityOf(table: TableDescription, lookup: Lookup | undefined): nu
   return capacities.length > 0 ? Math.min(...capacities) : undefined;
 }
 
-function copiesOf({ StreamSpecification }: TableDescription, recoveryDays: number | undefined): string[] {
+function copiesOf(table: TableDescription, recoveryDays: number | undefined): string[] {
+  const { replicaRegions } = factsOf(table);
   return [
     recoveryDays === undefined &&
       'Point-in-time recovery may keep deleted items for 35 days. Its setting was not read.',
     recoveryDays && `Point-in-time recovery keeps deleted items for ${count(recoveryDays, 'day')}.`,
-    StreamSpecification?.StreamEnabled && "The table's stream keeps deleted items for a day, and passes them on.",
+    table.StreamSpecification?.StreamEnabled && "The table's stream keeps deleted items for a day, and passes them on.",
+    replicaRegions.length > 0 &&
+      `A deletion reaches the replicas in ${replicaRegions.join(', ')}, which were not read. Each has its own ` +
+        'point-in-time recovery, which may keep deleted items for 35 days.',
   ].filter((text) => typeof text === 'string');
 }

@@ -99,6 +99,7 @@ async function findTable(
   } catch (error) {
     const { name, message } = error as Error;
     if (name === 'EntityNotFoundException') return unsupported(table, 'missing');
+    if (name === 'GlueEncryptionException') return unsupported(table, 'catalog-key');
     if (classifyError(error) !== 'denied') throw error;
     return unsupported(table, message.includes('Lake Formation') ? 'lake-formation' : 'denied');
   }

@@ -1,18 +1,14 @@
 import { createHash } from 'node:crypto';
 import { CreateTableCommand, DeleteTableCommand } from '@aws-sdk/client-glue';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
-import { IDENTIFIER_TABLE_PREFIX } from '../../core/erasure';
+import { IDENTIFIER_TABLE_PREFIX, IDENTIFIERS_FOLDER } from '../../core/erasure';
 import { ignoring } from '../../engine/errors';
 import type { IcebergTable, TableClients } from './iceberg-table';
-import { ATHENA_RESULTS_FOLDER } from './layout';
 import { uriOf, type Location } from './location';
 import { Objects } from './objects';
 import { pagesOf } from './versions';
 
 // Nothing removes a statement from Athena's history. So a DELETE reads the identifiers from a table, which can go.
-
-/** Below the group's root. Each table's folder has the table's name. */
-export const IDENTIFIERS_FOLDER = `${ATHENA_RESULTS_FOLDER}identifiers/`;
 
 const TABLE_NAME = new RegExp(`^${IDENTIFIER_TABLE_PREFIX}[0-9a-f]{16}$`);
 

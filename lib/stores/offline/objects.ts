@@ -15,6 +15,8 @@ import type { Version } from './versions';
 /** Up to this size, one request for all of a file is cheaper than two for its footer and one column. */
 const WHOLE_READ_BYTES = 2 ** 20;
 
+const ARCHIVE_CLASSES: readonly (string | undefined)[] = ['GLACIER', 'DEEP_ARCHIVE'];
+
 /** S3's answers when an object is no longer the one that was listed or read. */
 export const CHANGED = ['NoSuchKey', 'NoSuchVersion', 'PreconditionFailed', 'ConditionalRequestConflict'];
 
@@ -53,15 +55,9 @@ export class Objects {
   /** Gives `source` other contents, unless it has changed. A write inherits nothing, so this sends its settings again. */
   public async replace(source: StoredObject, Body: Uint8Array, IfMatch = source.ETag): Promise<string | undefined> {
     const { Bucket } = this;
-    const {
-      key: Key,
-      ServerSideEncryption,
-      SSEKMSKeyId,
-      BucketKeyEnabled,
-      StorageClass,
-      ContentType,
-      Metadata,
-    } = source;
+    const { key: Key, ServerSideEncryption, SSEKMSKeyId, BucketKeyEnabled, ContentType, Metadata } = source;
+    // A restored object still shows its archive class. Written with that class, it could not be read back.
+    const StorageClass = ARCHIVE_CLASSES.includes(source.StorageClass) ? undefined : source.StorageClass;
     // A reply counts the tags only for a caller who may read them, so it can't show that there are none.
     const { TagSet = [] } = await this.s3.send(new GetObjectTaggingCommand({ Bucket, Key }));
     const tags = TagSet.map(({ Key = '', Value = '' }) => [Key, Value].map(encodeURIComponent).join('='));

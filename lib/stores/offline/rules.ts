@@ -13,7 +13,14 @@ const UNSUPPORTED = {
     text: 'does not exist in this account and region',
     fix: 'Register the table again, or run this where it is.',
   },
-  denied: { text: 'could not be read', fix: 'Allow glue:GetTable on it. For an imported group, check dataCatalog.' },
+  denied: {
+    text: 'could not be read',
+    fix: "Allow glue:GetTable on it, and the Data Catalog's key if it has one. For an imported group, check dataCatalog.",
+  },
+  'catalog-key': {
+    text: 'could not be decrypted',
+    fix: "Allow kms:Decrypt, kms:Encrypt and kms:GenerateDataKey on the Data Catalog's key.",
+  },
   'not-iceberg': {
     text: 'is not an Iceberg table',
     fix: "Check whether another table has taken the name of the group's.",

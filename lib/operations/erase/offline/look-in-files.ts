@@ -1,5 +1,5 @@
 import type { S3Client } from '@aws-sdk/client-s3';
-import { IDENTIFIERS_FOLDER } from '../../../stores/offline/identifier-tables';
+import { IDENTIFIERS_FOLDER } from '../../../core/erasure';
 import type { OfflineStore } from '../../../stores/offline/inspect';
 import { ATHENA_RESULTS_FOLDER } from '../../../stores/offline/layout';
 import type { Version } from '../../../stores/offline/versions';
