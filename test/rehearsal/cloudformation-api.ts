@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { parse as parseYaml } from 'yaml';
 import { ServiceError } from '../../lib/testing';
 import type { RehearsedAccount } from './account';
 import type { Deployment, Stack } from './stack';
@@ -12,6 +13,9 @@ interface ChangeSet {
   stack: Stack;
   deployment: Deployment;
 }
+
+/** `cdk import` sends YAML. */
+const parseTemplate = (body: string) => (body.startsWith('{') ? JSON.parse(body) : parseYaml(body));
 
 /** The CloudFormation calls that the CDK CLI makes. An operation ends before its answer, so the CLI never sleeps. */
 export function cloudFormationApi(account: RehearsedAccount) {
@@ -54,8 +58,8 @@ export function cloudFormationApi(account: RehearsedAccount) {
   function deploymentOf(query: Query): Deployment {
     const keys = Object.keys(query).filter((key) => key.endsWith('.ParameterKey'));
     return {
-      template: query.TemplateBody ? JSON.parse(query.TemplateBody) : account.readTemplate(query.TemplateURL),
-      isImporting: query.ImportExistingResources === 'true',
+      template: query.TemplateBody ? parseTemplate(query.TemplateBody) : account.readTemplate(query.TemplateURL),
+      isImporting: query.ImportExistingResources === 'true' || query.ChangeSetType === 'IMPORT',
       parameters: Object.fromEntries(keys.map((key) => [query[key], query[key.replace(/Key$/, 'Value')]])),
     };
   }

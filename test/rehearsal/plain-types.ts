@@ -34,8 +34,10 @@ export const PLAIN_TYPES: Record<string, ResourceType> = {
 };
 
 /** The types whose resources are doubles in `account`. */
-export function storeTypes(account: Pick<Account, 's3' | 'tables' | 'createTable'>): Record<string, ResourceType> {
-  const { s3, tables } = account;
+export function storeTypes(
+  account: Pick<Account, 's3' | 'athena' | 'tables' | 'createTable'>,
+): Record<string, ResourceType> {
+  const { s3, athena, tables } = account;
   const setTags = ({ physicalId, properties }: Resource, before: Properties = {}) => {
     const { tags } = tables.get(physicalId)!;
     // A global table has its tags in each replica.
@@ -46,6 +48,7 @@ export function storeTypes(account: Pick<Account, 's3' | 'tables' | 'createTable
   const table: ResourceType = {
     nameProperty: 'TableName',
     attributes: ({ physicalId }) => ({ Arn: `arn:aws:dynamodb:${REGION}:${ACCOUNT}:table/${physicalId}` }),
+    exists: async (name) => tables.has(name),
     create: (resource) => (account.createTable(resource.physicalId, resource.properties), setTags(resource)),
     update: setTags,
     delete: ({ physicalId }) => void tables.delete(physicalId),
@@ -53,6 +56,15 @@ export function storeTypes(account: Pick<Account, 's3' | 'tables' | 'createTable
   return {
     'AWS::DynamoDB::Table': table,
     'AWS::DynamoDB::GlobalTable': table,
+    'AWS::Athena::WorkGroup': {
+      nameProperty: 'Name',
+      create: ({ physicalId, properties }) => void athena.workGroups.set(physicalId, properties.WorkGroupConfiguration),
+      delete: ({ physicalId, properties }) => {
+        const hasHistory = athena.queries.some(({ input }) => input.WorkGroup === physicalId);
+        if (hasHistory && !properties.RecursiveDeleteOption) throw new Error('The workgroup is not empty.');
+        athena.workGroups.delete(physicalId);
+      },
+    },
     'AWS::S3::Bucket': {
       attributes: ({ physicalId }) => ({ Arn: `arn:aws:s3:::${physicalId}` }),
       create: ({ physicalId, properties }) =>

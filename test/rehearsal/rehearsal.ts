@@ -29,13 +29,7 @@ export interface RehearsalOptions extends Pick<LocalFeatureStoreOptions, 'assump
 }
 
 const MAX_FUNCTION_SECONDS = 60;
-/** An assumed role may do anything. */
-const SESSION = {
-  AccessKeyId: ADMINISTRATOR,
-  SecretAccessKey: 'test',
-  SessionToken: 'test',
-  Expiration: '2999-01-01T00:00:00Z',
-};
+const SESSION = { SecretAccessKey: 'test', SessionToken: 'test', Expiration: '2999-01-01T00:00:00Z' };
 
 /** An AWS account on 127.0.0.1 that the real CDK CLI deploys to. It shows that our parts fit, not what AWS does. */
 export class Rehearsal {
@@ -80,9 +74,9 @@ export class Rehearsal {
         return cloudFormation[operation](input);
       },
     });
-    data.answers.AssumeRole = () => ({ Credentials: SESSION });
+    data.answers.AssumeRole = ({ RoleArn }) => ({ Credentials: { ...SESSION, AccessKeyId: this.callerFor(RoleArn) } });
     data.intercept = (call) => isSageMaker(call.service) && this.beforeSageMaker(call);
-    // Any role can call SageMaker, and is checked there. Only an enforcer's roles call the other services.
+    // Any role can call SageMaker, and is checked there. Only roles with an enforcer's policies call the other services.
     const call: EndpointCall = (service, operation, input, origin) =>
       origin.caller === ADMINISTRATOR || isSageMaker(service)
         ? data.call(service, operation, input, origin)
@@ -148,6 +142,12 @@ export class Rehearsal {
   async stop(): Promise<void> {
     await this.endpoint.close();
     rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  /** A role that a stack has made keeps to its policies. Any other, such as the CDK's own, may do anything. */
+  private callerFor(roleArn: string): string {
+    const isRole = ({ type, physicalId }: Resource) => type === 'AWS::IAM::Role' && roleArn.endsWith(`/${physicalId}`);
+    return [...this.account.resources].find(isRole)?.physicalId ?? ADMINISTRATOR;
   }
 
   /** An enforcer that runs in this process has no access key. Its runtime has checked the call already. */

@@ -11,6 +11,7 @@ export type Call = (operation: string, input: Properties) => Promise<any>;
 
 const OPERATIONS: Record<string, string> = {
   GET: 'GetObject',
+  HEAD: 'HeadObject',
   PUT: 'PutObject',
   DELETE: 'DeleteObject',
   'GET tagging': 'GetObjectTagging',

@@ -10,6 +10,7 @@ const BUCKET_OPERATIONS: Record<string, [operation: string, root: string]> = {
   delete: ['DeleteObjects', 'DeleteResult'],
   versioning: ['GetBucketVersioning', 'VersioningConfiguration'],
   replication: ['GetBucketReplication', 'ReplicationConfiguration'],
+  lifecycle: ['GetBucketLifecycleConfiguration', 'LifecycleConfiguration'],
 };
 /** The lists whose elements have another name in XML. */
 const ELEMENTS: Record<string, string> = { Versions: 'Version', DeleteMarkers: 'DeleteMarker', Errors: 'Error' };
@@ -40,6 +41,7 @@ export async function answerS3(
   }
   const output = Object.entries(JSON.parse(JSON.stringify(await call(operation, input))));
   if (operation === 'GetBucketReplication') throw new Unsupported('a replicated bucket over HTTP');
+  if (operation === 'GetBucketLifecycleConfiguration') throw new Unsupported('lifecycle rules over HTTP');
   const elements = Object.fromEntries(output.map(([name, value]) => [ELEMENTS[name] ?? name, value]));
   return { body: new XMLBuilder().build({ [root]: elements }) };
 }

@@ -111,7 +111,9 @@ export class Account<Clock extends StepClock = FakeClock> {
       const TableNames = names.slice(0, input.Limit);
       return { TableNames, LastEvaluatedTableName: names.length > input.Limit ? TableNames.at(-1) : undefined };
     }
+    if (operation === 'CreateTable') return { TableDescription: this.createTable(input.TableName).description };
     const table = this.table(input.TableName ?? input.ResourceArn);
+    if (operation === 'DeleteTable') return (this.tables.delete(input.TableName), {});
     if (input.Select === 'COUNT') return { Count: Math.min(table.items.size, input.Limit) };
     return table.call(operation, input);
   }

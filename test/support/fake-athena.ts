@@ -7,17 +7,24 @@ import { answeredBy, awsError } from './in-process';
 const ALTER = /^ALTER TABLE `([^`]+)` SET TBLPROPERTIES \('(\w+)'='(\w+)'\)$/;
 const DELETE = /^DELETE FROM "([^"]+)" WHERE (.+)$/;
 const MAINTENANCE = /^(?:OPTIMIZE (`[^`]+`|[a-z]\w*) REWRITE DATA USING BIN_PACK|VACUUM (`[^`]+`|[a-z]\w*))$/;
+const SELECT_ALL = /^SELECT \* FROM "([^"]+)"\."([^"]+)"$/;
 const CONDITION = /^"([^"]+)" (<|>=|LIKE) '([^']*)'$/;
-const IN_TABLE = /^to_hex\(to_utf8\(CAST\("user_id" AS varchar\)\)\) IN \(SELECT identifier FROM "(\w+)"\)$/;
+const IN_TABLE = /^to_hex\(to_utf8\(CAST\("(\w+)" AS varchar\)\)\) IN \(SELECT identifier FROM "(\w+)"\)$/;
+
+/** Small, so that a reader has to ask for several pages. */
+const RESULT_ROWS = 150;
+
+type Cells = Record<string, unknown>;
 
 interface Query {
   readonly input: any;
   readonly endsAt: number;
   readonly run: () => void;
   status?: object;
+  rows?: Cells[];
 }
 
-/** Athena and the Glue catalog in process. It parses only the statements that AWS documents for Iceberg tables. */
+/** Athena and the Glue catalog in process. It parses only `SELECT *`, and what AWS documents for Iceberg tables. */
 export class FakeAthena {
   readonly client = answeredBy(new Athena(), (operation, input) => this.call(operation, input));
   readonly glue = answeredBy(new Glue(), (operation, input) => this.call(operation, input));
@@ -25,6 +32,8 @@ export class FakeAthena {
   readonly tables = new Map<string, FakeIcebergTable>();
   /** The S3 folder of each table of text files, by `database.table`. */
   readonly textTables = new Map<string, string>();
+  /** What reads the rows of each table in the Glue format, by `database.table`. */
+  readonly parquetTables = new Map<string, () => Promise<Cells[]>>();
   readonly workGroups = new Map<string, object>();
   readonly queries: Query[] = [];
   /** Runs before each call. It may throw. */
@@ -65,7 +74,8 @@ export class FakeAthena {
 
   private DeleteTable({ DatabaseName, Name }: any) {
     const key = `${DatabaseName}.${Name}`;
-    if (!this.textTables.delete(key) && !this.tables.delete(key)) throw awsError('EntityNotFoundException');
+    if (![this.textTables, this.parquetTables, this.tables].some((all) => all.delete(key)))
+      throw awsError('EntityNotFoundException');
   }
 
   private GetDatabases({ NextToken }: any) {
@@ -75,9 +85,14 @@ export class FakeAthena {
   }
 
   private GetTables({ DatabaseName, NextToken }: any) {
-    const tables = [...this.tables].filter(([key]) => key.startsWith(`${DatabaseName}.`));
-    const { items, ...next } = onePerPage(tables, NextToken);
-    return { TableList: items.map(([key, table]) => ({ Name: key.split('.')[1], ...table.describe() })), ...next };
+    const keys = [...this.tables.keys(), ...this.parquetTables.keys()].filter((key) =>
+      key.startsWith(`${DatabaseName}.`),
+    );
+    const { items, ...next } = onePerPage(keys, NextToken);
+    return {
+      TableList: items.map((key) => ({ Name: key.split('.')[1], ...this.tables.get(key)?.describe() })),
+      ...next,
+    };
   }
 
   private GetWorkGroup({ WorkGroup }: any) {
@@ -97,7 +112,8 @@ export class FakeAthena {
     if (!/^.{32,128}$/.test(input.ClientRequestToken)) throw invalid('The token has the wrong length.');
     let index = this.queries.findIndex((query) => query.input.ClientRequestToken === input.ClientRequestToken);
     if (index < 0)
-      index = this.queries.push({ input, endsAt: this.clock.now() + this.statementMs, run: this.parse(input) }) - 1;
+      index =
+        this.queries.push({ input, endsAt: this.clock.now() + this.statementMs, run: this.parse(input, settings) }) - 1;
     if (JSON.stringify(this.queries[index]!.input) !== JSON.stringify(input))
       throw invalid('Idempotent parameters do not match.');
     return { QueryExecutionId: `query-${index}` };
@@ -109,6 +125,18 @@ export class FakeAthena {
     return { QueryExecution: { Status: query.status ?? { State: 'RUNNING' } } };
   }
 
+  /** The first row has the names of the columns. */
+  private async GetQueryResults({ QueryExecutionId, NextToken = '0' }: any) {
+    const query = this.queryWith(QueryExecutionId);
+    const rows = (query.rows ??= await this.readerFor(query.input.QueryString)());
+    const lines = [Object.keys(rows[0] ?? {}), ...rows.map(Object.values)];
+    const [start, end] = [Number(NextToken), Number(NextToken) + RESULT_ROWS];
+    const Rows = lines
+      .slice(start, end)
+      .map((line) => ({ Data: line.map((cell) => ({ VarCharValue: String(cell) })) }));
+    return { ResultSet: { Rows }, NextToken: end < lines.length ? String(end) : undefined };
+  }
+
   private StopQueryExecution({ QueryExecutionId }: any) {
     this.queryWith(QueryExecutionId).status ??= { State: 'CANCELLED' };
   }
@@ -118,14 +146,28 @@ export class FakeAthena {
     query.status ??= this.statusOf?.(query.input.QueryString) ?? outcomeOf(query.run);
   }
 
-  private queryWith(id: string): Query {
+  queryWith(id: string): Query {
     return this.queries[Number(id.replace('query-', ''))]!;
   }
 
-  private parse({ QueryString: sql, QueryExecutionContext: { Catalog, Database } }: any): () => void {
+  private readerFor(select: string): () => Promise<Cells[]> {
+    const key = SELECT_ALL.exec(select)!.slice(1).join('.');
+    const [table, reader] = [this.tables.get(key), this.parquetTables.get(key)];
+    if (reader) return reader;
+    if (!table) throw new StatementError(`TABLE_NOT_FOUND: ${key}`);
+    const { idColumn, eventTimeFeature, rows } = table;
+    return async () =>
+      rows.map(({ id, eventTime, value }) => ({ [idColumn]: id, [eventTimeFeature]: eventTime, value }));
+  }
+
+  private parse({ QueryString: sql, ...input }: any, workGroup: any): () => void {
+    if (SELECT_ALL.test(sql)) return () => void this.readerFor(sql);
+    const { Catalog, Database } = input.QueryExecutionContext;
     const tableOf = (name: string) => {
       const table = Catalog === 'AwsDataCatalog' && this.tables.get(`${Database}.${name.replaceAll('`', '')}`);
       if (!table) throw new StatementError(`TABLE_NOT_FOUND: ${name}`);
+      // Assumed: Athena encrypts the files that it writes as it does the results.
+      table.kmsKey = (input.ResultConfiguration ?? workGroup.ResultConfiguration).EncryptionConfiguration?.KmsKey;
       return table;
     };
     const [, altered, property = '', value = ''] = ALTER.exec(sql) ?? [];
@@ -169,8 +211,8 @@ function outcomeOf(run: () => void): object {
 
 function predicateOf(where: string, table: FakeIcebergTable, folderOf: (table: string) => string | undefined) {
   const tests = where.split(' AND ').map((condition): ((time: string, row: Row) => boolean) => {
-    const [, other] = IN_TABLE.exec(condition) ?? [];
-    if (other) {
+    const [, idColumn, other] = IN_TABLE.exec(condition) ?? [];
+    if (idColumn === table.idColumn) {
       const lines = linesIn(table, folderOf(other));
       return (_, { id }) => lines.includes(Buffer.from(String(id)).toString('hex').toUpperCase());
     }

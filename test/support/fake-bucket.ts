@@ -25,6 +25,10 @@ export interface ObjectVersion {
   etag?: string;
 }
 
+/** The `settings` of an object that was written with this KMS key, if any. */
+export const encryptedWith = (SSEKMSKeyId?: string) =>
+  SSEKMSKeyId ? { ServerSideEncryption: 'aws:kms', SSEKMSKeyId } : undefined;
+
 interface Listing {
   readonly prefix: string;
   readonly delimiter?: string;

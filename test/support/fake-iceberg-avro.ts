@@ -75,9 +75,10 @@ function boundOf(id: Row['id'], raise: number): Buffer {
   return Buffer.from(id!.length > 16 ? kept + String.fromCharCode(last + raise) : id!);
 }
 
-/** Parquet files with the column `user_id`, and manifests with its bounds. */
-export const REAL_FILES: FileFormat = {
-  data: (rows) => parquetOf(rows.map(({ id, eventTime, value }) => ({ user_id: id!, event_time: eventTime, value }))),
+/** Parquet files with these two columns and `value`, and manifests with the bounds of the first. */
+export const realFiles = (idColumn: string, timeColumn: string): FileFormat => ({
+  data: (rows) =>
+    parquetOf(rows.map(({ id, eventTime, value }) => ({ [idColumn]: id!, [timeColumn]: eventTime, value }))),
   positions: () => parquetOf([{ file_path: 'file', pos: 0n }]),
   manifest(entries) {
     const type = typeof entries[0]?.rows[0]?.id === 'bigint' ? 'long' : 'string';
@@ -90,7 +91,9 @@ export const REAL_FILES: FileFormat = {
         ...both.flatMap((bound) => [...[1, 1, 1].map(long), sized(bound), long(0)]),
       ];
     });
-    const schema = JSON.stringify({ fields: [{ id: 1, name: 'user_id', type }] });
+    const schema = JSON.stringify({ fields: [{ id: 1, name: idColumn, type }] });
     return avroFile({ 'avro.schema': JSON.stringify(ENTRY), schema }, entries.length, records);
   },
-};
+});
+
+export const REAL_FILES = realFiles('user_id', 'event_time');

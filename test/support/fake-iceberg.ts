@@ -1,4 +1,4 @@
-import type { FakeBucket } from './fake-bucket';
+import { encryptedWith, type FakeBucket } from './fake-bucket';
 import type { StepClock } from './fake-clock';
 import { manifestList } from './fake-iceberg-avro';
 
@@ -61,6 +61,10 @@ export class FakeIcebergTable {
   filesPerVacuum = 20_000;
   /** Without s3:DeleteObject, VACUUM succeeds and deletes nothing. */
   mayDeleteObjects = true;
+  /** The column with each row's `id`. */
+  idColumn = 'user_id';
+  /** The KMS key of the next data files and delete files. Each writer sets its own. */
+  kmsKey?: string;
 
   private snapshots: Snapshot[] = [];
   private readonly written = new Map<string, number>();
@@ -220,7 +224,9 @@ export class FakeIcebergTable {
 
   private write(day: string, body: string | Buffer): string {
     const random = (Math.imul(++this.fileCount, 0x9e3779b1) >>> 0).toString(16).padStart(8, '0');
-    return this.put(`data/${random}/${this.eventTimeFeature}_trunc=${day}/${this.fileCount}.parquet`, body);
+    const key = this.put(`data/${random}/${this.eventTimeFeature}_trunc=${day}/${this.fileCount}.parquet`, body);
+    this.bucket.current(key)!.settings = encryptedWith(this.kmsKey);
+    return key;
   }
 
   private put(path: string, body: string | Buffer): string {

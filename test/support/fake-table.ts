@@ -18,6 +18,15 @@ export const daysAgo = (days: number) => N(NOW - days * DAY);
 export const inDays = (days: number) => N(NOW + days * DAY);
 export const throughJson = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
+const ITEM_METHODS: Record<string, string> = {
+  Scan: 'scan',
+  Query: 'query',
+  GetItem: 'get',
+  PutItem: 'replace',
+  UpdateItem: 'update',
+  DeleteItem: 'delete',
+};
+
 /**
  * A table with the key `id`, which answers in process and follows a fake clock.
  *
@@ -78,10 +87,12 @@ export class FakeTable {
     if (operation === 'DescribeContinuousBackups') {
       return { ContinuousBackupsDescription: { PointInTimeRecoveryDescription: this.recovery } };
     }
-    const method = { Scan: 'scan', Query: 'query', GetItem: 'get', UpdateItem: 'update', DeleteItem: 'delete' }[
-      operation
-    ];
-    const { units, ...output } = (this as any)[method!](input);
+    if (operation === 'UpdateTimeToLive') {
+      const { Enabled, AttributeName } = input.TimeToLiveSpecification;
+      this.ttl = Enabled ? { TimeToLiveStatus: 'ENABLED', AttributeName } : { TimeToLiveStatus: 'DISABLED' };
+      return {};
+    }
+    const { units, ...output } = (this as any)[ITEM_METHODS[operation]](input);
     call.units = units;
     return {
       ...output,
@@ -111,6 +122,11 @@ export class FakeTable {
     };
   }
 
+  private replace({ Item }: any) {
+    this.items.set(Item.id.S, Item);
+    return { units: Math.ceil(this.itemKilobytes) };
+  }
+
   private delete(input: any) {
     this.itemIfConditionHolds(input);
     this.items.delete(input.Key.id.S);
@@ -123,6 +139,7 @@ export class FakeTable {
   }
 
   private projected(id: string, { ProjectionExpression, ExpressionAttributeNames }: any) {
+    if (ProjectionExpression === undefined) return this.items.get(id);
     const names = ProjectionExpression.split(', ').map((name: string) => ExpressionAttributeNames[name]);
     return Object.fromEntries(Object.entries(this.items.get(id)).filter(([name]) => names.includes(name)));
   }

@@ -1,4 +1,4 @@
-import { execFile, type ExecFileOptions } from 'node:child_process';
+import { execFile, type ChildProcess, type ExecFileOptions } from 'node:child_process';
 import { join } from 'node:path';
 
 export const ROOT = join(__dirname, '..', '..');
@@ -10,7 +10,11 @@ export interface Outcome {
 }
 
 /** Runs a Node.js script to its end, without blocking the servers in this process. */
-export function runNode(args: string[], options: ExecFileOptions = {}): Promise<Outcome> {
+export function runNode(
+  args: string[],
+  options: ExecFileOptions = {},
+  onStart?: (child: ChildProcess) => void,
+): Promise<Outcome> {
   return new Promise((resolve) => {
     const child = execFile(
       process.execPath,
@@ -20,6 +24,7 @@ export function runNode(args: string[], options: ExecFileOptions = {}): Promise<
         resolve({ code: error ? Number(error.code ?? 1) : 0, stdout: String(stdout), stderr: String(stderr) }),
     );
     child.stdin?.end();
+    onStart?.(child);
   });
 }
 
