@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { CloudFormation } from '@aws-sdk/client-cloudformation';
+import { CloudFormation, paginateListStackResources } from '@aws-sdk/client-cloudformation';
+import { S3 } from '@aws-sdk/client-s3';
 import {
   ResourceNotFound,
   SageMaker,
@@ -12,9 +13,14 @@ import {
 import { App, Stack } from 'aws-cdk-lib';
 import { Backoff } from '../../lambda/custom-resource/time';
 import { fromTtlDuration } from '../../lib/core/ttl-duration';
+import { listAll } from '../../lib/engine/concurrency';
+import { ignoring } from '../../lib/engine/errors';
+import { Objects } from '../../lib/stores/offline/objects';
+import { pagesOf } from '../../lib/stores/offline/versions';
 import { runCdk } from '../support/run';
 
-export const PATIENCE_MS = 20 * 60_000;
+/** AWS says that a write reaches the offline store within 15 minutes. Nothing else takes longer. */
+export const PATIENCE_MS = 25 * 60_000;
 
 export const KEYS = { RecordIdentifierFeatureName: 'id', EventTimeFeatureName: 'time' };
 export const FEATURES = ['id', 'time', 'value'].map((FeatureName) => ({ FeatureName, FeatureType: 'String' as const }));
@@ -24,14 +30,16 @@ export class Trial {
   readonly sagemaker: SageMaker;
   isInterrupted = false;
 
+  private readonly cloudFormation: CloudFormation;
   private readonly prefix = `ttl-trial-${randomUUID().slice(0, 8)}`;
   private readonly folder = mkdtempSync(join(tmpdir(), 'ttl-trial-'));
   private readonly stacks = new Set<string>();
   private readonly groups = new Set<string>();
-  private readonly preparations = new Map<string, () => Promise<unknown>>();
+  private readonly others = new Map<string, () => Promise<unknown>>();
 
   constructor(readonly env: { account: string; region: string }) {
     this.sagemaker = new SageMaker({ region: env.region });
+    this.cloudFormation = new CloudFormation({ region: env.region });
   }
 
   nameOf(label: string): string {
@@ -39,10 +47,17 @@ export class Trial {
   }
 
   /** Deploys a stack with the CDK CLI. Resolves to why it failed, if it did. */
-  async deploy(label: string, build: (stack: Stack) => unknown, ...args: string[]): Promise<string | undefined> {
-    if (this.isInterrupted) throw new Error('Interrupted.');
+  deploy(label: string, build: (stack: Stack) => unknown, ...args: string[]): Promise<string | undefined> {
+    return this.change(label, build, 'deploy', '--require-approval=never', ...args);
+  }
+
+  /** Runs a command of the CDK CLI that creates or changes a stack. Resolves to why it failed, if it did. */
+  async change(label: string, build: (stack: Stack) => unknown, ...args: string[]): Promise<string | undefined> {
+    this.stopIfInterrupted();
     this.stacks.add(label);
-    const { code, stderr } = await this.cdk(label, build, 'deploy', '--require-approval=never', ...args);
+    const app = new App({ outdir: mkdtempSync(join(this.folder, 'assembly-')) });
+    build(new Stack(app, this.nameOf(label), { env: this.env }));
+    const { code, stderr } = await runCdk([...args, '--app', app.synth().directory], process.env);
     return code === 0
       ? undefined
       : (/_FAILED +\|[^|]+\| (.+)/.exec(stderr)?.[1] ?? stderr.trim().split('\n').slice(-3).join(' '));
@@ -50,21 +65,39 @@ export class Trial {
 
   /** A deployed stack's outputs, by their keys. */
   async outputs(label: string): Promise<Record<string, string>> {
-    const cloudFormation = new CloudFormation({ region: this.env.region });
-    const { Stacks } = await cloudFormation.describeStacks({ StackName: this.nameOf(label) });
+    const { Stacks } = await this.cloudFormation.describeStacks({ StackName: this.nameOf(label) });
     return Object.fromEntries(
       (Stacks?.[0].Outputs ?? []).map(({ OutputKey, OutputValue }) => [OutputKey, OutputValue]),
     );
   }
 
-  /** `remove` runs before the stacks are destroyed. If it fails, `what` is listed as left over. */
-  beforeCleanUp(what: string, remove: () => Promise<unknown>): void {
-    this.preparations.set(what, remove);
+  /** The physical ids of a stack's resources of one type. */
+  async resources(label: string, type: string): Promise<string[]> {
+    const pages = paginateListStackResources({ client: this.cloudFormation }, { StackName: this.nameOf(label) });
+    const all = await listAll(pages, (page) => page.StackResourceSummaries);
+    return all.flatMap((one) => (one.ResourceType === type && one.PhysicalResourceId) || []);
+  }
+
+  /** For what no stack removes. `remove` runs after the stacks are destroyed. If it fails, `what` is listed as left over. */
+  alsoRemove(what: string, remove: () => Promise<unknown>): void {
+    this.others.set(what, remove);
+  }
+
+  stopIfInterrupted(): void {
+    if (this.isInterrupted) throw new Error('Interrupted.');
+  }
+
+  async waitUntil(what: string, isTrue: () => Promise<boolean>): Promise<void> {
+    const polling = new Backoff(Date.now() + PATIENCE_MS);
+    while (!(await isTrue())) {
+      this.stopIfInterrupted();
+      await polling.pauseOr(new Error(`Gave up waiting for ${what}.`));
+    }
   }
 
   /** Starts to create a group with the SDK. */
   async create(label: string, request: Partial<CreateFeatureGroupRequest> = {}): Promise<string> {
-    if (this.isInterrupted) throw new Error('Interrupted.');
+    this.stopIfInterrupted();
     const FeatureGroupName = this.nameOf(label);
     this.groups.add(FeatureGroupName);
     const OnlineStoreConfig = { EnableOnlineStore: true };
@@ -95,11 +128,13 @@ export class Trial {
   /** Tries to remove everything, whatever fails. Resolves to what may be left. */
   async cleanUp(): Promise<string[]> {
     const left: string[] = [];
-    for (const [what, remove] of this.preparations) await remove().catch((error) => left.push(`${what} (${error})`));
     for (const label of this.stacks) {
-      const { code } = await this.cdk(label, () => {}, 'destroy', '--force');
-      if (code !== 0) left.push(`the stack ${this.nameOf(label)}`);
+      // SageMaker can write to a bucket after it was emptied, so there are two attempts.
+      await this.destroy(label)
+        .catch(() => this.destroy(label))
+        .catch((error) => left.push(`the stack ${this.nameOf(label)} (${error.message})`));
     }
+    for (const [what, remove] of this.others) await remove().catch((error) => left.push(`${what} (${error})`));
     for (const FeatureGroupName of this.groups) {
       try {
         await this.idle(FeatureGroupName);
@@ -112,10 +147,37 @@ export class Trial {
     return left;
   }
 
-  private cdk(label: string, build: (stack: Stack) => unknown, ...args: string[]) {
-    const app = new App({ outdir: mkdtempSync(join(this.folder, 'assembly-')) });
-    build(new Stack(app, this.nameOf(label), { env: this.env }));
-    return runCdk([...args, '--app', app.synth().directory], process.env);
+  /** It empties the buckets itself, because the function behind `autoDeleteObjects` would leave its log group. */
+  private async destroy(label: string): Promise<void> {
+    const StackName = this.nameOf(label);
+    // After Ctrl-C, CloudFormation goes on with the deployment.
+    if (!(await this.idleStack(StackName))) return;
+    // If this fails, the rest of the stack can still go.
+    await this.emptyBuckets(label).catch((error) => console.error(`Empty the buckets of ${StackName}: ${error}`));
+    await this.cloudFormation.deleteStack({ StackName });
+    const left = await this.idleStack(StackName);
+    if (left) throw new Error(left.StackStatusReason ?? left.StackStatus);
+  }
+
+  /** The stack's description once no operation is in progress, or undefined if it doesn't exist. */
+  private async idleStack(StackName: string) {
+    const polling = new Backoff(Date.now() + PATIENCE_MS);
+    for (;;) {
+      const found = await this.cloudFormation.describeStacks({ StackName }).catch(ignoring('ValidationError'));
+      const stack = found?.Stacks?.[0];
+      // A stack whose first change set was never executed stays in REVIEW_IN_PROGRESS.
+      if (!/(?<!REVIEW)_IN_PROGRESS$/.test(stack?.StackStatus ?? '')) return stack;
+      await polling.pauseOr(new Error(`${StackName} stayed busy.`));
+    }
+  }
+
+  private async emptyBuckets(label: string): Promise<void> {
+    const s3 = new S3({ region: this.env.region });
+    for (const bucket of await this.resources(label, 'AWS::S3::Bucket')) {
+      const pages = pagesOf(s3, { bucket, prefix: '', byFolder: false });
+      const versions = await listAll(pages, (page) => page.versions).catch(ignoring('NoSuchBucket'));
+      for (const version of versions ?? []) await new Objects(s3, bucket).deleteVersion(version);
+    }
   }
 }
 
