@@ -57,6 +57,17 @@ test('with every option, it reports how the account behaved, and leaves nothing'
     'InMemory: the first write: reads "first", expires after 3600 s',
     'Standard: a write that has already expired: hidden',
 
+    'The upgrade of a deployed group: Standard_V2, TTL 28 days',
+    'A new TTL for a group with Standard_V2: deployed, TTL 7 days',
+    'An upgrade with provisioned throughput: accepted, now Standard_V2',
+    /^An upgrade: status at once (InProgress|Successful), TTL 2 hours$/,
+    'The expiry after a new event time with no TTL: moves',
+    'An update of a record from before the upgrade: accepted',
+    /^An update of an expired record: refused \(ResourceNotFound.*, hidden$/,
+    'The addition of a list, a set and a vector: deployed',
+    'Their values: read back as written',
+    'A new TTL for a group with collections: deployed, TTL 7 days',
+
     ...['Glue', 'Iceberg'].flatMap((format) => [
       `${format}: with an enforcer's permissions: the old files are gone from S3, and the young ones are there`,
       `${format}: after an erasure: no data file has the person, the other rows are as before, findings none`,
@@ -76,7 +87,7 @@ test('with every option, it reports how the account behaved, and leaves nothing'
   const encrypted = stacks.filter(({ deployment }) => JSON.stringify(deployment.template).includes(KEY));
   expect(encrypted.map(({ name }) => name.split('-').at(-1))).toEqual(['lifecycle', 'table', 'offline']);
   // The manual gives this number.
-  expect(stacks).toHaveLength(10);
+  expect(stacks).toHaveLength(12);
 }, 600_000);
 
 test('it reports other answers of DynamoDB, and changes the TTL only once', async () => {
@@ -108,4 +119,39 @@ test('it reports other answers of DynamoDB, and changes the TTL only once', asyn
     'DescribeTimeToLive: answers 4 of 20 calls in a row, and then 3 of 3 that are 2 seconds apart',
   ]);
   expect(count('UpdateTimeToLive')).toBe(1);
+});
+
+test('it reports the other answers about Standard_V2 and collections', async () => {
+  const rehearsal = await startAccount({
+    readings: { upgradedGroup: 'refused' },
+    assumptions: {
+      ...{
+        provisionedUpgrade: 'refused',
+        upgradeStatus: 'untouched',
+        ttlAfterUpgrade: 'removed',
+        upgradeDelaySeconds: 2,
+      },
+      ...{
+        recordBeforeUpgrade: 'refused',
+        expiryAfterUpdate: 'stays',
+        expiryLagSeconds: 86_400,
+        collectionAddition: 'fails',
+      },
+    },
+  });
+  const { code, lines } = await runScript(rehearsal, [...optIn(), ...only('upgrade'), '--in-memory']);
+  expect(code).toBe(0);
+  for (const line of [
+    /^The upgrade of a deployed group: Standard_V2, TTL 28 days$/,
+    /^A new TTL for a group with Standard_V2: failed \(.*storage type cannot be changed.*, TTL 28 days$/,
+    /^An upgrade with provisioned throughput: refused .*, now Standard$/,
+    /^An upgrade: status at once absent, TTL none$/,
+    /^UpdateRecord works after: \d+ s$/,
+    /^The expiry after a new event time with no TTL: stays$/,
+    /^An update of a record from before the upgrade: refused/,
+    /^An update of an expired record: accepted, revived$/,
+    /^The addition of a list, a set and a vector: failed \(.*to add the collection features/,
+  ]) {
+    expect(lines).toContainEqual(expect.stringMatching(line));
+  }
 });

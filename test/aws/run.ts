@@ -7,6 +7,7 @@ import { checkLifecycle } from './lifecycle';
 import { askAboutOfflineStore, type OfflineOptions } from './offline-questions';
 import { askAboutRecords, askSageMaker } from './sagemaker-questions';
 import { checkTableEnforcer } from './table-enforcer';
+import { askAboutCollections, checkUpgrade } from './tier-questions';
 import { Trial } from './trial';
 
 interface Step {
@@ -24,7 +25,12 @@ const STEPS: Record<string, Step> = {
   cloudformation: { title: 'What CloudFormation does by itself', run: askCloudFormation },
   sagemaker: { title: 'What SageMaker does', run: askSageMaker },
   records: { title: 'What happens to records', run: (trial) => askAboutRecords(trial, 'Standard') },
-  'in-memory': { title: 'The in-memory tier', isOptional: true, run: (trial) => askAboutRecords(trial, 'InMemory') },
+  upgrade: { title: 'Standard_V2', run: checkUpgrade },
+  'in-memory': {
+    title: 'The in-memory tier',
+    isOptional: true,
+    run: (trial) => askAboutRecords(trial, 'InMemory').then(() => askAboutCollections(trial)),
+  },
   offline: { title: 'What happens in an offline store', isOptional: true, run: askAboutOfflineStore },
 };
 
@@ -34,7 +40,7 @@ To agree, name the account that your credentials belong to:
   npm run test:aws -- --create-in-account 123456789012 --region eu-west-1
 
   --key ARN               also encrypt the lifecycle's group, the enforcer's table and the offline stores with this KMS key
-  --in-memory             also try a TTL on the InMemory tier, which is slow to create and billed by the hour
+  --in-memory             also try a TTL and collections on the InMemory tier, which is slow to create and billed by the hour
   --offline               also try the offline TTL and an erasure, which takes up to two hours. You must be able to assume a role of the account
   --snapshot-age SECONDS  how long the Iceberg table keeps a snapshot, 60 by default
   --only STEP             run only this step. You can repeat it. The steps: ${Object.keys(STEPS).join(', ')}`;

@@ -213,7 +213,7 @@ function predicateOf(where: string, table: FakeIcebergTable, folderOf: (table: s
   const tests = where.split(' AND ').map((condition): ((time: string, row: Row) => boolean) => {
     const [, idColumn, other] = IN_TABLE.exec(condition) ?? [];
     if (idColumn === table.idColumn) {
-      const lines = linesIn(table, folderOf(other));
+      const lines = linesIn(table, folderOf(other!));
       return (_, { id }) => lines.includes(Buffer.from(String(id)).toString('hex').toUpperCase());
     }
     const [, column, operator, text = ''] = CONDITION.exec(condition) ?? [];

@@ -92,7 +92,7 @@ export class FakeTable {
       this.ttl = Enabled ? { TimeToLiveStatus: 'ENABLED', AttributeName } : { TimeToLiveStatus: 'DISABLED' };
       return {};
     }
-    const { units, ...output } = (this as any)[ITEM_METHODS[operation]](input);
+    const { units, ...output } = (this as any)[ITEM_METHODS[operation]!](input);
     call.units = units;
     return {
       ...output,
