@@ -8,7 +8,7 @@ const synth = (kind: string, stacks = 1, groups = 100, features = 20): string[] 
 const DEFAULTS = { CDK_OUTDIR: 'build/bench/cdk.out' };
 const UNVALIDATED = { ...DEFAULTS, CDK_VALIDATION: 'false' };
 
-function againstAlternatives(setting: string, env: NodeJS.ProcessEnv, atMost?: number): Figure[] {
+function againstAlternatives(setting: string, env: NodeJS.ProcessEnv, hasTargets: boolean): Figure[] {
   const { bare, floor, ours, unpaced, ...rivals } = medianTimes(
     {
       bare: synth('bare'),
@@ -28,12 +28,17 @@ function againstAlternatives(setting: string, env: NodeJS.ProcessEnv, atMost?: n
     ...Object.entries(rivals).map(([name, time]) => ({ name: `  L1 + ${name}`, value: time / bare, unit })),
     { name: '  FeatureGroupWithTtl', value: ours / bare, unit },
     { name: '  FeatureGroupWithTtl, unpaced like the others', value: unpaced / bare, unit },
-    { name: '  FeatureGroupWithTtl against the floor', value: ours / floor, unit: 'x floor' },
+    {
+      name: '  FeatureGroupWithTtl against the floor',
+      value: ours / floor,
+      unit: 'x floor',
+      atMost: hasTargets ? 1.1 : undefined,
+    },
     {
       name: '  FeatureGroupWithTtl against the faster rival',
       value: ours / Math.min(...Object.values(rivals)),
       unit: 'x rival',
-      atMost,
+      atMost: hasTargets ? 1 : undefined,
     },
   ];
 }
@@ -52,13 +57,23 @@ function growth(what: string, [least, half, full]: [string[], string[], string[]
   ];
 }
 
+function wideGroups(): Figure {
+  const { floor, ours } = medianTimes(
+    { floor: synth('floor', 10, 15, 2_500), ours: synth('ours', 10, 15, 2_500) },
+    5,
+    UNVALIDATED,
+  );
+  return { name: '  against the floor', value: ours / floor, unit: 'x floor' };
+}
+
 report(() => [
-  ...againstAlternatives("the CDK's defaults", DEFAULTS, 1),
-  ...againstAlternatives('template validation off', UNVALIDATED),
+  ...againstAlternatives("the CDK's defaults", DEFAULTS, true),
+  ...againstAlternatives('template validation off', UNVALIDATED, false),
   ...growth('1,000 groups in 10 stacks', [synth('ours', 1, 1), synth('ours', 5), synth('ours', 10)]),
   ...growth('150 groups of 2,500 features', [
     synth('ours', 10, 15, 2),
     synth('ours', 10, 15, 1_250),
     synth('ours', 10, 15, 2_500),
   ]),
+  wideGroups(),
 ]);

@@ -1,4 +1,5 @@
 import { Stack, type CfnResource } from 'aws-cdk-lib';
+import { withPlainFeatures } from './plain-features';
 
 /** A resource as it appears in its template. */
 export interface RenderedResource<Properties> {
@@ -17,8 +18,10 @@ interface Renderable {
  * Call it only in a validation or later. Before that, it would fix lazy values that aspects can still change.
  */
 export function tryRender<Properties>(resource: CfnResource): RenderedResource<Properties> | undefined {
-  const { Resources = {} } = (resource as unknown as Renderable)._toCloudFormation();
-  return Stack.of(resource).resolve(Object.values(Resources)[0]) as RenderedResource<Properties> | undefined;
+  return withPlainFeatures(resource, () => {
+    const { Resources = {} } = (resource as unknown as Renderable)._toCloudFormation();
+    return Stack.of(resource).resolve(Object.values(Resources)[0]) as RenderedResource<Properties> | undefined;
+  });
 }
 
 /** Like `tryRender`, but it throws for a resource that renders as nothing, so that no check passes by mistake. */

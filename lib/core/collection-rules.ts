@@ -13,6 +13,7 @@ type UncheckedFeature = Readonly<Record<string, unknown>>;
 /** Problems with one feature's `collectionType` and `dimension`. Null counts as not set. */
 export function collectionProblems(prop: string, feature: UncheckedFeature, isToken: IsToken): string[] {
   const { collectionType, dimension, type } = feature;
+  if (collectionType == null && dimension == null) return [];
   const problems = choiceProblems(
     `${prop}.collectionType`,
     collectionType ?? undefined,
@@ -42,10 +43,13 @@ export function collectionProblems(prop: string, feature: UncheckedFeature, isTo
 }
 
 /** Refuses a collection under another name. Ignoring it would make a feature with one value, which can never change. */
-export function otherNameProblems(prop: string, feature: UncheckedFeature, otherKeys: readonly string[]): string[] {
+export function otherNameProblems(prop: string, feature: UncheckedFeature, known: readonly string[]): string[] {
   if (feature.dimension != null) return [];
-  return otherKeys
-    .filter((name) => feature[name] != null && OTHER_NAMES.some((other) => isMisspelling(name, other)))
+  return Object.keys(feature)
+    .filter(
+      (name) =>
+        !known.includes(name) && feature[name] != null && OTHER_NAMES.some((other) => isMisspelling(name, other)),
+    )
     .map(
       (name) =>
         `${prop}.${name} (${show(feature[name])}) is not a prop. For a vector, write collectionType: ` +

@@ -47,7 +47,6 @@ export function schemaProblems(schema: UncheckedSchema, isToken: IsToken = NO_TO
 function featureProblems(prop: string, feature: unknown, isToken: IsToken): string[] {
   if (!isObject(feature)) return [`${prop} is ${show(feature)}, but must be a feature. Write it as ${EXAMPLE}.`];
   const { name, type, description, parameters } = feature;
-  const otherKeys = Object.keys(feature).filter((key) => !FEATURE_PROPS.includes(key));
   const problems = [
     ...nameProblems(`${prop}.name`, name, isToken),
     ...choiceProblems(`${prop}.type`, type ?? null, 'FeatureType', FeatureType),
@@ -55,7 +54,7 @@ function featureProblems(prop: string, feature: unknown, isToken: IsToken): stri
     ...parameterProblems(`${prop}.parameters`, parameters, isToken),
     ...misspeltPropProblems(`${prop}.`, feature, FEATURE_PROPS),
     ...collectionProblems(prop, feature, isToken),
-    ...otherNameProblems(prop, feature, otherKeys),
+    ...otherNameProblems(prop, feature, FEATURE_PROPS),
   ];
   if (typeof name === 'string' && RESERVED_NAMES.includes(name.toLowerCase())) {
     problems.push(`${prop}.name ${show(name)} is reserved: SageMaker adds ${RESERVED_NAMES.join(', ')}. Rename it.`);

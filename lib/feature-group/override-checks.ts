@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CfnResource } from 'aws-cdk-lib';
 import { isIntrinsic, render } from '../cdk/rendered';
+import { isToken } from '../cdk/tokens';
 import type { Feature } from '../core/feature';
 import { hasOnlineStore } from '../core/group-state';
 import { isObject, show } from '../core/problems';
@@ -71,10 +72,12 @@ function overridden(resource: CfnResource, property: keyof typeof FIXES): string
 function missingFeatureProblems(group: CfnResource, definitions: unknown, features: readonly Feature[]): string[] {
   const entries: unknown[] = [definitions].flat();
   if (entries.some(isIntrinsic)) return [];
-  const keyOf = (name: unknown, type: unknown): string => JSON.stringify([name, type]);
-  const found = new Set(entries.filter(isObject).map((entry) => keyOf(entry.FeatureName, entry.FeatureType)));
-  const names = group.stack.resolve(features.map(({ name }) => name)) as unknown[];
-  const missing = features.find(({ type }, index) => !found.has(keyOf(names[index], type)));
+  // A name that is a token renders as an object.
+  const keyOf = (name: unknown): unknown => (isObject(name) ? JSON.stringify(name) : name);
+  const types = new Map(entries.filter(isObject).map((entry) => [keyOf(entry.FeatureName), entry.FeatureType]));
+  const missing = features.find(
+    ({ name, type }) => types.get(isToken(name) ? keyOf(group.stack.resolve(name)) : name) !== type,
+  );
   if (!missing) return [];
   return [
     `An override of FeatureDefinitions on ${group.node.path} removes the feature ${show(missing.name)} or changes its ` +

@@ -49,6 +49,8 @@ test.each<[string, Override]>([
   ['removes the feature "clicks"', set('FeatureDefinitions', DEFINITIONS.slice(0, 2))],
   ['removes the feature "clicks" or changes its type', set('FeatureDefinitions.0.FeatureType', 'String')],
   ['Use the features prop', set('FeatureDefinitions', undefined)],
+  ['Use the features prop', set('FeatureDefinitions', [])],
+  ['removes the feature "user_id"', (group) => (group.featureDefinitions as unknown[]).pop()],
   ['Use the features prop', (group) => (group.featureDefinitions = [{ featureName: 'a', featureType: 'String' }])],
 ])('override %# on a new group is refused with "%s"', (message, override) => {
   expect(() => withOverride(override)).toThrow(message);
