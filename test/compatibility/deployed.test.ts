@@ -27,7 +27,8 @@ describe('the handler', () => {
   test.each(released.filter(([, { Type }]) => Type === TTL_RESOURCE))(
     'takes the released properties of %s',
     async (_, state) => {
-      const scene = await Scene.start();
+      const inMemory = { OnlineStoreConfig: { EnableOnlineStore: true, StorageType: 'InMemory' } };
+      const scene = await Scene.start({}, state.CollectionFeatures && inMemory);
       await scene.byHand('UpdateFeatureGroup', {
         FeatureAdditions: [{ FeatureName: 'clicks', FeatureType: 'Integral' }],
       });
@@ -35,6 +36,8 @@ describe('the handler', () => {
       // The scene checks that the physical id is the logical id, as in every release.
       const answer = await scene.send({ RequestType: 'Create', ResourceProperties });
       expect(answer).toMatchObject({ Status: 'SUCCESS', liveTtl: String(fromTtlDuration(state.TtlDuration)) });
+      expect(scene.group.storageType === 'Standard_V2').toBe('StorageType' in state);
+      expect(scene.group.features).toHaveLength(3 + (state.CollectionFeatures?.length ?? 0));
       expect(scene.group.tags.size).toBe(state.Tags?.length ?? 0);
       expect(scene.group.metadata.size).toBe(state.FeatureMetadata?.length ?? 0);
     },
