@@ -54,6 +54,10 @@ const AREAS = {
     files: ['operations/reconcile/{decide,step,waiting}'],
     tests: ['operations/reconcile-*', 'lambda/extensions'],
   },
+  client: {
+    files: ['runtime/{kept-expiry,listings,unknown-features,updates}'],
+    tests: ['runtime/{client,copies,unknown-features,updates}'],
+  },
   'erase-delete': {
     files: [`${ERASE}/{offline/rewrite-file,online-delete,table}`],
     tests: ['erase/{online,table,glue-format}{,-*}'],

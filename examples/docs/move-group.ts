@@ -6,7 +6,7 @@ import {
   type FeatureGroupSchema,
   type TtlEnforcer,
 } from 'cdk-feature-store-ttl';
-import type { FeatureGroupClient } from 'cdk-feature-store-ttl/runtime';
+import type { ExpiringRecord, FeatureGroupClient } from 'cdk-feature-store-ttl/runtime';
 
 const keys = [
   { name: 'user_id', type: FeatureType.STRING },
@@ -38,7 +38,7 @@ export async function copy(
   oldGroup: FeatureGroupClient<typeof oldSchema>,
   newGroup: FeatureGroupClient<typeof newSchema>,
 ): Promise<number> {
-  async function* converted() {
+  async function* converted(): AsyncIterable<ExpiringRecord<typeof newSchema>> {
     for await (const { values, expiresAt } of oldGroup.records()) {
       delete values.email;
       yield { values: { ...values, score: values.score === undefined ? null : Number(values.score) }, expiresAt };
