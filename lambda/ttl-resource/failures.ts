@@ -1,4 +1,4 @@
-import type { SchemaDiff } from '../../lib/core/schema-diff';
+import { isResizedVector, type SchemaDiff } from '../../lib/core/schema-diff';
 import { listSome } from '../../lib/core/words';
 import { classifyError } from '../../lib/engine/errors';
 import type { Extension, ReconcileProblem } from '../../lib/operations/reconcile/state';
@@ -12,6 +12,10 @@ const CREATE_ANOTHER_WAY =
 const EXTENSION_FIXES: Readonly<Record<Extension['kind'], string>> = {
   collections: `AWS doesn't document that it adds them to an existing group. If it does not, ${CREATE_ANOTHER_WAY}`,
   upgrade: `AWS doesn't document the upgrade with provisioned throughput. ${FIX_AND_DEPLOY}`,
+};
+const LATE_EXTENSION_FIXES: typeof EXTENSION_FIXES = {
+  ...EXTENSION_FIXES,
+  upgrade: "Do that soon: AWS doesn't document that an upgrade keeps the TTL, and only the next deployment checks it.",
 };
 
 // Each message gives a cause and a fix. SageMaker's own words come last, because a long reason is cut from the end.
@@ -62,7 +66,9 @@ export function problemFailure(problem: ReconcileProblem): Error {
     case 'retyped-features':
       return failure(
         `A feature's type cannot change: ${listTypes(problem.features)}.`,
-        'Declare the live type, and add a feature with a new name for the new type.',
+        problem.features.some(isResizedVector)
+          ? 'A group can have only one vector. Declare the live type, and add a list for the new values, or use a new group.'
+          : 'Declare the live type, and add a feature with a new name for the new type.',
       );
     case 'collections-changed':
       return failure(
@@ -90,7 +96,7 @@ function updateFailure({ kind, extension, reason }: Extract<ReconcileProblem, { 
   return failure(
     `${accepted} ${extension ? 'did not show the change' : 'still showed the old TTL'} when time ran out.`,
     `The update may still apply. Check with "aws sagemaker describe-feature-group", ${DEPLOY_AGAIN}` +
-      (extension?.kind === 'collections' ? ` ${fix}` : ''),
+      (extension ? ` ${LATE_EXTENSION_FIXES[extension.kind]}` : ''),
     reason,
   );
 }

@@ -7,6 +7,7 @@ const MAX_DIMENSION = 8_192;
 
 /** What SageMaker's API, its SDKs and Terraform call these settings. */
 const OTHER_NAMES = ['collectionConfig', 'vectorConfig', 'vectorDimension'];
+const COLLECTION_NAME = /^(list|set|vector)$/i;
 
 type UncheckedFeature = Readonly<Record<string, unknown>>;
 
@@ -44,7 +45,11 @@ export function collectionProblems(prop: string, feature: UncheckedFeature, isTo
 
 /** Refuses a collection under another name. Ignoring it would make a feature with one value, which can never change. */
 export function otherNameProblems(prop: string, feature: UncheckedFeature, known: readonly string[]): string[] {
-  if (feature.dimension != null) return [];
+  const { collection, collectionType, dimension } = feature;
+  if (collectionType == null && typeof collection === 'string' && COLLECTION_NAME.test(collection)) {
+    return [`${prop}.collection (${show(collection)}) is not a prop. Did you mean ${prop}.collectionType?`];
+  }
+  if (dimension != null) return [];
   return Object.keys(feature)
     .filter(
       (name) =>

@@ -1,3 +1,4 @@
+import { CollectionType } from './feature';
 import { describeType, fromDefinition, type FeatureDefinition } from './feature-definition';
 
 /** How declared features differ from live ones. Order never counts. */
@@ -8,6 +9,11 @@ export interface SchemaDiff {
   readonly removed: FeatureDefinition[];
   /** Declared with one type, collection type or dimension, and live with another. */
   readonly retyped: { readonly name: string; readonly declared: string; readonly live: string }[];
+}
+
+/** A group can have only one vector, so a feature with a new name can't replace this one. */
+export function isResizedVector({ declared, live }: SchemaDiff['retyped'][number]): boolean {
+  return [declared, live].every((type) => type.startsWith(CollectionType.VECTOR));
 }
 
 /** Compares a declared list of features with the live one. */

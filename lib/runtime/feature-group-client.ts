@@ -53,7 +53,7 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
     this.group = {
       featureGroupName: props.featureGroupName,
       codec: new RecordCodec(props),
-      unknownFeatures: new UnknownFeatures(props.featureGroupName),
+      unknownFeatures: new UnknownFeatures({ featureGroupName: props.featureGroupName, client: props.client }),
       client: props.client ?? new SageMakerFeatureStoreRuntimeClient(),
       maxAge: props.maxAge ?? Ttl.none(),
       groupTtl: props.groupTtl,

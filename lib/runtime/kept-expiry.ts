@@ -1,17 +1,16 @@
 import { readEventTime } from '../core/event-time';
-import { isObject, show, unknownPropProblems } from '../core/problems';
+import { isObject, show } from '../core/problems';
 import { DAY_SECONDS } from '../core/time';
 import { Ttl } from '../core/ttl';
 import { MAX_TTL_AMOUNT } from '../core/ttl-rules';
 
 /** One input of a `putMany` with `keepExpiry`. */
 export function readExpiring(input: unknown, problems: string[]): { values: object; expiresAt: unknown } | undefined {
-  if (isObject(input) && isObject(input.values)) {
-    problems.push(...unknownPropProblems('', input, ['values', 'expiresAt']));
+  if (isObject(input) && isObject(input.values) && 'expiresAt' in input) {
     return { values: input.values, expiresAt: input.expiresAt };
   }
   problems.push(
-    'the record has no values object, which keepExpiry needs. Pass { values, expiresAt }, as a read gives.',
+    "keepExpiry needs { values, expiresAt }, as a read gives. For the group's default TTL, set expiresAt to null.",
   );
   return undefined;
 }

@@ -30,6 +30,7 @@ export async function* listRecords(group: ClientSettings): AsyncGenerator<LiveRe
   try {
     for await (const keys of listKeys(group, group.concurrency * MAX_BATCH_GET)) {
       const { found, faults } = await readBatches(group, keys, sender);
+      group.unknownFeatures.warnOfListing();
       for (const key of keys) {
         const fault = faults.get(key);
         if (fault) failures.push({ index, input: key, ...fault });

@@ -37,7 +37,7 @@ export interface PutManyOptions<Input> extends Omit<PutOptions, 'ttl'> {
 
 /** How records are written with the expiry that they were read with. */
 export interface KeepExpiryOptions extends Omit<PutOptions, 'ttl'> {
-  /** Gives each record the TTL that ends at its `expiresAt`. One with no `expiresAt` gets the group's default. */
+  /** Gives each record the TTL that ends at its `expiresAt`. One that had no expiry gets the group's default. */
   readonly keepExpiry: true;
 }
 

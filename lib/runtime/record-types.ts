@@ -74,8 +74,8 @@ export type RecordUpdate<Schema extends RecordSchema> =
 /** A record to write with `keepExpiry`. */
 export interface ExpiringRecord<Schema extends RecordSchema> {
   readonly values: RecordInput<Schema>;
-  /** Undefined means the group's default TTL. */
-  readonly expiresAt: EventTime | undefined;
+  /** Null or undefined means the group's default TTL. The key itself is required, so that it isn't forgotten. */
+  readonly expiresAt: EventTime | null | undefined;
 }
 
 /** A record's values as they are read. An Integral is a `bigint` only where a `number` would lose digits. */

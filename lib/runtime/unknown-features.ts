@@ -1,9 +1,13 @@
-import { parseGroupArn } from '../core/group-arn';
 import type { FeatureText } from '../core/record-rules';
 import { listSome } from '../core/words';
+import { readMember } from './object-members';
+import type { FeatureGroupClientOptions } from './options';
+
+/** Another SDK client may reach a group of the same name in another account or region. */
+type Group = Pick<FeatureGroupClientOptions, 'featureGroupName' | 'client'>;
 
 interface Carried {
-  readonly groupName: string;
+  readonly group: Group;
   readonly id: string | undefined;
   readonly features: readonly FeatureText[];
 }
@@ -20,46 +24,57 @@ const CARRIED = new WeakMap<symbol, Carried>();
  * A put replaces the whole record, so values that are read carry these features to the put that writes them back.
  */
 export class UnknownFeatures {
-  private readonly groupName: string;
   private readonly seen = new Set<string>();
   private hasWarned = false;
 
-  public constructor(nameOrArn: string) {
-    this.groupName = parseGroupArn(nameOrArn)?.name ?? nameOrArn;
-  }
+  public constructor(private readonly group: Group) {}
 
   public attach(values: object, id: string | undefined, features: readonly FeatureText[]): void {
     for (const { FeatureName } of features) this.seen.add(FeatureName);
     const key = Symbol('features that the schema lacks');
-    CARRIED.set(key, { groupName: this.groupName, id, features });
+    CARRIED.set(key, { group: this.group, id, features });
     Object.assign(values, { [key]: undefined });
   }
 
-  /** What a put of `values` must also write. They never go to another record, which may be another person's. */
+  /** What a put of `values` must also write. They never go to another record or group, where no one expects them. */
   public toWriteBack(values: object, id: string): readonly FeatureText[] {
     const carried = carriedBy(values);
-    const own = carried.findLast((one) => one.groupName === this.groupName && one.id === id);
-    if (own) return own.features;
-    if (!this.hasWarned && carried.length + this.seen.size > 0)
-      this.warn([...new Set([...this.seen, ...carried.flatMap(namesOf)])]);
+    const own = carried.findLast((one) => this.isOwn(one) && one.id === id);
+    // A client with a newer schema may be writing what an older one has read, and its own values count.
+    const isSet = (name: string): boolean => Object.hasOwn(values, name) || readMember(values, name) !== undefined;
+    if (own) return own.features.filter(({ FeatureName }) => !isSet(FeatureName));
+    this.warnOnce(
+      carried,
+      'a record was written without them. Add them to the schema, write back { ...values }, or use update().',
+    );
     return [];
   }
 
   /** A copy must be whole, because the old group is deleted afterwards. */
   public copyProblems(values: object): string[] {
-    const carried = carriedBy(values).find(({ groupName }) => groupName !== this.groupName);
+    const carried = carriedBy(values).find((one) => !this.isOwn(one));
     if (!carried) return [];
     return [
-      `the record in ${carried.groupName} has features that its client's schema lacks: ${listSome(namesOf(carried))}. ` +
-        'Add them to that schema. Then copy them, or leave them out of the values.',
+      `the record in ${carried.group.featureGroupName} has features that its client's schema lacks: ` +
+        `${listSome(namesOf(carried))}. Add them to that schema. Then copy them, or leave them out of the values.`,
     ];
   }
 
-  private warn(names: readonly string[]): void {
+  /** The client that writes a copy can't tell what is missing from values that were rebuilt, so the reader says it. */
+  public warnOfListing(): void {
+    this.warnOnce([], 'records() does not show them. Add them to the schema before you copy or export the records.');
+  }
+
+  private isOwn({ group }: Carried): boolean {
+    return group.featureGroupName === this.group.featureGroupName && group.client === this.group.client;
+  }
+
+  private warnOnce(carried: readonly Carried[], effect: string): void {
+    if (this.hasWarned || carried.length + this.seen.size === 0) return;
     this.hasWarned = true;
+    const names = [...new Set([...this.seen, ...carried.flatMap(namesOf)])];
     process.emitWarning(
-      `A record was written to ${this.groupName} without features that stored records have and the schema lacks: ` +
-        `${listSome(names)}. A put replaces the whole record. Add them to the schema, write back { ...values }, or use update().`,
+      `${this.group.featureGroupName}: stored records have features that a schema lacks (${listSome(names)}), and ${effect}`,
       { code: 'FEATURE_TTL_UNKNOWN_FEATURES' },
     );
   }

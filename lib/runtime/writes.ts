@@ -4,13 +4,11 @@ import {
   type BatchWriteRecordEntry,
 } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { expiryOf, hasExpired } from '../core/event-time';
-import type { FeatureText } from '../core/record-rules';
 import type { Ttl } from '../core/ttl';
 import { toTtlDuration } from '../core/ttl-duration';
 import { BatchError, invalidRecord, stopAt, type RecordFailure, type Stop } from './batch-error';
 import { BatchSender, UNPROCESSED, type Leftovers } from './batch-sender';
 import { readExpiring, ttlUntil } from './kept-expiry';
-import { readMember } from './object-members';
 import { listProblems, putManyProblems, putProblems } from './option-rules';
 import type { KeepExpiryOptions, PutManyOptions, PutManyResult, PutOptions, PutResult } from './options';
 import type { ClientSettings, EncodedRecord } from './record-codec';
@@ -117,13 +115,11 @@ function toWrite(
   { id, eventTimeMs, record }: EncodedRecord,
   { ttl, targetStores }: PutOptions,
 ): Write {
-  // A client with a newer schema may be writing what an older one has read.
-  const isUnset = ({ FeatureName }: FeatureText): boolean => readMember(values, FeatureName) === undefined;
   return {
     id,
     entry: {
       FeatureGroupName: group.featureGroupName,
-      Record: [...record, ...group.unknownFeatures.toWriteBack(values, id).filter(isUnset)],
+      Record: [...record, ...group.unknownFeatures.toWriteBack(values, id)],
       TargetStores: targetStores && [...targetStores],
       TtlDuration: ttl && toTtlDuration(ttl),
     },

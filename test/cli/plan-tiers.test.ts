@@ -57,7 +57,7 @@ test.each<[string, object | undefined, object, number, string[], RegExp]>([
     inMemory({ ...VECTOR, dimension: 4 }),
     2,
     ['feature-retyped'],
-    /Vector of 4 Fractional but is Vector of 3/,
+    /Vector of 4 Fractional but is Vector of 3.*only one vector.*add a list/,
   ],
   [
     'a list that becomes text',

@@ -8,6 +8,7 @@ const newClient = (props: object) =>
   new FeatureGroupClient({ ...SCHEMA, featureGroupName: 'g', client: { send: jest.fn() }, ...props });
 
 test.each([
+  { collection: 'list' },
   { CollectionType: 'Set' },
   { collection_type: 'Vector' },
   { colectionType: 'List' },

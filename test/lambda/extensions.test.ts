@@ -78,7 +78,9 @@ describe('the upgrade to Standard_V2', () => {
 
   test('fails if it is accepted and never shows', async () => {
     const scene = await Scene.start({ updateSeconds: 3_600, upgradeStatus: 'untouched' });
-    expect((await scene.update(declare(MONTH, V2))).Reason).toContain('Standard_V2, but did not show the change');
+    expect((await scene.update(declare(MONTH, V2))).Reason).toMatch(
+      /Standard_V2, but did not show the change.*that an upgrade keeps the TTL/,
+    );
     expect(sent(scene)).toHaveLength(1);
   });
 });
@@ -127,7 +129,9 @@ describe('collection features', () => {
   ])('are compared with the live ones, before anything is sent (%#)', async (properties, difference) => {
     const scene = await inMemory();
     await scene.byHand('UpdateFeatureGroup', { FeatureAdditions: [LIST, vector(3)] });
-    expect((await scene.update(properties)).Reason).toContain(`A feature's type cannot change: ${difference}.`);
+    const { Reason } = await scene.update(properties);
+    expect(Reason).toContain(`A feature's type cannot change: ${difference}.`);
+    expect(Reason.includes('only one vector')).toBe(difference.startsWith('taste'));
     expect(scene.writes).toEqual([]);
   });
 

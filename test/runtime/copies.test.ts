@@ -15,6 +15,10 @@ import {
   T0,
 } from './fixture';
 
+let warnings: jest.SpyInstance;
+beforeEach(() => (warnings = jest.spyOn(process, 'emitWarning').mockImplementation()));
+afterEach(() => warnings.mockRestore());
+
 const NO_DEFAULT = { OnlineStoreConfig: { EnableOnlineStore: true } };
 
 describe('records()', () => {
@@ -138,6 +142,18 @@ describe('putMany() with keepExpiry', () => {
     ]);
   });
 
+  test('a copy of values that were rebuilt without such a feature is not silent', async () => {
+    const { old, next, raw } = await twoGroups({ features: SCHEMA.features.slice(0, 4) });
+    await raw.put({ id: 'a', at: T0 });
+    await collect(old.records());
+    expect(warnings).not.toHaveBeenCalled();
+    await raw.put({ id: 'b', at: T0, note: 'only here' });
+    await next.putMany(structuredClone(await collect(old.records())), { keepExpiry: true });
+    expect(warnings.mock.calls).toEqual([
+      [expect.stringMatching(/lacks \(note\), and records\(\) does not show/), expect.anything()],
+    ]);
+  });
+
   test.each([
     [new Date(T0 * 1_000 + 60_999), 60],
     [new Date(T0 * 1_000 + 1_000).toISOString(), 1],
@@ -161,9 +177,9 @@ describe('putMany() with keepExpiry', () => {
 
   const values = { id: 'a', at: T0 };
   test.each<[any, string]>([
-    [values, 'the record has no values object'],
-    [undefined, 'the record has no values object'],
-    [{ values, expires_at: T0 + 1 }, 'expires_at'],
+    [values, 'keepExpiry needs { values, expiresAt }'],
+    [undefined, 'keepExpiry needs { values, expiresAt }'],
+    [{ values, expires_at: T0 + 1 }, 'keepExpiry needs { values, expiresAt }'],
     [{ values, expiresAt: T0 + 0.5 }, 'at least a second after the event time'],
     [{ values, expiresAt: T0 * 1_000 }, 'looks like milliseconds'],
     [{ values: { id: 'a' }, expiresAt: T0 }, 'at is missing'],

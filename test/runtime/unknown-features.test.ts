@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { CollectionType, FeatureGroupClient, FeatureType } from '../../lib/runtime';
-import { collect, IN_MEMORY, SCHEMA, scriptedClient, startClient, T0 } from './fixture';
+import { GROUP } from '../testing/fixture';
+import { IN_MEMORY, SCHEMA, scriptedClient, startClient, T0 } from './fixture';
 
 const ADDED = [
   { name: 'city', type: FeatureType.STRING },
@@ -25,7 +26,7 @@ async function rollingDeployment() {
   await newer.put({ id: 'a', at: T0, clicks: 1, note: 'x', ...NEW });
   const older = clientOf('sessions');
   const stored = async (id = 'a') => (await newer.get(id))?.values;
-  return { newer, older, clientOf, stored, values: (await older.get('a'))!.values };
+  return { raw, newer, older, clientOf, stored, values: (await older.get('a'))!.values };
 }
 
 test('a read shows only the features of its schema', async () => {
@@ -39,20 +40,8 @@ test.each<[string, (scene: Awaited<ReturnType<typeof rollingDeployment>>) => Pro
   ['the same object', ({ older, values }) => older.put(Object.assign(values, { at: T0 + 1, clicks: 2 }))],
   ['the rest of it', ({ older, values: { note: _, ...rest } }) => older.put({ ...rest, at: T0 + 1, clicks: 2 })],
   ['an update', ({ older, values }) => older.update({ ...values, at: T0 + 1, clicks: 2 })],
-  [
-    "another client, with the group's ARN",
-    ({ clientOf, values }) =>
-      clientOf('arn:aws:sagemaker:us-east-1:123456789012:feature-group/sessions').put({
-        ...values,
-        at: T0 + 1,
-        clicks: 2,
-      }),
-  ],
-  [
-    'a batch from records()',
-    async ({ older }) =>
-      older.putMany((await collect(older.records())).map(({ values }) => ({ ...values, at: T0 + 1, clicks: 2 }))),
-  ],
+  ['through another client', ({ clientOf, values }) => clientOf('sessions').put({ ...values, at: T0 + 1, clicks: 2 })],
+  ['a batch', ({ older, values }) => older.putMany([{ ...values, at: T0 + 1, clicks: 2 }])],
   [
     'a batch that keeps its expiry',
     async ({ older }) => {
@@ -69,18 +58,21 @@ test.each<[string, (scene: Awaited<ReturnType<typeof rollingDeployment>>) => Pro
 
 test('a writer that knows the features can change or remove them', async () => {
   const { newer, values, stored } = await rollingDeployment();
-  await newer.put({ ...values, at: T0 + 1, city: 'Nice', seen: null });
+  await newer.put({ ...values, at: T0 + 1, city: 'Nice', seen: undefined });
   expect(await stored()).toEqual({ id: 'a', at: T0 + 1, clicks: 1, note: 'x', city: 'Nice' });
 });
 
 test('they never reach another record or another group, and that is said', async () => {
-  const { older, values, stored } = await rollingDeployment();
+  const { older, values, stored, raw, clientOf } = await rollingDeployment();
   await older.put({ ...values, id: 'b' });
   expect(await stored('b')).toEqual({ id: 'b', at: T0, clicks: 1, note: 'x' });
-  const other = scriptedClient(() => ({}));
-  await other.client.put(values);
-  expect(JSON.stringify(other.send.mock.calls)).not.toContain('Lyon');
-  expect(warnings).toHaveBeenCalledTimes(2);
+  const inOtherAccount = scriptedClient(() => ({}), { featureGroupName: 'sessions' });
+  await inOtherAccount.client.put(values);
+  expect(JSON.stringify(inOtherAccount.send.mock.calls)).not.toContain('Lyon');
+  await raw.sagemaker.createFeatureGroup({ ...GROUP, FeatureGroupName: 'other' });
+  await clientOf('other').put(values);
+  expect(warnings).toHaveBeenCalledTimes(3);
+  expect(warnings).toHaveBeenLastCalledWith(expect.stringMatching(/^other: .*\(city, seen\)/), expect.anything());
 });
 
 test('a put that has lost them on the way warns once, with their names and no value', async () => {
@@ -89,7 +81,7 @@ test('a put that has lost them on the way warns once, with their names and no va
   await older.put({ id: 'a', at: T0 + 2, clicks: values.clicks });
   expect(warnings.mock.calls).toEqual([
     [
-      expect.stringMatching(/^A record was written to sessions without .*: city, seen\. A put/),
+      expect.stringMatching(/^sessions: .* lacks \(city, seen\), and a record was written without them/),
       { code: 'FEATURE_TTL_UNKNOWN_FEATURES' },
     ],
   ]);

@@ -1,6 +1,7 @@
 import type { Edit } from '../../../core/compare';
 import { STORAGE_TYPE } from '../../../core/create-only';
 import { show } from '../../../core/problems';
+import { isResizedVector } from '../../../core/schema-diff';
 import { StorageType } from '../../../core/store-rules';
 import { count, listSome } from '../../../core/words';
 import type { Features, OfKind } from './details';
@@ -13,6 +14,7 @@ import {
   existsOutside,
   howToCopy,
   IMPORT,
+  MOVE_GUIDE,
   ONE_AN_HOUR,
   RESTORE_ID,
   showTime,
@@ -42,7 +44,9 @@ export const BLOCKED_RULES = {
     "A feature's declared type differs from its live type.",
     ({ name, declared, live }) => ({
       text: `The feature ${name} is declared ${declared} but is ${live}, and a feature's type can't change.`,
-      fix: `Declare it ${live} again, and add a feature with a new name for the ${declared} values.`,
+      fix: isResizedVector({ name, declared, live })
+        ? `A group can have only one vector. Declare it as it was, and add a list for the new values, or move to a new group. ${MOVE_GUIDE}`
+        : `Declare it ${live} again, and add a feature with a new name for the ${declared} values.`,
     }),
   ),
   'name-taken': blocked<OfKind<{ name: string }>>('A group or table has the new name already.', ({ kind, name }) => ({

@@ -6,6 +6,7 @@ import type { OfKind, ResourceTraits } from './details';
 
 export const IMPORT = 'Deploy with "cdk deploy --import-existing-resources".';
 export const RESTORE_ID = 'give the construct its old id and parent';
+export const MOVE_GUIDE = 'docs/guides/move-to-a-new-group.md has the steps.';
 export const ONE_AN_HOUR = 'DynamoDB accepts one TTL change in an hour';
 
 /** A template's value for a message. */
@@ -18,7 +19,7 @@ export function showValue(value: unknown): string {
 
 /** What to add to advice to copy a resource's data. */
 export function howToCopy({ noun }: ResourceTraits): string {
-  return noun === 'group' ? ' docs/guides/move-to-a-new-group.md has the steps.' : '';
+  return noun === 'group' ? ` ${MOVE_GUIDE}` : '';
 }
 
 export function describeEdit({ path, before, after }: Edit): string {
