@@ -54,7 +54,8 @@ export function worstCaseOf(retention: Retention): WorstCase {
   const fromWrite = delaysAfterWrite(retention);
   const sentences = [
     `${describe(fromEvent)}.`,
-    fromWrite && `Counted from the write, if that gives a later time: ${describe(fromWrite)}.`,
+    fromWrite &&
+      `Data that is already old when it is written can stay this long after the write: ${describe(fromWrite)}.`,
     ...caveatsOf(retention),
   ];
   return {

@@ -12,7 +12,8 @@ type Days = { readonly days: readonly string[] };
 const ENFORCE = 'It needs an enforcer in ENFORCE mode. goneWithin in a TtlPolicy gives the longest limit that fits.';
 
 const SHORTEN = 'Shorten the limit or the setting that adds the time, or make a longer promise.';
-const WAIT = 'Nothing needs to change. --since judges the time after that.';
+const SINCE = 'To judge only the time after those days, pass the next date as --since.';
+const WAIT = 'Nothing needs to change. To judge only the time after that date, pass it as --since.';
 
 export const PROMISE_RULES = {
   'promise-broken': problem<Promised<{ oldest: string }>>(
@@ -35,13 +36,13 @@ export const PROMISE_RULES = {
   })),
   'promise-not-kept': problem<Days>('A run in the period found data older than the promise.', ({ days }) => ({
     text: `Data older than the promise was found on ${dateRanges(days)}.`,
-    fix: 'The past stays as it was. --since judges the time after it.',
+    fix: `Nothing can change that now. ${SINCE}`,
   })),
   'promise-not-proven': ruleOf('not-checked', 'note')<Days>(
     "For a part of the period, no run shows that the promise was kept. It is a note if the target's own findings say why.",
     ({ days }) => ({
       text: `No run shows that the promise was kept on ${dateRanges(days)}.`,
-      fix: 'Runs were missing then, had findings, or had a longer worst case. --since judges the time after it.',
+      fix: `Runs were missing then, had findings, or had a longer worst case. ${SINCE}`,
     }),
   ),
   'promise-held': note<Days>('For a part of the period, the target was under a legal hold.', ({ days }) => ({

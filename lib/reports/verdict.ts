@@ -100,7 +100,7 @@ export function verdictOf(report: CombinedReport): { headline: string; caveats: 
     (scope.names ?? scope.tags ?? scope.enforcers) && 'Filters were used, and whatever they leave out was not checked.',
     exempt > 0 && `${count(exempt, 'exempt target')} ${exempt === 1 ? 'was' : 'were'} not checked.`,
     held > 0 && `A legal hold stops this package from deleting in ${count(held, 'target')}. ${AWS_TTL_GOES_ON}`,
-    slowest > 0 && `In a passing target, physical deletion can take until ${wholeDays(slowest)} after an event.`,
+    slowest > 0 && `In a passing target, physical deletion can take up to ${wholeDays(slowest)} after an event.`,
     unbounded > 0 && `For ${count(unbounded, 'passing target')}, nothing is known to delete the data when it is old.`,
     report.findings.some(({ rule }) => rule === 'enforcers-not-read') &&
       'The enforcers could not all be read, so a target may have a shorter worst case than is shown.',

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY } from '../enforcer/account';
 import { folder } from '../support/command';
+import { setHold } from '../support/holds';
 import { awsError } from '../support/in-process';
 import { ErasureScene } from './enforcer-scene';
 import { id, PERSON } from './shop';
@@ -35,6 +36,22 @@ test('a second request with the reference replaces no open one, and is not hidde
   await scene.runDaily(9, 0);
   expect([(await scene.shop.names())[0], (await submit(scene, ['bob'])).code]).toEqual([['bob'], 0]);
   expect((await scene.command('report', '--erasure', 'DSAR-1')).code).toBe(2);
+});
+
+test('--submit names the object whose deletion withdraws the request', async () => {
+  const scene = await ErasureScene.with();
+  const [, bucket, key] = /To withdraw it, delete s3:\/\/([^/]+)\/(.*)/.exec((await submit(scene)).stdout)!;
+  expect(JSON.parse(String(scene.s3.bucket(bucket).current(key)?.body)).reference).toBe('DSAR-1');
+});
+
+test('under a legal hold, the receipt expects no date', async () => {
+  const scene = await ErasureScene.with();
+  await setHold(scene, 'carts', 'LH-1');
+  await submit(scene);
+  await scene.run();
+  expect((await scene.command('report', '--erasure', 'DSAR-1')).stdout).toMatch(
+    /Expected\W+after the legal hold has ended/,
+  );
 });
 
 test('a subject that no enforcer has is refused, with those that they have', async () => {

@@ -149,6 +149,8 @@ describe('the worst case', () => {
     ['an enforcer and a record with no valid time', { job: ENFORCED, scan: { invalidTimes: 1 } }, null],
     ['a longer TTL', { inspection: { liveSeconds: 40 * DAY } }, 47],
     ['no TTL', { inspection: { liveSeconds: null } }, null],
+    ['only the TTL of an in-memory group', { job: schedule(false), inspection: { isInMemory: true } }, null],
+    ['an enforcer on an in-memory group', { job: ENFORCED, inspection: { isInMemory: true } }, 38],
     ...['overdue', 'outliving', 'unreadable', 'softDeleted'].map((name): any => [
       `a record that is ${name}`,
       { counts: { [name]: 1 } },

@@ -132,7 +132,7 @@ function countLines(result: EraseResult, showsChanges: boolean): string[] {
   const head = ['NAME', 'STORE', 'SUBJECT', 'FOUND', ...(showsChanges ? ['ERASED', 'LEFT'] : [])];
   const lines = linesNotFound(result);
   const nowhere = lines?.length
-    ? ` Found nowhere: ${formatNumber(lines.length)}, on line ${listSome(lines.map(String))}. A typing error looks just like that.`
+    ? ` Found nowhere: ${formatNumber(lines.length)}, on line ${listSome(lines.map(String))}. Check those for typing errors.`
     : '';
   return [
     ...table(head, rows, ['left', 'left', 'left', 'right', 'right', 'right']),

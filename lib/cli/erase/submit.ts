@@ -53,6 +53,7 @@ export async function submit(options: SubmitOptions): Promise<Outcome> {
       enforcer: name,
       stack: stackNameOf(config),
       mode: config.mode,
+      uri: `s3://${config.workBucket}/${keyOf(request)}`,
       ...(await deliver(enforcer, request, accounts.clock)),
     });
   }
@@ -62,7 +63,10 @@ export async function submit(options: SubmitOptions): Promise<Outcome> {
     json: { reference, subject, identifiers: identifiers.length, enforcers: results },
     text: toText([
       `${reference}: ${count(identifiers.length, 'identifier')} of the subject ${subject}`,
-      ...results.map((result) => `- ${result.enforcer} (stack ${result.stack}): ${describe(result)}`),
+      ...results.flatMap((result) => [
+        `- ${result.enforcer} (stack ${result.stack}): ${describe(result)}`,
+        ...(result.status === 'submitted' ? [`  To withdraw it, delete ${result.uri}`] : []),
+      ]),
       `To see its status and its receipt: ${commandLine('report', `--erasure=${reference}`)}`,
     ]),
     error: failed && `Not every enforcer has the request. Fix the cause, and run it again. ${failed.error}`,
@@ -73,6 +77,10 @@ function subjectsOf({ config }: DeployedEnforcer): string[] {
   return (config.erasure?.targets ?? []).flatMap(({ subjects }) => Object.keys(subjects));
 }
 
+function keyOf({ reference, subject }: ErasureRequest): string {
+  return `${REQUESTS_PREFIX}${referenceInKey(reference)}/${subject}.json`;
+}
+
 /** The write is conditional, so that it can't replace a request that is still open. */
 async function deliver(
   { environment, config }: DeployedEnforcer,
@@ -81,7 +89,7 @@ async function deliver(
 ): Promise<Delivery> {
   let mayHaveArrived = false;
   const s3 = withRetries(environment.clients.s3, { clock, onUnanswered: () => (mayHaveArrived = true) });
-  const Key = `${REQUESTS_PREFIX}${referenceInKey(request.reference)}/${request.subject}.json`;
+  const Key = keyOf(request);
   const object = { Bucket: config.workBucket, Key, Body: JSON.stringify(request), ContentType: 'application/json' };
   try {
     await s3.send(new PutObjectCommand({ ...object, IfNoneMatch: '*' }));

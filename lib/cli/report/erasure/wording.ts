@@ -41,24 +41,27 @@ export function headlineOf({ reference, result, receipts, unread }: ErasureRepor
 export function unreadLines({ unread }: ErasureReport): string[] {
   return unread.map(
     ({ enforcer, receivedAt }) =>
-      `${enforcer} received it at ${timeText(receivedAt)}, and no run has worked on it to its end.`,
+      `${enforcer} received it at ${timeText(receivedAt)}, and no run has finished with it yet.`,
   );
 }
 
 export function receiptFacts(receipt: Receipt): [label: string, value: string][] {
   const { enforcer, account, region, identifiers, foundNowhere, closedAt, dueAt, expectedAt } = receipt;
   const nowhere = foundNowhere === undefined ? '' : `, of which ${formatNumber(foundNowhere)} found nowhere`;
+  const isHeld = receipt.stores.some(({ status }) => status === 'held');
   const facts: [string, string | undefined][] = [
     ['Status', receipt.status + (closedAt && closedAt > dueAt ? ', after it was due' : '')],
     ['Enforcer', `${enforcer} (${account} ${region})`],
     ['Subject', receipt.subject],
     [
       'Identifiers',
-      formatNumber(identifiers) + nowhere + (foundNowhere ? '. A typing error looks just like that.' : ''),
+      formatNumber(identifiers) +
+        nowhere +
+        (foundNowhere ? '. An identifier with a typing error is also found nowhere.' : ''),
     ],
     ['Received', timeText(receipt.receivedAt)],
     ['Due', timeText(dueAt)],
-    ['Expected', expectedAt && timeText(expectedAt)],
+    ['Expected', expectedAt && (isHeld ? 'after the legal hold has ended' : timeText(expectedAt))],
     [closedAt ? 'Closed' : 'Changed', timeText(closedAt ?? receipt.updatedAt)],
   ];
   return facts.filter((fact): fact is [string, string] => fact[1] !== undefined);

@@ -44,8 +44,8 @@ export const OFFLINE_RULES = {
   'offline-in-future': problem<Count<{ first: string }>>(
     'A folder is for a time that has not begun in any time zone.',
     ({ count, first }) => ({
-      text: `History with an event time in the future, which no limit reaches until then, is in ${countOf(count, 'object')}. The first folder is for ${first}.`,
-      fix: 'Correct the event times that the writer sends, and delete that history yourself.',
+      text: `History with an event time in the future is in ${countOf(count, 'object')}, and its limit starts only at that time. The first folder is for ${first}.`,
+      fix: 'Correct the event times that the writer sends, and delete those objects yourself. They are below the ResolvedOutputS3Uri that "aws sagemaker describe-feature-group" shows.',
     }),
   ),
   'offline-mixed-ages': problem<Old>("A file's name is much later than its folder.", ({ count, oldest }) => ({

@@ -67,7 +67,7 @@ export const ONLINE_RULES = {
     'Younger records are set to outlive the limit. In `ENFORCE` mode, this is a note.',
     ({ count, limitSeconds, isEnforcing }) => ({
       text:
-        `Younger records that are set to live longer than ${duration(limitSeconds)}: ${formatNumber(count)}.` +
+        `Younger records that were set to live longer than ${duration(limitSeconds)}, at the last full scan: ${formatNumber(count)}.` +
         (isEnforcing ? ' The enforcer deletes each when it is old enough.' : ''),
       fix: isEnforcing
         ? undefined
@@ -76,7 +76,7 @@ export const ONLINE_RULES = {
   ),
   'records-in-future': problem<Count>('Event times are in the future.', ({ count }) => ({
     text: `Records with an event time in the future, which no limit reaches until then: ${formatNumber(count)}.`,
-    fix: `Check the writers' clocks and time zones. ${LIST} Delete each with a later event time than its own.`,
+    fix: `Check the writers' clocks and time zones. ${LIST} Hard-delete each with a later event time than its own, and with the online store as the only target store.`,
   })),
   'records-soft-deleted': note<Count<{ accepted: number }>>('Identifiers are left.', ({ count, accepted }) => ({
     text:

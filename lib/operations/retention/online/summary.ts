@@ -116,7 +116,9 @@ function boundOf({ job, inspection }: OnlineProgress, scan: ScanState | undefine
   if (schedule?.isEnforcing) return worstCaseOf({ store: 'online', limitSeconds, enforcer: schedule });
 
   const { overdue = 0, outliving = 0, unreadable = 0, softDeleted = 0 } = { ...scan?.counts };
-  const { liveSeconds } = inspection;
+  const { liveSeconds, isInMemory } = inspection;
+  if (isInMemory)
+    return noBound("AWS doesn't document that the InMemory tier applies a TTL, and no enforcer deletes here.");
   if (liveSeconds == null || overdue + outliving + unreadable > 0) {
     return noBound('Some records will not expire in time, and nothing is known to delete them.');
   }
