@@ -11,7 +11,13 @@ const blocksOf = (language: string) =>
 const [APP] = blocksOf('ts');
 const [INSTALL, DEPLOY, LOOK, PROVE] = blocksOf('sh').map((code) => code.trim().split('\n'));
 
-test('the getting-started page, as it is written', async () => {
+/** What `cdk init` writes into cdk.json. With these, one stack reads another's output in place of its export. */
+const NEW_APP_FLAGS = JSON.parse(readFileSync(require.resolve('aws-cdk-lib/recommended-feature-flags.json'), 'utf8'));
+
+test.each([
+  ['as it is written', {}],
+  ['in an app from cdk init', { context: NEW_APP_FLAGS }],
+])('the getting-started page, %s', async (_, settings) => {
   const clock = new SkippingClock(40);
   const assumptions = { createSeconds: 0, updateSeconds: 0, ttlDelaySeconds: 0 };
   const rehearsal = await startRehearsal({ clock, assumptions });
@@ -24,7 +30,8 @@ test('the getting-started page, as it is written', async () => {
   symlinkSync(ROOT, join(cwd, 'node_modules', 'cdk-feature-store-ttl'));
   for (const name of ['aws-cdk-lib', 'constructs', 'tsx', '.bin'])
     symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
-  writeFileSync(join(cwd, 'cdk.json'), /^echo '(.+)' > cdk.json$/.exec(INSTALL[2])![1]);
+  const written = JSON.parse(/^echo '(.+)' > cdk.json$/.exec(INSTALL[2])![1]);
+  writeFileSync(join(cwd, 'cdk.json'), JSON.stringify({ ...written, ...settings }));
   const save = (app: string) => writeFileSync(join(cwd, 'app.ts'), app);
 
   const type = async (lines: string[]) => {

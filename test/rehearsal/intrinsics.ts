@@ -5,6 +5,7 @@ export interface Scope {
   ref(name: string): unknown;
   attribute(logicalId: string, name: string): unknown;
   importValue(name: string): unknown;
+  stackOutput?(stackName: string, outputName: string): unknown;
 }
 
 export function resolve(value: any, scope: Scope): any {
@@ -15,6 +16,8 @@ export function resolve(value: any, scope: Scope): any {
   if (name === 'Ref') return scope.ref(argument);
   if (name === 'Fn::GetAtt') return scope.attribute(argument[0], argument[1]);
   if (name === 'Fn::ImportValue') return scope.importValue(argument);
+  if (name === 'Fn::GetStackOutput' && scope.stackOutput)
+    return scope.stackOutput(argument.StackName, argument.OutputName);
   if (name === 'Fn::Join') return argument[1].join(argument[0]);
   if (name === 'Fn::Sub' && typeof argument === 'string') {
     return argument.replace(/\$\{([^}]+)\}/g, (_, variable) => String(scope.ref(variable)));
@@ -27,7 +30,7 @@ export function resolve(value: any, scope: Scope): any {
 export function dependenciesOf(definition: Definition, all: Record<string, Definition>): string[] {
   const found = new Set(definition.DependsOn);
   const note = (name: string) => Object.hasOwn(all, name) && found.add(name);
-  resolve(definition.Properties, { ref: note, attribute: note, importValue: () => '' });
+  resolve(definition.Properties, { ref: note, attribute: note, importValue: () => '', stackOutput: () => '' });
   return [...found];
 }
 

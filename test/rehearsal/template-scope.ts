@@ -30,5 +30,10 @@ export function scopeOf(stack: Stack, { template, parameters }: Deployment, acco
       return known(`${resource.type}.${name}`, account.typeOf(resource.type).attributes?.(resource)[name]);
     },
     importValue: (name) => known(`the export ${name}`, account.exported(name)),
+    stackOutput: (stackName, name) =>
+      known(
+        `the output ${name}`,
+        account.findStack(stackName)?.outputs.find(({ OutputKey }) => OutputKey === name)?.OutputValue,
+      ),
   };
 }
