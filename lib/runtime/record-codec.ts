@@ -40,7 +40,12 @@ export class RecordCodec {
   private readonly builtInNames: readonly string[];
 
   public constructor(schema: RecordSchema) {
-    this.features = new Map(schema.features.map((feature) => [feature.name, { ...feature }]));
+    this.features = new Map(
+      schema.features.map(({ name, type, collectionType, dimension }) => [
+        name,
+        { name, type, collectionType, dimension },
+      ]),
+    );
     this.idName = schema.recordIdentifierFeatureName;
     this.timeName = schema.eventTimeFeatureName;
     this.builtInNames = [...this.features.keys()].filter((name) => name in Object.prototype);

@@ -71,3 +71,10 @@ test.each(['constructor', 'toString', 'valueOf'])('an absent feature named %s is
   await client.put({ ...absent?.values, at: T0 + 2 });
   expect((await client.get('a'))?.values.at).toBe(T0 + 2);
 });
+
+test("a schema's features may inherit their members", async () => {
+  const features = SCHEMA.features.map((feature) => Object.create(feature));
+  const { client } = await startClient({ props: { features } });
+  await client.put({ id: 'a', at: T0, clicks: 3 });
+  expect((await client.get('a'))?.values).toEqual({ id: 'a', at: T0, clicks: 3 });
+});
