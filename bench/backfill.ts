@@ -14,6 +14,13 @@ const TABLE = {
   KeySchema: [{ AttributeName: 'id', KeyType: 'HASH' }],
 };
 
+/** One reply for each `Describe` call. The command takes a reply with no member of its own for an outage, and waits. */
+const DESCRIPTIONS = {
+  Table: TABLE,
+  TimeToLiveDescription: { TimeToLiveStatus: 'ENABLED', AttributeName: 'ttl' },
+  ContinuousBackupsDescription: { ContinuousBackupsStatus: 'ENABLED' },
+};
+
 interface Input {
   readonly Segment: number;
   readonly TotalSegments: number;
@@ -41,9 +48,7 @@ class GeneratedTable {
 
   public answer(operation: string | undefined, input: Input): object {
     if (operation === 'Scan') return this.scan(input);
-    if (operation !== 'UpdateItem') {
-      return { Table: TABLE, TimeToLiveDescription: { TimeToLiveStatus: 'ENABLED', AttributeName: 'ttl' } };
-    }
+    if (operation !== 'UpdateItem') return DESCRIPTIONS;
     this.writes++;
     const expiry = Number(input.ExpressionAttributeValues[':expiry'].N);
     this.isRepaired[Number(input.Key.id.S)] = Number(expiry === this.time + 30 * DAY);
