@@ -1,4 +1,4 @@
-import { isResizedVector, type SchemaDiff } from '../../lib/core/schema-diff';
+import type { RetypedFeature } from '../../lib/core/schema-diff';
 import { listSome } from '../../lib/core/words';
 import { classifyError } from '../../lib/engine/errors';
 import type { Extension, ReconcileProblem } from '../../lib/operations/reconcile/state';
@@ -27,7 +27,7 @@ function list(items: readonly (string | undefined)[]): string {
   return listSome(items, MAX_NAMES_SHOWN);
 }
 
-function listTypes(features: SchemaDiff['retyped']): string {
+function listTypes(features: readonly RetypedFeature[]): string {
   return list(features.map(({ name, declared, live }) => `${name} is declared ${declared} but is ${live}`));
 }
 
@@ -66,7 +66,7 @@ export function problemFailure(problem: ReconcileProblem): Error {
     case 'retyped-features':
       return failure(
         `A feature's type cannot change: ${listTypes(problem.features)}.`,
-        problem.features.some(isResizedVector)
+        problem.features.some(({ isResizedVector }) => isResizedVector)
           ? 'A group can have only one vector. Declare the live type, and add a list for the new values, or use a new group.'
           : 'Declare the live type, and add a feature with a new name for the new type.',
       );

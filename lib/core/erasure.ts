@@ -16,9 +16,6 @@ export const RECEIPTS_PREFIX = 'receipts/';
 /** How the names of the temporary Glue tables start, from which Athena reads identifiers. */
 export const IDENTIFIER_TABLE_PREFIX = 'feature_ttl_identifiers_';
 
-/** Below an Iceberg group's root, among Athena's results. Each of those tables has a folder with its name here. */
-export const IDENTIFIERS_FOLDER = 'athena-results/identifiers/';
-
 /** A kind of identifier, such as `user`. */
 export const SUBJECT_NAME = /^[a-zA-Z][\w-]{0,63}$/;
 

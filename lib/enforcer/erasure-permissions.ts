@@ -1,6 +1,7 @@
 import type { aws_dynamodb as dynamodb, aws_sagemaker as sagemaker } from 'aws-cdk-lib';
 import type { Permission } from '../cdk/role-policies';
-import { IDENTIFIER_TABLE_PREFIX, IDENTIFIERS_FOLDER } from '../core/erasure';
+import { IDENTIFIERS_FOLDER } from '../core/athena-folders';
+import { IDENTIFIER_TABLE_PREFIX } from '../core/erasure';
 import { TableFormat } from '../core/store-rules';
 import { groupTableArns } from '../feature-group/offline-access';
 import { folderArns, mayBeIceberg, offlinePermissions } from './offline-permissions';

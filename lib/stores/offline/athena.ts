@@ -6,11 +6,11 @@ import {
   type AthenaClient,
   type QueryExecutionStatus,
 } from '@aws-sdk/client-athena';
+import { ATHENA_RESULTS_FOLDER } from '../../core/athena-folders';
 import { DEFAULT_CATALOG } from '../../core/glue-names';
 import { classifyError } from '../../engine/errors';
 import { withRetries, type RetryPolicy } from '../../engine/retries';
 import type { IcebergTable } from './iceberg-table';
-import { ATHENA_RESULTS_FOLDER } from './layout';
 import { uriOf, type Location } from './location';
 
 /** Where statements run. */

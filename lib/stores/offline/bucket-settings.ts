@@ -6,9 +6,9 @@ import {
   type ReplicationRule,
   type S3Client,
 } from '@aws-sdk/client-s3';
+import { ATHENA_RESULTS_FOLDER } from '../../core/athena-folders';
 import type { Finding } from '../../core/finding';
 import { classifyError } from '../../engine/errors';
-import { ATHENA_RESULTS_FOLDER } from './layout';
 import { isFolderOf, uriOf, type Location } from './location';
 import { notRead, settingFinding, type Setting } from './rules';
 import { pagesOf } from './versions';

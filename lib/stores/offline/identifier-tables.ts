@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { CreateTableCommand, DeleteTableCommand } from '@aws-sdk/client-glue';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
-import { IDENTIFIER_TABLE_PREFIX, IDENTIFIERS_FOLDER } from '../../core/erasure';
+import { IDENTIFIERS_FOLDER } from '../../core/athena-folders';
+import { IDENTIFIER_TABLE_PREFIX } from '../../core/erasure';
 import { ignoring } from '../../engine/errors';
 import type { IcebergTable, TableClients } from './iceberg-table';
 import { uriOf, type Location } from './location';

@@ -1,11 +1,9 @@
+import { ATHENA_RESULTS_FOLDER } from '../../core/athena-folders';
 import { rememberLast } from '../../core/remember-last';
 import { DAY_MS, HOUR_MS, WEST_MARGIN_MS } from '../../core/time';
 
 /** The longest span for which the worst case allows. */
 export const MAX_SPAN_MS = DAY_MS + WEST_MARGIN_MS;
-
-/** Athena needs a place for the result of each statement. It holds no rows. */
-export const ATHENA_RESULTS_FOLDER = 'athena-results/';
 
 /** From the start of a folder's time to a time that no row in it has reached, in epoch milliseconds. */
 export interface Span {

@@ -1,7 +1,7 @@
 import type { Edit } from '../../../core/compare';
 import { STORAGE_TYPE } from '../../../core/create-only';
 import { show } from '../../../core/problems';
-import { isResizedVector } from '../../../core/schema-diff';
+import type { RetypedFeature } from '../../../core/schema-diff';
 import { StorageType } from '../../../core/store-rules';
 import { count, listSome } from '../../../core/words';
 import type { Features, OfKind } from './details';
@@ -40,11 +40,11 @@ export const BLOCKED_RULES = {
     text: `The app drops ${listSome(features)}, but SageMaker can't remove a feature.`,
     fix: `Keep declaring the feature, and stop writing it. Or move the data to a group with a new ${kind.nameProps}.${howToCopy(kind)}`,
   })),
-  'feature-retyped': blocked<{ name: string; declared: string; live: string }>(
+  'feature-retyped': blocked<RetypedFeature>(
     "A feature's declared type differs from its live type.",
-    ({ name, declared, live }) => ({
+    ({ name, declared, live, isResizedVector }) => ({
       text: `The feature ${name} is declared ${declared} but is ${live}, and a feature's type can't change.`,
-      fix: isResizedVector({ name, declared, live })
+      fix: isResizedVector
         ? `A group can have only one vector. Declare it as it was, and add a list for the new values, or move to a new group. ${MOVE_GUIDE}`
         : `Declare it ${live} again, and add a feature with a new name for the ${declared} values.`,
     }),

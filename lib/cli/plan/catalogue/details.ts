@@ -11,6 +11,8 @@ export interface ResourceTraits {
   /** CloudFormation's property for the name. */
   readonly nameProperty: string;
   readonly types: readonly string[];
+  /** A sentence that names the guide for copying the data to a new one. */
+  readonly copyGuide?: string;
 }
 
 /** A group or table that leaves its stack. */

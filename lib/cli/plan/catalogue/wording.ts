@@ -18,8 +18,8 @@ export function showValue(value: unknown): string {
 }
 
 /** What to add to advice to copy a resource's data. */
-export function howToCopy({ noun }: ResourceTraits): string {
-  return noun === 'group' ? ` ${MOVE_GUIDE}` : '';
+export function howToCopy({ copyGuide }: ResourceTraits): string {
+  return copyGuide ? ` ${copyGuide}` : '';
 }
 
 export function describeEdit({ path, before, after }: Edit): string {

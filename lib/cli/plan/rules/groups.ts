@@ -5,6 +5,7 @@ import { Ttl } from '../../../core/ttl';
 import type { DescribedGroup } from '../../../stores/online/describe-group';
 import { ttlJson } from '../../outcome';
 import type { ResourceTraits } from '../catalogue/details';
+import { MOVE_GUIDE } from '../catalogue/wording';
 import { referenceTo } from '../evaluate/references';
 import { isEdited, mayBeEdited, type Change } from '../evaluate/resource';
 import type { AccountReader } from '../load/account-reader';
@@ -24,6 +25,7 @@ export const GROUPS: ResourceTraits = {
   nameProps: 'featureGroupName',
   nameProperty: 'FeatureGroupName',
   types: [FEATURE_GROUP_TYPE],
+  copyGuide: MOVE_GUIDE,
 };
 
 const GROUPS_WITH_GLUE_TABLE: ResourceTraits = { ...GROUPS, nameProps: 'featureGroupName and dataCatalog.tableName' };

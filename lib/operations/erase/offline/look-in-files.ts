@@ -1,7 +1,6 @@
 import type { S3Client } from '@aws-sdk/client-s3';
-import { IDENTIFIERS_FOLDER } from '../../../core/erasure';
+import { ATHENA_RESULTS_FOLDER, IDENTIFIERS_FOLDER } from '../../../core/athena-folders';
 import type { OfflineStore } from '../../../stores/offline/inspect';
-import { ATHENA_RESULTS_FOLDER } from '../../../stores/offline/layout';
 import type { Version } from '../../../stores/offline/versions';
 import { holdsData } from '../../../stores/offline/walk';
 import type { ErasureInspection, LookPage, Step } from '../job';

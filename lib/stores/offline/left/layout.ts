@@ -1,4 +1,5 @@
-import { ATHENA_RESULTS_FOLDER, icebergLayout, type Layout } from '../layout';
+import { ATHENA_RESULTS_FOLDER } from '../../../core/athena-folders';
+import { icebergLayout, type Layout } from '../layout';
 
 /** `metadata/` is last, because it shows the next run that this was an Iceberg table. */
 export const METADATA_FOLDERS = [ATHENA_RESULTS_FOLDER, 'metadata/'];
