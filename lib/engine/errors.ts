@@ -1,4 +1,5 @@
 import { isServerError, isThrottlingError, isTransientError } from '@smithy/core/retry';
+import { isDeniedCode } from '../runtime/retries';
 
 /** What an SDK client throws. */
 export interface AwsError extends Error {
@@ -29,7 +30,7 @@ export function classifyError(thrown: unknown): ErrorKind {
   const status = error.$metadata?.httpStatusCode;
   if (CREDENTIALS.test(error.name)) return 'credentials';
   if (isThrottlingError(error) || KMS_THROTTLED.test(error.name)) return 'throttled';
-  if (/^Access(Denied|Forbidden)/.test(error.name) || status === 403) return 'denied';
+  if (isDeniedCode(error.name) || status === 403) return 'denied';
   // On a machine with a wrong clock, the SDK marks the `$metadata` of any error as worth a retry.
   const unmarked = { ...error, name: error.name, $metadata: { httpStatusCode: status } };
   if (isTransientError(unmarked) || isServerError(error) || ALSO_TEMPORARY.includes(error.name)) return 'unavailable';

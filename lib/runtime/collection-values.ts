@@ -4,6 +4,8 @@ import { show } from '../core/problems';
 import { lineBreakProblems } from '../core/record-rules';
 import { isAbsent, readValue, writeValue, type FeatureValue } from './feature-values';
 
+const NO_ELEMENT = { problem: 'but an element needs a value. Give it one, or remove it.' };
+
 /** The elements of a list, a set or a vector, as the API takes them. It names only the first bad element. */
 export function writeCollection(feature: Feature, value: unknown, problems: string[]): string[] {
   const { name, type, collectionType, dimension } = feature;
@@ -21,11 +23,11 @@ export function writeCollection(feature: Feature, value: unknown, problems: stri
   }
   const texts: string[] = [];
   for (const element of elements) {
-    const written = isAbsent(element, type) ? undefined : writeValue(element, type);
+    const written = isAbsent(element, type) ? NO_ELEMENT : writeValue(element, type);
     const found =
       typeof written === 'string'
         ? lineBreakProblems(`${name}[${texts.length}]`, written)
-        : [`${name}[${texts.length}] is ${show(element)}, ${elementProblem(written?.problem)}`];
+        : [`${name}[${texts.length}] is ${show(element)}, ${written.problem}`];
     if (found.length > 0) {
       problems.push(...found);
       return [];
@@ -39,9 +41,4 @@ export function writeCollection(feature: Feature, value: unknown, problems: stri
 export function readCollection(texts: readonly string[], type: FeatureType): FeatureValue[] | undefined {
   const values = texts.map((text) => readValue(text, type));
   return values.includes(undefined) ? undefined : (values as FeatureValue[]);
-}
-
-/** A whole feature can be null, but an element can't. */
-function elementProblem(problem = 'but an element needs a value. Give it one, or remove it.'): string {
-  return problem.replace(', or null for none', '');
 }

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DeleteRecordCommand, GetRecordCommand } from '@aws-sdk/client-sagemaker-featurestore-runtime';
+import { DeleteRecordCommand } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { refuseProblems } from '../core/problems';
 import type { TargetStore } from '../core/record-rules';
 import { faultOf } from './batch-error';
 import { deleteProblems } from './option-rules';
 import type { DeleteOptions } from './options';
+import { getRecordUnlessDenied } from './reads';
 import type { ClientSettings } from './record-codec';
-import { isDenied, isInvalid, retryIfNotFound } from './retries';
+import { isInvalid, retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 
 /** The pauses before each look at a deleted record. AWS doesn't say how long a read can still return it. */
@@ -67,23 +68,21 @@ export async function deleteOne(group: ClientSettings, id: unknown, options: Del
 
 /** The event time of the online record, in epoch milliseconds. It ignores `maxAge`, which hides a record only from us. */
 async function storedEventTime(
-  { featureGroupName, client, codec }: ClientSettings,
+  group: ClientSettings,
   key: string,
   subject: string,
 ): Promise<number | 'denied' | undefined> {
-  const command = new GetRecordCommand({ FeatureGroupName: featureGroupName, RecordIdentifierValueAsString: key });
   try {
-    const { Record } = await retryIfNotFound(() => client.send(command));
-    if (!Record?.length) return undefined;
+    const reply = await retryIfNotFound(() => getRecordUnlessDenied(group, key));
+    if (!reply) return 'denied';
+    if (!reply.Record?.length) return undefined;
     const problems: string[] = [];
-    const epochMs = codec.eventTimeOf(Record, problems);
+    const epochMs = group.codec.eventTimeOf(reply.Record, problems);
     refuseProblems(subject, problems);
     return epochMs;
   } catch (error) {
-    const fault = faultOf(error);
-    if (isDenied(fault)) return 'denied';
     // The group has no online store. If the identifier is invalid instead, the deletion says so.
-    if (isInvalid(fault)) return undefined;
+    if (isInvalid(faultOf(error))) return undefined;
     throw error;
   }
 }

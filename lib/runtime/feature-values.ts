@@ -2,7 +2,7 @@ import { FeatureType } from '../core/feature';
 import { isFractionalText, isIntegralText } from '../core/record-rules';
 
 /** A value as the API takes it, or the rest of a sentence that says why it can't be written. */
-export type Written = string | { readonly problem: string };
+export type Written = string | { readonly problem: string; readonly mayMeanNone?: true };
 
 /** A value as a caller gets it. */
 export type FeatureValue = string | number | bigint;
@@ -53,7 +53,7 @@ function writeIntegral(value: unknown): Written {
   const text = typeof value === 'bigint' || typeof value === 'string' ? withoutDecimals(String(value).trim()) : '';
   return isIntegralText(text)
     ? String(BigInt(text))
-    : { problem: 'but the feature is Integral. Pass a whole number that fits 64 bits, or null for none.' };
+    : { problem: 'but the feature is Integral. Pass a whole number that fits 64 bits.', mayMeanNone: true };
 }
 
 /** Rewrites "3.0" or "1e3" as a whole number. It works on the text, so that no digit is lost or rounded. */
@@ -70,5 +70,5 @@ function writeFractional(value: unknown): Written {
     return String(value);
   return typeof value === 'string' && isFractionalText(value.trim())
     ? String(Number(value))
-    : { problem: 'but the feature is Fractional. Pass a finite number, or null for none.' };
+    : { problem: 'but the feature is Fractional. Pass a finite number.', mayMeanNone: true };
 }

@@ -1,16 +1,17 @@
 import {
   BatchGetRecordCommand,
   GetRecordCommand,
+  type GetRecordCommandOutput,
   type GetRecordResponse,
 } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { expiryOf, hasExpired } from '../core/event-time';
 import { refuseProblems, show } from '../core/problems';
 import { MAX_BATCH_GET } from '../core/record-rules';
-import { BatchError, invalidRecord, type Fault, type RecordFailure } from './batch-error';
+import { BatchError, faultOf, invalidRecord, type Fault, type RecordFailure } from './batch-error';
 import { BatchSender, checkAsked, UNPROCESSED, unreadIn, type Leftovers } from './batch-sender';
 import type { LiveRecord, RecordSchema } from './record-types';
 import type { ClientSettings } from './record-codec';
-import { retryIfNotFound } from './retries';
+import { isDeniedCode, retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 
 export type Read = LiveRecord<RecordSchema> | undefined;
@@ -25,18 +26,33 @@ export async function getOne(group: ClientSettings, id: unknown): Promise<Read> 
   const problems: string[] = [];
   const key = group.codec.encodeId(id, problems);
   refuseInput(`${group.featureGroupName}.get()`, problems);
-  const reply = await retryIfNotFound(() =>
-    group.client.send(
-      new GetRecordCommand({
-        FeatureGroupName: group.featureGroupName,
-        RecordIdentifierValueAsString: key,
-        ExpirationTimeResponse: 'Enabled',
-      }),
-    ),
-  );
+  const reply = await retryIfNotFound(() => getRecord(group, key));
   const found = decodeReply(group, reply, problems);
   refuseProblems(`${group.featureGroupName}.get(${show(id)})`, problems);
   return ifLive(found, group.now().getTime());
+}
+
+/** For the check before a change. A role that may only write or delete gets undefined, and goes on without it. */
+export function getRecordUnlessDenied(
+  group: ClientSettings,
+  key: string,
+  featureNames?: string[],
+): Promise<GetRecordCommandOutput | undefined> {
+  return getRecord(group, key, featureNames).catch((error: unknown) => {
+    if (isDeniedCode(faultOf(error).code)) return undefined;
+    throw error;
+  });
+}
+
+function getRecord(group: ClientSettings, key: string, featureNames?: string[]): Promise<GetRecordCommandOutput> {
+  return group.client.send(
+    new GetRecordCommand({
+      FeatureGroupName: group.featureGroupName,
+      RecordIdentifierValueAsString: key,
+      FeatureNames: featureNames,
+      ExpirationTimeResponse: 'Enabled',
+    }),
+  );
 }
 
 export async function getMany(group: ClientSettings, ids: readonly unknown[]): Promise<Read[]> {

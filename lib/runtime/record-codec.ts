@@ -28,6 +28,8 @@ export interface EncodedRecord {
   readonly record: FeatureText[];
 }
 
+const FINER_THAN_MILLISECONDS = /\.\d{3}0*[1-9]\d*Z?$/;
+
 type ReadValue = FeatureValue | FeatureValue[];
 
 /** Converts between a schema's values and the API's text. Each method adds what is wrong to `problems`. */
@@ -132,6 +134,15 @@ export class RecordCodec {
     return epochMs ?? NaN;
   }
 
+  /** `record`, with the stored text of its event time if that is the same time with more decimals than we write. */
+  public withStoredTime(record: readonly FeatureText[], stored: readonly ReceivedValue[]): FeatureText[] {
+    const text = findText(stored, this.timeName) ?? '';
+    const type = this.typeOf(this.timeName);
+    const epochMs = FINER_THAN_MILLISECONDS.test(text) ? readStoredEventTime(text, type) : undefined;
+    const isSame = epochMs !== undefined && formatEventTime(epochMs, type) === findText(record, this.timeName);
+    return record.map((one) => (isSame && one.FeatureName === this.timeName ? { ...one, ValueAsString: text } : one));
+  }
+
   /** The identifier in a record that the service sent back. */
   public idOf(record: readonly ReceivedValue[] = []): string | undefined {
     return findText(record, this.idName);
@@ -176,9 +187,16 @@ function encodeValue(feature: Feature, value: unknown, problems: string[]): Feat
   const { name, type, collectionType } = feature;
   if (isAbsent(value, type)) return undefined;
   if (collectionType) return { FeatureName: name, ValueAsStringList: writeCollection(feature, value, problems) };
-  const text = textOf(name, value, writeValue(value, type), problems);
+  const text = textOf(name, value, withAdviceForNone(writeValue(value, type)), problems);
   problems.push(...lineBreakProblems(name, text));
   return { FeatureName: name, ValueAsString: text };
+}
+
+/** Only a whole feature can have no value: not the identifier, and not an element. */
+function withAdviceForNone(written: Written): Written {
+  return typeof written === 'object' && written.mayMeanNone
+    ? { problem: `${written.problem} If there is no value, leave it out.` }
+    : written;
 }
 
 /** Undefined if the stored value is not of the feature's type. */

@@ -14,7 +14,7 @@ export function isInvalid(fault: Fault): boolean {
   return /^(Validation|InvalidRecord)/.test(fault.code) && !isGroupNotFound(fault);
 }
 
-export function isDenied({ code }: Fault): boolean {
+export function isDeniedCode(code: string): boolean {
   return /^Access(Denied|Forbidden)/.test(code);
 }
 

@@ -1,17 +1,16 @@
 import {
-  GetRecordCommand,
   ResourceNotFound,
   UpdateRecordCommand,
+  type FeatureValue,
 } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { refuseProblems } from '../core/problems';
 import { MAX_UPDATED_FEATURES } from '../core/record-rules';
 import { toTtlDuration } from '../core/ttl-duration';
-import { faultOf } from './batch-error';
 import { updateProblems } from './option-rules';
 import type { PutResult, UpdateOptions } from './options';
-import { decodeReply, ifLive } from './reads';
+import { decodeReply, getRecordUnlessDenied, ifLive } from './reads';
 import type { ClientSettings } from './record-codec';
-import { isDenied, retryIfNotFound } from './retries';
+import { retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 import { isExpiredOnArrival } from './writes';
 
@@ -35,37 +34,34 @@ export async function updateOne(group: ClientSettings, values: unknown, options:
   }
   refuseInput(subject, problems);
 
-  const command = new UpdateRecordCommand({
-    FeatureGroupName: group.featureGroupName,
-    RecordIdentifierValueAsString: id,
-    Features: record,
-    TargetStores: targetStores && [...targetStores],
-    TtlDuration: ttl && toTtlDuration(ttl),
-  });
   await retryIfNotFound(async () => {
-    if (hasEventTime) await refuseIfGone(group, id, subject);
-    await group.client.send(command);
+    const stored = hasEventTime ? await readLiveTime(group, id, subject) : undefined;
+    await group.client.send(
+      new UpdateRecordCommand({
+        FeatureGroupName: group.featureGroupName,
+        RecordIdentifierValueAsString: id,
+        // A time that was read and then cut to milliseconds would be older than the record, and AWS refuses that.
+        Features: stored ? group.codec.withStoredTime(record, stored) : record,
+        TargetStores: targetStores && [...targetStores],
+        TtlDuration: ttl && toTtlDuration(ttl),
+      }),
+    );
   });
   return { expired: hasEventTime ? isExpiredOnArrival(group, eventTimeMs, ttl) : undefined };
 }
 
-/** AWS doesn't say that it refuses a record that has expired. If it doesn't, a new event time revives all its values. */
-async function refuseIfGone(group: ClientSettings, id: string, subject: string): Promise<void> {
-  const command = new GetRecordCommand({
-    FeatureGroupName: group.featureGroupName,
-    RecordIdentifierValueAsString: id,
-    FeatureNames: [group.codec.timeName],
-    ExpirationTimeResponse: 'Enabled',
-  });
-  const reply = await group.client.send(command).catch((error: unknown) => {
-    if (!isDenied(faultOf(error))) throw error;
-  });
-  // A role that may only update has to leave this to AWS.
-  if (!reply) return;
+/**
+ * The stored event time, as a record with one feature. Undefined for a role that may not read.
+ *
+ * It throws if the record has expired. AWS doesn't say that it refuses that, and a new event time would revive it.
+ */
+async function readLiveTime(group: ClientSettings, id: string, subject: string): Promise<FeatureValue[] | undefined> {
+  const reply = await getRecordUnlessDenied(group, id, [group.codec.timeName]);
+  if (!reply) return undefined;
   const problems: string[] = [];
   const found = decodeReply(group, reply, problems);
   refuseProblems(subject, problems);
-  if (ifLive(found, group.now().getTime())) return;
+  if (ifLive(found, group.now().getTime())) return reply.Record;
   throw new ResourceNotFound({
     message: `${subject}: the record is missing, deleted, expired or older than maxAge. Write it whole with put().`,
     $metadata: reply.$metadata,

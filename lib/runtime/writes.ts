@@ -4,6 +4,7 @@ import {
   type BatchWriteRecordEntry,
 } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { expiryOf, hasExpired } from '../core/event-time';
+import { recordSizeProblems } from '../core/record-rules';
 import type { Ttl } from '../core/ttl';
 import { toTtlDuration } from '../core/ttl-duration';
 import { BatchError, invalidRecord, stopAt, type RecordFailure, type Stop } from './batch-error';
@@ -25,9 +26,9 @@ type QueuedWrite = Write & Pick<RecordFailure, 'index' | 'input'>;
 
 export async function putOne(group: ClientSettings, values: unknown, options: PutOptions): Promise<PutResult> {
   const problems: string[] = [];
-  const encoded = group.codec.encode(values, problems);
+  const encoded = encodeWhole(group, values, problems);
   refuseInput(`${group.featureGroupName}.put()`, [...problems, ...putProblems(options)]);
-  const write = toWrite(group, values as object, encoded, options);
+  const write = toWrite(group, encoded, options);
   await retryIfNotFound(() => group.client.send(new PutRecordCommand(write.entry)));
   return { expired: write.expired };
 }
@@ -90,9 +91,9 @@ function prepare<Input>(
   problems: string[],
 ): Write | undefined {
   const options = { ttl: typeof ttl === 'function' ? ttl(values) : ttl, targetStores };
-  const encoded = group.codec.encode(values, problems);
-  problems.push(...putProblems(options));
-  return problems.length > 0 ? undefined : toWrite(group, values as object, encoded, options);
+  const encoded = encodeWhole(group, values, problems);
+  if (typeof ttl === 'function') problems.push(...putProblems(options));
+  return problems.length > 0 ? undefined : toWrite(group, encoded, options);
 }
 
 function prepareCopy(
@@ -103,15 +104,24 @@ function prepareCopy(
 ): Write | undefined {
   const { values, expiresAt } = readExpiring(input, problems) ?? {};
   if (!values) return undefined;
-  const encoded = group.codec.encode(values, problems);
-  const ttl = ttlUntil(expiresAt, encoded.eventTimeMs, problems);
   problems.push(...group.unknownFeatures.copyProblems(values));
-  return problems.length > 0 ? undefined : toWrite(group, values, encoded, { ttl, targetStores });
+  const encoded = encodeWhole(group, values, problems);
+  const ttl = ttlUntil(expiresAt, encoded.eventTimeMs, problems);
+  return problems.length > 0 ? undefined : toWrite(group, encoded, { ttl, targetStores });
+}
+
+/** With the features that the values carry from a read. */
+function encodeWhole(group: ClientSettings, values: unknown, problems: string[]): EncodedRecord {
+  const encoded = group.codec.encode(values, problems);
+  const carried = problems.length > 0 ? [] : group.unknownFeatures.toWriteBack(values as object, encoded.id);
+  if (carried.length === 0) return encoded;
+  const record = [...encoded.record, ...carried];
+  problems.push(...recordSizeProblems(record));
+  return { ...encoded, record };
 }
 
 function toWrite(
   group: ClientSettings,
-  values: object,
   { id, eventTimeMs, record }: EncodedRecord,
   { ttl, targetStores }: PutOptions,
 ): Write {
@@ -119,7 +129,7 @@ function toWrite(
     id,
     entry: {
       FeatureGroupName: group.featureGroupName,
-      Record: [...record, ...group.unknownFeatures.toWriteBack(values, id)],
+      Record: record,
       TargetStores: targetStores && [...targetStores],
       TtlDuration: ttl && toTtlDuration(ttl),
     },

@@ -1,7 +1,7 @@
 import { ResourceNotFound } from '@aws-sdk/client-sagemaker-featurestore-runtime';
 import { FeatureType, InputValidationError, Ttl } from '../../lib/runtime';
 import { ServiceError } from '../../lib/testing';
-import { DAY, range, rejection, SCHEMA, scriptedClient, startClient, T0, V2 } from './fixture';
+import { DAY, range, rejection, retyped, SCHEMA, scriptedClient, startClient, T0, V2 } from './fixture';
 
 const STORED = { id: 'a', at: T0 - DAY, clicks: 1, note: 'kept' };
 const inDays = (days: number) => new Date((T0 + days * DAY) * 1_000);
@@ -18,6 +18,39 @@ test('with no event time, one call sends only the changed features, and the expi
   expect(await client.update({ id: 'a', clicks: 2, score: undefined })).toEqual({ expired: undefined });
   expect(calls.map(({ input }) => input.Features)).toEqual([[{ FeatureName: 'clicks', ValueAsString: '2' }]]);
   expect(await client.get('a')).toEqual({ values: { ...STORED, clicks: 2 }, expiresAt: inDays(9) });
+});
+
+test('another record keeps its values and its expiry', async () => {
+  const { client } = await withRecord();
+  await client.put({ ...STORED, id: 'A' }, { ttl: Ttl.days(5) });
+  await client.update({ id: 'a', at: T0, clicks: 2 }, { ttl: Ttl.hours(1) });
+  expect(await client.get('A')).toEqual({ values: { ...STORED, id: 'A' }, expiresAt: inDays(4) });
+});
+
+describe.each([
+  [FeatureType.STRING, `${inDays(-1).toISOString().slice(0, -5)}.000123Z`],
+  [FeatureType.FRACTIONAL, `${T0 - DAY}.000123001`],
+])('a stored %s event time with more decimals than the client writes', (type, at) => {
+  async function withFineRecord() {
+    const started = await startClient({ group: V2, features: retyped({ at: type }) });
+    await started.raw.put({ id: 'a', at });
+    const sentTime = () => started.calls.at(-1)?.input.Features[0].ValueAsString;
+    return { ...started, sentTime };
+  }
+
+  test('is sent as it is stored, so the time that was read can set a new TTL', async () => {
+    const { client, sentTime } = await withFineRecord();
+    await client.update({ id: 'a', at: (await client.get('a'))?.values.at }, { ttl: Ttl.days(3) });
+    expect(sentTime()).toBe(at);
+    expect((await client.get('a'))?.expiresAt).toEqual(inDays(2));
+  });
+
+  test('does not replace another time', async () => {
+    const { client } = await withFineRecord();
+    await expect(client.update({ id: 'a', at: T0 - DAY - 0.001 })).rejects.toMatchObject({ name: 'ConflictException' });
+    await client.update({ id: 'a', at: T0 }, { ttl: Ttl.days(3) });
+    expect((await client.get('a'))?.expiresAt).toEqual(inDays(3));
+  });
 });
 
 test.each([

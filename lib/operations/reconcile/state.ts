@@ -1,5 +1,5 @@
 import type { FeatureDefinition } from '../../core/feature-definition';
-import type { RetypedFeature } from '../../core/schema-diff';
+import type { RetypedFeature, SchemaDiff } from '../../core/schema-diff';
 
 /** A change that CloudFormation can't declare, and that nothing can undo. One update makes one of them. */
 export type Extension =
@@ -19,7 +19,7 @@ export type ReconcileProblem =
   | { readonly kind: 'retyped-features'; readonly features: readonly RetypedFeature[] }
   /** SageMaker accepted collections, and then showed them with other types. */
   | { readonly kind: 'collections-changed'; readonly features: readonly RetypedFeature[] }
-  | { readonly kind: 'missing-features'; readonly features: RetypedFeature['added'] }
+  | { readonly kind: 'missing-features'; readonly features: SchemaDiff['added'] }
   /** SageMaker returned an error for the update. */
   | (OfUpdate & { readonly kind: 'update-rejected'; readonly reason: string })
   /** SageMaker accepted the update, and then reported that it failed. */
