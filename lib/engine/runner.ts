@@ -146,7 +146,7 @@ export class Runner<Of extends Progress = Progress> {
   }
 
   private async checkStore(policy: StepContext): Promise<void> {
-    const { identity, hold } = await this.work.inspect(policy);
+    const { identity, hold } = await this.work.inspect(policy, true);
     if (identity !== this.progress.inspection.identity) throw new StoppedError('created-again');
     if (hold && this.phase.makesChanges) throw new HeldError(hold);
   }

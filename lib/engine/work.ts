@@ -66,8 +66,12 @@ export interface Summary {
 
 /** One operation on one store. The runner calls `step` on the parts of each phase that `nextPhase` gives. */
 export interface Work<Of extends Progress = Progress> {
-  /** Reads the live settings, and changes nothing. A missing group or table is a result, not an error. */
-  inspect(policy: RetryPolicy): Promise<Of['inspection']>;
+  /**
+   * Reads the live settings, and changes nothing. A missing group or table is a result, not an error.
+   *
+   * @param isRecheck true if only the identity and the hold will be used
+   */
+  inspect(policy: RetryPolicy, isRecheck?: boolean): Promise<Of['inspection']>;
   /** Pure. Undefined when nothing is left to do. */
   nextPhase(progress: Of): Phase<PartOf<Of>> | undefined;
   /**

@@ -246,7 +246,10 @@ describe('a step that fails', () => {
     const script = failing(OUTAGE);
     const inspect = jest.spyOn(script.work, 'inspect');
     await runPart(script);
-    expect(inspect.mock.calls.map(([policy]: any) => policy.maxAttempts)).toEqual([undefined, 1]);
+    expect(inspect.mock.calls.map(([policy, isRecheck]: any) => [policy.maxAttempts, isRecheck])).toEqual([
+      [undefined, true],
+      [1, true],
+    ]);
   });
 
   test('stops the other parts', async () => {

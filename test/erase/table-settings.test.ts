@@ -1,3 +1,5 @@
+import { TableEraser } from '../../lib/operations/erase/table';
+import { Erasure } from '../../lib/operations/erase/work';
 import { N, S } from '../support/fake-table';
 import { awsError } from '../support/in-process';
 import { tableScene } from './table-scene';
@@ -94,6 +96,14 @@ describe('the copies that are out of reach', () => {
     const { table, erase } = tableScene();
     table.description.Replicas = [{ RegionName: 'eu-west-1' }];
     expect((await erase()).progress.inspection.copies).toEqual([expect.stringMatching(/eu-west-1.*35 days/)]);
+  });
+
+  test('are not read in a recheck, which gives the same identity', async () => {
+    const { table, erase } = tableScene();
+    const eraser = new TableEraser(table.client, 'carts', ['user']);
+    const { identity } = await new Erasure(eraser, {} as any).inspect({ clock: table.clock }, true);
+    expect(table.calls.map(({ operation }) => operation)).toEqual(['DescribeTable']);
+    expect(identity).toBe((await erase()).progress.inspection.identity);
   });
 
   test('include a recovery whose setting cannot be read', async () => {

@@ -32,6 +32,13 @@ test('a table with TTL on is described with the name of its TTL attribute', asyn
   expect(table.calls.map(({ input }) => input)).toEqual(Array(3).fill({ TableName: TABLE_ARN }));
 });
 
+test('a recheck gives the same identity, without asking for point-in-time recovery', async () => {
+  const table = tableWith({});
+  const { identity } = await table.store().inspect({ clock: table.clock }, true);
+  expect(table.calls.map(({ operation }) => operation)).toEqual(['DescribeTable', 'DescribeTimeToLive']);
+  expect(identity).toBe((await inspect(table)).identity);
+});
+
 test.each([
   ['is updating', tableWith({ TableStatus: 'UPDATING' })],
   ['is turning TTL on', tableWith({}, { TimeToLiveStatus: 'ENABLING', AttributeName: 'ttl' })],

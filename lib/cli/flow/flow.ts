@@ -74,7 +74,7 @@ export function runFlow<Of extends Progress>(flow: Flow<Of>): Promise<Outcome> {
           const limit = limitOf(flow, total);
           const asks = !flow.yes && question !== undefined;
           // A count can take hours. With no question, the runner's own check comes next.
-          const { hold } = asks ? await flow.work.inspect(context) : {};
+          const { hold } = asks ? await flow.work.inspect(context, true) : {};
           if (hold) throw new HeldError(hold);
           hasAsked = asks;
           if (hasAsked && !(await confirm(String(question), flow.target.name, context.signal)))

@@ -155,7 +155,7 @@ export type Settle = (hit: Hit, failure?: Failure) => void;
 /** How people are found and erased in one kind of store. */
 export interface Eraser<Found extends ErasureInspection = ErasureInspection> {
   readonly store: StoreKind;
-  inspect(policy: RetryPolicy): Promise<Found>;
+  inspect(policy: RetryPolicy, isRecheck?: boolean): Promise<Found>;
   /** The number of parts of a look. */
   partsOf(progress: ErasureProgress<Found>): number;
   /** For all parts together. */

@@ -42,7 +42,7 @@ export class TableEraser implements Eraser<TableErasureInspection> {
     private readonly attributes: readonly string[],
   ) {}
 
-  public async inspect(policy: RetryPolicy): Promise<TableErasureInspection> {
+  public async inspect(policy: RetryPolicy, isRecheck = false): Promise<TableErasureInspection> {
     const client = withRetries(this.client, policy);
     const command = new DescribeTableCommand({ TableName: this.nameOrArn });
     const table = (await client.send(command).catch(ignoring('ResourceNotFoundException')))?.Table;
@@ -55,16 +55,17 @@ export class TableEraser implements Eraser<TableErasureInspection> {
     const lookups = this.attributes.map((attribute) => lookupOf(table, attribute));
     // With several attributes, an item could be found, and counted, once for each.
     const lookup = lookups.length === 1 ? lookups[0] : undefined;
+    const facts = factsOf(table);
     return {
       ...nothing,
       identity: JSON.stringify([table.TableArn, table.TableId]),
-      table: { ...factsOf(table), readCapacity: readCapacityOf(table, lookup) },
+      table: { ...facts, readCapacity: readCapacityOf(table, lookup) },
       lookup,
       undeclared: this.attributes.filter(
         (name) => !table.AttributeDefinitions?.some(({ AttributeName }) => AttributeName === name),
       ),
       areNumbers: lookups.map((one) => one?.type === 'N'),
-      copies: copiesOf(table, await recoveryDaysOf(client, this.nameOrArn)),
+      copies: isRecheck ? [] : copiesOf(table, facts, await recoveryDaysOf(client, this.nameOrArn)),
       hold: await tableHold(client, String(table.TableArn)),
     };
   }
@@ -123,8 +124,7 @@ function readCapacityOf(table: TableDescription, lookup: Lookup | undefined): nu
   return capacities.length > 0 ? Math.min(...capacities) : undefined;
 }
 
-function copiesOf(table: TableDescription, recoveryDays: number | undefined): string[] {
-  const { replicaRegions } = factsOf(table);
+function copiesOf(table: TableDescription, { replicaRegions }: TableFacts, recoveryDays: number | undefined): string[] {
   return [
     recoveryDays === undefined &&
       'Point-in-time recovery may keep deleted items for 35 days. Its setting was not read.',

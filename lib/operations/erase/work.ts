@@ -24,8 +24,8 @@ export class Erasure<Found extends ErasureInspection = ErasureInspection> implem
     private readonly files: ErasureFiles,
   ) {}
 
-  public inspect(policy: RetryPolicy): Promise<Found> {
-    return this.eraser.inspect(policy);
+  public inspect(policy: RetryPolicy, isRecheck?: boolean): Promise<Found> {
+    return this.eraser.inspect(policy, isRecheck);
   }
 
   public nextPhase(progress: ErasureProgress<Found>): Phase<ErasurePart> | undefined {

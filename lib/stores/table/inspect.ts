@@ -49,13 +49,18 @@ export interface TableInspection extends StoreInspection {
   readonly obstacle?: Obstacle;
 }
 
-export async function inspectTable(client: DynamoDBClient, target: TableSpec): Promise<TableInspection> {
+/** A recheck leaves out point-in-time recovery, so that an outage of that call doesn't hold up each step. */
+export async function inspectTable(
+  client: DynamoDBClient,
+  target: TableSpec,
+  isRecheck = false,
+): Promise<TableInspection> {
   try {
     const { Table: table = {} } = await client.send(new DescribeTableCommand({ TableName: target.name }));
     const status = String(table.TableStatus);
     if (status !== 'ACTIVE' && status !== 'UPDATING') return blocked({ rule: 'table-not-active', details: { status } });
 
-    const inspection = await inspectTtl(client, target, table);
+    const inspection = await inspectTtl(client, target, table, isRecheck);
     return { ...inspection, hold: await tableHold(client, String(table.TableArn)) };
   } catch (error) {
     if ((error as Error).name === 'ResourceNotFoundException') return blocked({ rule: 'table-missing', details: {} });
@@ -67,6 +72,7 @@ async function inspectTtl(
   client: DynamoDBClient,
   target: TableSpec,
   table: TableDescription,
+  isRecheck: boolean,
 ): Promise<TableInspection> {
   const ttl = await client.send(new DescribeTimeToLiveCommand({ TableName: target.name }));
   const { TimeToLiveStatus, AttributeName: attribute } = ttl.TimeToLiveDescription ?? {};
@@ -82,7 +88,7 @@ async function inspectTtl(
   }
   const rules = { ttlAttribute: attribute, fromAttribute: target.fromAttribute, convert: target.convert === true };
   const { items, allowGlobalTable } = target;
-  const recoveryDays = await recoveryDaysOf(client, target.name);
+  const recoveryDays = isRecheck ? undefined : await recoveryDaysOf(client, target.name);
   return {
     // A change of these attributes changes the expiries, so it stops a run, as a new table does.
     identity: JSON.stringify([table.TableArn, table.TableId, ...Object.values(rules)]),

@@ -14,7 +14,7 @@ import { summarize } from './summary';
  */
 export function tableRetention(client: DynamoDBClient, target: TableSpec, journals?: Journals): Work<TableProgress> {
   return {
-    inspect: (policy) => inspectTable(withRetries(client, policy), target),
+    inspect: (policy, isRecheck) => inspectTable(withRetries(client, policy), target, isRecheck),
     nextPhase,
     step: (segment, progress, context) =>
       new SegmentStep(client, target.name, segment, progress, context, journals).run(),
