@@ -57,6 +57,7 @@ export class Functions {
       options: { ...this.props, securityGroups },
     });
     created.policies.add(this.storage.permissions);
+    if (job !== 'erasure') created.policies.add([this.storage.reportPermission]);
     this.workflow.addFunction(created);
     this.created.set(job, created);
     return created;

@@ -45,7 +45,12 @@ export class Storage extends Construct {
     ];
   }
 
-  /** A function can write reports, but can neither read nor delete them. */
+  /** For the functions that apply a TTL. They can neither read nor delete a report. */
+  public get reportPermission(): Permission {
+    return { actions: ['s3:PutObject'], resources: [this.reportBucket.arnForObjects(`${REPORTS_PREFIX}*`)] };
+  }
+
+  /** What every function may do. */
   public get permissions(): Permission[] {
     const { workBucket, reportBucket } = this;
     const [work, state] = [workBucket.arnForObjects(`${WORK_PREFIX}*`), workBucket.arnForObjects(`${STATE_PREFIX}*`)];
@@ -54,7 +59,6 @@ export class Storage extends Construct {
       { actions: ['s3:GetObject', 's3:PutObject'], resources: [work, state] },
       { actions: ['s3:GetObject'], resources: [workBucket.arnForObjects(DEPLOYED_LIMITS_KEY)] },
       { actions: ['s3:DeleteObject'], resources: [work] },
-      { actions: ['s3:PutObject'], resources: [reportBucket.arnForObjects(`${REPORTS_PREFIX}*`)] },
       {
         actions: ['kms:Decrypt', 'kms:GenerateDataKey'],
         resources: [...new Set([workBucket, reportBucket].flatMap(({ encryptionKey }) => encryptionKey?.keyArn ?? []))],
