@@ -141,7 +141,10 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
     this.offlineStoreBucket = this.offlineStore?.attributes.bucket;
     this.offlineStoreRole = this.offlineStore?.role;
     this._throughput = throughput;
-    this.grants = FeatureGroupGrants._of(this, props.encryptionKey, this.offlineStore?.attributes, features);
+    this.grants = FeatureGroupGrants._of(this, props.encryptionKey, this.offlineStore?.attributes, {
+      features,
+      canUpdate: isUpgraded || isInMemory,
+    });
 
     addTtlResource(this, 'Ttl', {
       group: this,
@@ -154,9 +157,11 @@ export class FeatureGroupWithTtl extends FeatureGroupBase {
       },
     });
 
+    const needsTier = isUpgraded || nativeFeatures.length < features.length;
+    const declared = { name, features: nativeFeatures, ttl: props.ttl, isInMemory: needsTier ? isInMemory : undefined };
     this.node.addValidation({
       validate: () => [
-        ...groupOverrideProblems(resource, { name, features: nativeFeatures, ttl: props.ttl }),
+        ...groupOverrideProblems(resource, declared),
         ...lostKeyProblems(this, props.encryptionKey, this),
       ],
     });

@@ -37,6 +37,13 @@ export interface FeatureGroupGrantsOptions {
   readonly offlineStore?: OfflineStoreAttributes;
 }
 
+/** What only a `FeatureGroupWithTtl` knows. */
+interface DeclaredRecords {
+  readonly features: readonly Feature[];
+  /** Whether its tier has `UpdateRecord`. */
+  readonly canUpdate: boolean;
+}
+
 /** Gives principals access to one feature group. Access to records includes `kms:Decrypt` on the group's key. */
 export class FeatureGroupGrants {
   /** The grants of any feature group, including a `CfnFeatureGroup`. */
@@ -56,7 +63,7 @@ export class FeatureGroupGrants {
       featureGroup,
       options.encryptionKey ?? known?.onlineKey ?? onlineKeyOf(featureGroup),
       options.offlineStore ?? known?.offlineStore,
-      known?.features,
+      known?.declared,
     );
   }
 
@@ -65,16 +72,16 @@ export class FeatureGroupGrants {
     group: sagemaker.IFeatureGroupRef,
     onlineKey: kms.IKey | undefined,
     offlineStore: OfflineStoreAttributes | undefined,
-    features?: readonly Feature[],
+    declared?: DeclaredRecords,
   ): FeatureGroupGrants {
-    return new FeatureGroupGrants(group, onlineKey, offlineStore, features);
+    return new FeatureGroupGrants(group, onlineKey, offlineStore, declared);
   }
 
   private constructor(
     private readonly group: sagemaker.IFeatureGroupRef,
     private readonly onlineKey: kms.IKey | undefined,
     private readonly offlineStore: OfflineStoreAttributes | undefined,
-    private readonly features: readonly Feature[] | undefined,
+    private readonly declared: DeclaredRecords | undefined,
   ) {}
 
   /** Allows `GetRecord` and `BatchGetRecord`. */
@@ -98,7 +105,15 @@ export class FeatureGroupGrants {
    * If the event time is one of them, the grantee can also change a whole record's expiry.
    */
   public updateFeatures(grantee: iam.IGrantable, featureNames: string[]): iam.Grant {
-    refuseProblems(this.group.node.path, featureNameProblems(featureNames, this.features));
+    refuseProblems(this.group.node.path, featureNameProblems(featureNames, this.declared?.features));
+    if (this.declared?.canUpdate === false) {
+      warn(
+        this.group,
+        'updateOnStandardTier',
+        "updateFeatures() allows only UpdateRecord, which the standard tier doesn't have. Set storageType: " +
+          'StorageType.STANDARD_V2, or use writeRecords().',
+      );
+    }
     // IAM checks an update as a put. `ForAllValues` alone would also allow every request that lacks the key.
     return this.onGroup(grantee, ['sagemaker:PutRecord'], this.onlineKey ? [this.onlineKey] : [], {
       Bool: { 'sagemaker:IsUpdateRecord': 'true' },

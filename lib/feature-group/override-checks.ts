@@ -5,6 +5,7 @@ import { isToken } from '../cdk/tokens';
 import type { Feature } from '../core/feature';
 import { hasOnlineStore } from '../core/group-state';
 import { isObject, show } from '../core/problems';
+import { StorageType } from '../core/store-rules';
 import type { Ttl } from '../core/ttl';
 import { toTtlDuration } from '../core/ttl-duration';
 
@@ -14,7 +15,7 @@ import { toTtlDuration } from '../core/ttl-duration';
 interface GroupProperties {
   readonly FeatureGroupName?: unknown;
   readonly FeatureDefinitions?: unknown;
-  readonly OnlineStoreConfig?: { readonly EnableOnlineStore?: unknown; readonly TtlDuration?: unknown };
+  readonly OnlineStoreConfig?: Readonly<Partial<Record<'EnableOnlineStore' | 'StorageType' | 'TtlDuration', unknown>>>;
 }
 
 /** What the props say about a group. */
@@ -24,10 +25,15 @@ export interface DeclaredGroup {
   readonly name?: string;
   /** Only for a `FeatureGroupWithTtl`. */
   readonly features?: readonly Feature[];
+  /** Only if the handler depends on the tier: to add collection features, or to upgrade the group. */
+  readonly isInMemory?: boolean;
 }
 
 /** Compares a group's final properties with the props. */
-export function groupOverrideProblems(group: CfnResource, { ttl, name, features = [] }: DeclaredGroup): string[] {
+export function groupOverrideProblems(
+  group: CfnResource,
+  { ttl, name, features = [], isInMemory }: DeclaredGroup,
+): string[] {
   const properties = render<GroupProperties>(group).Properties ?? {};
   const { OnlineStoreConfig: config } = properties;
   const problems = [
@@ -41,6 +47,10 @@ export function groupOverrideProblems(group: CfnResource, { ttl, name, features 
         'Give it onlineStoreConfig: { EnableOnlineStore: true }, with those capitals.',
     );
   }
+  const tier = config?.StorageType;
+  if (isInMemory !== undefined && !isIntrinsic(tier) && isInMemory !== (tier === StorageType.IN_MEMORY)) {
+    problems.push(overridden(group, 'StorageType'));
+  }
   return [...problems, ...changeProblems(group, 'TtlDuration', config?.TtlDuration, toTtlDuration(ttl))];
 }
 
@@ -53,7 +63,11 @@ export function ttlResourceOverrideProblems(resource: CfnResource, groupName: st
   ];
 }
 
-const FIXES = { FeatureGroupName: "Use the group's featureGroupName prop", TtlDuration: 'Use the ttl prop' };
+const FIXES = {
+  FeatureGroupName: "Use the group's featureGroupName prop",
+  StorageType: 'Use the storageType prop',
+  TtlDuration: 'Use the ttl prop',
+};
 
 function changeProblems(
   resource: CfnResource,

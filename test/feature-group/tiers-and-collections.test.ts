@@ -1,4 +1,4 @@
-import { aws_iam as iam, aws_kms as kms, CfnParameter } from 'aws-cdk-lib';
+import { aws_iam as iam, aws_kms as kms, CfnParameter, type CfnResource } from 'aws-cdk-lib';
 import {
   CollectionType,
   FeatureGroupGrants,
@@ -18,6 +18,7 @@ import {
   templateOf,
   templateWith,
   TTL_RESOURCE,
+  warningsOf,
   withFeatures,
 } from '../support/stacks';
 
@@ -106,6 +107,18 @@ describe('collections', () => {
   });
 });
 
+test.each([
+  ['collections', inMemory(LIST), 'Standard', true],
+  ['Standard_V2', { storageType: STANDARD_V2 }, 'InMemory', true],
+  ['collections', inMemory(LIST), { Ref: 'Tier' }, false],
+  ['Standard_V2', { storageType: STANDARD_V2 }, 'Standard', false],
+  ['neither', {}, 'InMemory', false],
+])('an override of the tier of a group with %s (%#)', (_, props, tier, isRefused) => {
+  const group = addGroup(newStack(), props);
+  (group.node.defaultChild as CfnResource).addPropertyOverride('OnlineStoreConfig.StorageType', tier);
+  expect(group.node.validate()).toEqual(isRefused ? [expect.stringContaining('Use the storageType prop')] : []);
+});
+
 describe('grants.updateFeatures()', () => {
   const start = () => {
     const stack = newStack();
@@ -114,7 +127,8 @@ describe('grants.updateFeatures()', () => {
 
   test('allows only updates of the named features, and the key', () => {
     const { stack, role } = start();
-    const group = addGroup(stack, { featureGroupName: 'sessions', encryptionKey: new kms.Key(stack, 'Key') });
+    const encryptionKey = new kms.Key(stack, 'Key');
+    const group = addGroup(stack, { featureGroupName: 'sessions', storageType: STANDARD_V2, encryptionKey });
     group.grants.updateFeatures(role, ['clicks', 'event_time', 'clicks']);
     expect(readable(only(templateOf(stack), 'AWS::IAM::Policy', 'Writer').Properties.PolicyDocument.Statement)).toEqual(
       [
@@ -142,6 +156,17 @@ describe('grants.updateFeatures()', () => {
   ])('refuses %j', (names, problem) => {
     const { stack, role } = start();
     expect(() => FeatureGroupGrants.fromFeatureGroup(addGroup(stack)).updateFeatures(role, names)).toThrow(problem);
+  });
+
+  test.each([
+    [undefined, 1],
+    [STANDARD, 1],
+    [STANDARD_V2, 0],
+    [IN_MEMORY, 0],
+  ])('on the tier %s, it gives %d warnings that no update can work', (storageType, warnings) => {
+    const { stack, role } = start();
+    FeatureGroupGrants.fromFeatureGroup(addGroup(stack, { storageType })).updateFeatures(role, ['clicks']);
+    expect(warningsOf(stack).filter((text) => text.includes('updateOnStandardTier'))).toHaveLength(warnings);
   });
 
   test('takes any valid name for an imported group, whose features it does not know', () => {
