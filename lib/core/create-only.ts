@@ -27,6 +27,13 @@ const DEFAULTS: Readonly<Record<string, unknown>> = {
   'OfflineStoreConfig.S3StorageConfig.KmsKeyId': '',
 };
 
+/** What to do about an edit that is most likely an upgrade of a group that named the standard tier. */
+export function upgradeFix({ path, before, after }: Edit): string | undefined {
+  return path === STORAGE_TYPE && before === StorageType.STANDARD && after === undefined
+    ? 'Put the old value back. To upgrade the group to Standard_V2, also set creationStorageType: StorageType.STANDARD.'
+    : undefined;
+}
+
 /** The create-only values in which a template's properties differ from a group that exists. */
 export function createOnlyDifferences(live: unknown, declared: unknown): Edit[] {
   return editsOf(GROUP_CREATE_ONLY, live, declared).filter(({ path, before, after }) => {

@@ -1,5 +1,6 @@
 import type { CreateFeatureGroupRequest } from '@aws-sdk/client-sagemaker';
-import { createOnlyDifferences } from '../core/create-only';
+import { editsOf } from '../core/compare';
+import { createOnlyDifferences, GROUP_CREATE_ONLY, upgradeFix } from '../core/create-only';
 import { fromDefinition, toDefinition, type FeatureDefinition } from '../core/feature-definition';
 import { defaultTtlOf, hasOnlineStore } from '../core/group-state';
 import { refuseProblems, show } from '../core/problems';
@@ -41,6 +42,7 @@ export function deployDeclared(subject: string, service: FeatureStoreService, de
   const now = clock.now().getTime();
   for (const request of declared.groups.values()) {
     const group = controlPlane.find(request.FeatureGroupName) ?? controlPlane.add(request);
+    group.declared = request;
     group.throughput = request.ThroughputConfig ?? group.throughput;
     deploy(group, defaultTtlOf(request), request.FeatureDefinitions, now);
   }
@@ -99,17 +101,22 @@ function deploymentProblems({ controlPlane }: FeatureStoreService, { groups, ttl
 function changeProblems(id: string, request: CreateFeatureGroupRequest, live: LocalGroup): string[] {
   // A template names these only by reference, so the store can't tell whether they have changed.
   const isReference = /(RoleArn|KmsKeyId|S3Uri)$/;
-  const changes = createOnlyDifferences(live.request, request).filter(
+  // CloudFormation compares templates, so writing out a default value is also an edit.
+  const edits = live.declared
+    ? editsOf(GROUP_CREATE_ONLY, live.declared, request)
+    : createOnlyDifferences(live.request, request);
+  const changes = edits.filter(
     ({ path, before, after }) => !isReference.test(path) || before === undefined || after === undefined,
   );
+  const { retyped } = diffFeatures(request.FeatureDefinitions ?? [], live.features);
   return [
-    ...changes.map(({ path }) => path),
-    ...diffFeatures(request.FeatureDefinitions ?? [], live.features).retyped.map(({ name }) => `type of ${name}`),
-  ].map((what) => notInPlace(id, what, live.name));
+    ...changes.map((edit) => notInPlace(id, edit.path, live.name, upgradeFix(edit))),
+    ...retyped.map(({ name }) => notInPlace(id, `type of ${name}`, live.name)),
+  ];
 }
 
-function notInPlace(id: string, what: string, groupName: string): string {
-  return `${id} changes the ${what} of ${groupName}, which can't be done in place. Give the group a new name.`;
+function notInPlace(id: string, what: string, groupName: string, fix = 'Give the group a new name.'): string {
+  return `${id} changes the ${what} of ${groupName}, which can't be done in place. ${fix}`;
 }
 
 function asTemplate(source: unknown): Template {

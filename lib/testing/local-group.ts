@@ -31,6 +31,8 @@ export class LocalGroup {
   public lastUpdateStatus?: LastUpdateStatus;
   public lastModifiedAt?: number;
   public throughput: ThroughputConfig;
+  /** What the template that was loaded last declares. */
+  public declared?: CreateFeatureGroupRequest;
   public storageType?: 'Standard' | 'Standard_V2' | 'InMemory';
   /** When an update made it `Standard_V2`, and the records that it had then. */
   public upgrade?: { readonly at: number; readonly records: ReadonlySet<RecordVersion | undefined> };

@@ -55,6 +55,15 @@ test('an upgrade is loaded, and stays when the earlier template is loaded again'
   expect(tiers).toEqual([undefined, 'Standard_V2', 'Standard_V2']);
 });
 
+test('a group that named the standard tier is upgraded only with creationStorageType, as in a deployment', async () => {
+  const { store, sagemaker } = await startStore();
+  const { STANDARD, STANDARD_V2 } = StorageType;
+  const FeatureGroupName = store.loadTemplate(templateWith({ storageType: STANDARD })).featureGroupName('Sessions');
+  expect(() => store.loadTemplate(templateWith({ storageType: STANDARD_V2 }))).toThrow('also set creationStorageType');
+  store.loadTemplate(templateWith({ storageType: STANDARD_V2, creationStorageType: STANDARD }));
+  expect((await sagemaker.describeFeatureGroup({ FeatureGroupName })).OnlineStoreConfig?.StorageType).toBe(STANDARD_V2);
+});
+
 test('collections are loaded once, and a change to one is refused', async () => {
   const { store, sagemaker } = await startStore();
   const vector = { name: 'taste', type: FeatureType.FRACTIONAL, collectionType: CollectionType.VECTOR, dimension: 2 };

@@ -1,8 +1,7 @@
 import type { Edit } from '../../../core/compare';
-import { STORAGE_TYPE } from '../../../core/create-only';
+import { upgradeFix } from '../../../core/create-only';
 import { show } from '../../../core/problems';
 import type { RetypedFeature } from '../../../core/schema-diff';
-import { StorageType } from '../../../core/store-rules';
 import { count, listSome } from '../../../core/words';
 import type { Features, OfKind } from './details';
 import { failing } from './plan-rule';
@@ -31,9 +30,8 @@ export const BLOCKED_RULES = {
     ({ kind, edit }) => ({
       text: `${describeEdit(edit)}. That needs a new ${kind.noun}, which CloudFormation can't create under the same name.`,
       fix:
-        edit.path === STORAGE_TYPE && edit.before === StorageType.STANDARD && edit.after === undefined
-          ? 'Put the old value back. To upgrade the group to Standard_V2, also set creationStorageType: StorageType.STANDARD.'
-          : `Put the old value back. Or move the data to a ${kind.noun} with a new ${kind.nameProps}.${howToCopy(kind)}`,
+        upgradeFix(edit) ??
+        `Put the old value back. Or move the data to a ${kind.noun} with a new ${kind.nameProps}.${howToCopy(kind)}`,
     }),
   ),
   'feature-removed': blocked<OfKind<Features>>('The app drops a feature.', ({ kind, features }) => ({
