@@ -1,5 +1,4 @@
 import { inspect } from 'node:util';
-import { MAX_RECORD_BYTES } from '../../lib/core/record-rules';
 import { CollectionType, FeatureGroupClient, FeatureType, InputValidationError } from '../../lib/runtime';
 import { GROUP } from '../testing/fixture';
 import { IN_MEMORY, SCHEMA, scriptedClient, startClient, T0 } from './fixture';
@@ -59,8 +58,8 @@ test.each<[string, (scene: Awaited<ReturnType<typeof rollingDeployment>>) => Pro
 
 test('a record that is too large only with those features is refused before it is sent', async () => {
   const { newer, older, stored } = await rollingDeployment();
-  await newer.put({ id: 'a', at: T0 + 1, city: 'x'.repeat(MAX_RECORD_BYTES / 2) });
-  const values = { ...(await older.get('a'))!.values, at: T0 + 2, note: 'x'.repeat(MAX_RECORD_BYTES / 2 - 1) };
+  await newer.put({ id: 'a', at: T0 + 1, city: 'x'.repeat(200_000) });
+  const values = { ...(await older.get('a'))!.values, at: T0 + 2, note: 'x'.repeat(190_000) };
   await expect(older.put(values)).rejects.toBeInstanceOf(InputValidationError);
   await expect(older.putMany([values])).rejects.toThrow('Its largest value is city');
   expect((await stored())?.at).toBe(T0 + 1);
