@@ -50,6 +50,14 @@ describe('the upgrade to Standard_V2', () => {
     expect(scene.group.storageType).toBeUndefined();
   });
 
+  test('leaves a group with a similar name as it is, and its TTL too', async () => {
+    const scene = await Scene.start();
+    await scene.byHand('CreateFeatureGroup', { ...scene.group.request, FeatureGroupName: 'sessions-2' });
+    expect((await scene.update(declare(Ttl.days(7), V2))).Status).toBe('SUCCESS');
+    const { storageType, ttl } = scene.service.controlPlane.get('sessions-2');
+    expect([storageType, ttl.toString()]).toEqual([undefined, '30 days']);
+  });
+
   test('gets its TTL back if SageMaker removes it', async () => {
     const scene = await Scene.start({ ttlAfterUpgrade: 'removed', updateSeconds: 5 });
     expect(await scene.update(declare(MONTH, V2))).toMatchObject({ Status: 'SUCCESS', liveTtl: '30 days' });
