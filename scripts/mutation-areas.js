@@ -55,8 +55,8 @@ const AREAS = {
     tests: ['operations/reconcile-*', 'lambda/extensions'],
   },
   client: {
-    files: ['runtime/{kept-expiry,listings,unknown-features,updates}'],
-    tests: ['runtime/{client,copies,unknown-features,updates}'],
+    files: ['runtime/{deletes,kept-expiry,listings,unknown-features,updates}'],
+    tests: ['runtime/{client,copies,deletes,unknown-features,updates}'],
   },
   'erase-delete': {
     files: [`${ERASE}/{offline/rewrite-file,online-delete,table}`],
