@@ -125,18 +125,14 @@ test('it reports the other answers about Standard_V2 and collections', async () 
   const rehearsal = await startAccount({
     readings: { upgradedGroup: 'refused' },
     assumptions: {
-      ...{
-        provisionedUpgrade: 'refused',
-        upgradeStatus: 'untouched',
-        ttlAfterUpgrade: 'removed',
-        upgradeDelaySeconds: 2,
-      },
-      ...{
-        recordBeforeUpgrade: 'refused',
-        expiryAfterUpdate: 'stays',
-        expiryLagSeconds: 86_400,
-        collectionAddition: 'fails',
-      },
+      provisionedUpgrade: 'refused',
+      upgradeStatus: 'untouched',
+      ttlAfterUpgrade: 'removed',
+      upgradeDelaySeconds: 2,
+      recordBeforeUpgrade: 'refused',
+      expiryAfterUpdate: 'stays',
+      expiryLagSeconds: 86_400,
+      collectionAddition: 'fails',
     },
   });
   const { code, lines } = await runScript(rehearsal, [...optIn(), ...only('upgrade'), '--in-memory']);

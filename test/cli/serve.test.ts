@@ -198,5 +198,5 @@ test("the manual's Python is an excerpt of the files that are run with boto3", (
   );
   expect(blocks).toHaveLength(3);
   expect(read('examples/python/conftest.py')).toBe(blocks[0]);
-  expect(read('examples/python/test_sessions.py')).toContain(blocks[1]);
+  for (const block of blocks.slice(1)) expect(read('examples/python/test_sessions.py')).toContain(block);
 });

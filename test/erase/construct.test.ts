@@ -14,8 +14,8 @@ import {
   addGroup,
   addRawGroup,
   entriesOf,
-  only,
   newStack,
+  only,
   permissionsOf,
   templateOf,
   warningsOf,
@@ -96,7 +96,7 @@ test('grantRequestErasure allows only writing a new request', async () => {
   ]).toEqual(Array(6).fill(false));
 });
 
-test("it lets the caller encrypt with the enforcer's key, and not decrypt", () => {
+test("it lets the caller encrypt with the enforcer's key, and decrypt only through S3", () => {
   const stack = newStack();
   const enforcer = new TtlEnforcer(stack, 'Enforcer', {
     mode: EnforcementMode.ENFORCE,
