@@ -424,8 +424,11 @@ describe('failures', () => {
     group.OfflineStoreConfig.DataCatalogConfig.TableName = name;
     athena.tables.set(`ml.${name}`, table);
     fail('VACUUM', status);
+    // `athena.statements` leaves out what Athena refuses to start.
+    const sent: string[] = [];
+    athena.beforeCall = (_operation, { QueryString }) => QueryString && sent.push(QueryString);
     expect((await run()).rules).toEqual(['offline-statement-failed']);
-    expect(athena.statements).toEqual([`VACUUM \`${name}\``]);
+    expect(sent).toEqual([`VACUUM \`${name}\``]);
   });
 
   test('a start that is throttled is tried again, one that is denied is a finding, and an outage is an error', async () => {

@@ -127,11 +127,29 @@ test.each<[string, Run, boolean[]]>([
   ['invalid event times', { counts: { unreadable: 1 }, scan: { invalidTimes: 1 } }, [true, false, false, true]],
   ['refused reads', { counts: { unreadable: 1 } }, [true, true, true, false]],
   ['refused reads and deletions', { counts: { unreadable: 1 }, deletions: [{}] }, [true, true, true, true]],
+  ['deletions that worked', { deletions: [{}] }, [true, false, false, true]],
   ['a failed deletion', { deletions: [{}, { failed: 1 }] }, [true, false, true, true]],
   ['only the due records', { job: { due: {} } }, [false, false, false, true]],
 ])('with %s: scanned, incomplete, has failures, has figures', (_, run, expected) => {
   const { isScanned, isCountIncomplete, hasFailures, figures } = summaryOf(run);
   expect([isScanned, isCountIncomplete, hasFailures, figures !== undefined]).toEqual(expected);
+});
+
+test('a run that reads only the due records reports their problems, and nothing about the whole store', () => {
+  const counts = { scanned: 3, old: 2, overdue: 2, awaitingExpiry: 1 };
+  const { findings, figures } = summaryOf({ job: { ...ENFORCED, due: {} }, counts, deletions: [{ spared: 1 }] });
+  expect(findings.map(({ rule }) => rule)).toEqual(['records-overdue']);
+  expect(figures?.counts).toEqual({ scanned: 3, overdue: 2, unreadable: 0, spared: 1, failed: 0 });
+});
+
+test('a scan gives the size of its due list, if it has one', () => {
+  expect([summaryOf({ scan: { dueChunks: 2 } }).dueChunks, summaryOf({}).dueChunks]).toEqual([[2], undefined]);
+});
+
+test("the worst case takes a record's life that is longer by a second for the rounded TTL", () => {
+  const secondsOver = (more: number) =>
+    Number(summaryOf({ scan: { longestLifeMs: (LIMIT + more) * 1_000 } }).worstCase?.seconds) - (LIMIT + 7 * DAY);
+  expect([1, 2].map(secondsOver)).toEqual([0, 2]);
 });
 
 describe('the worst case', () => {
