@@ -1,17 +1,12 @@
 import { Ttl } from '../../lib/runtime';
 import { ServiceError } from '../../lib/testing';
-import { DAY, rejection, scriptedClient, startClient, T0 } from './fixture';
+import { collect, DAY, rejection, scriptedClient, startClient, T0 } from './fixture';
 
 const NOT_DELETED = /was not deleted, because the deletion's event time \(2026-03-01T.*pass a later eventTime/;
 
 /** What `grants.deleteRecords()` alone allows. */
 const refuseReads = ({ operation }: { operation: string }) => {
   if (operation === 'GetRecord') throw new ServiceError('AccessDeniedException', 'Not authorized', 403);
-};
-const all = async (ids: AsyncIterable<unknown>) => {
-  const found = [];
-  for await (const id of ids) found.push(id);
-  return found;
 };
 
 describe.each([
@@ -23,9 +18,17 @@ describe.each([
     await client.put({ id: 'a', at: T0 + DAY });
     await expect(client.delete('a')).rejects.toThrow(NOT_DELETED);
     await expect(client.delete('a', { eventTime: T0 + DAY })).rejects.toThrow('was not deleted');
-    expect(await all(client.ids())).toEqual(['a']);
+    expect(await collect(client.ids())).toEqual(['a']);
     await client.delete('a', { eventTime: T0 + DAY + 1 });
-    expect(await all(client.ids())).toEqual([]);
+    expect(await collect(client.ids())).toEqual([]);
+  });
+
+  test('fails for such a record also if it is only for the online store', async () => {
+    const { client } = await startClient({ intercept });
+    await client.put({ id: 'a', at: T0 + DAY });
+    await expect(client.delete('a', { targetStores: ['OnlineStore'] })).rejects.toThrow(
+      /^sessions\.delete\(\): the record was not deleted/,
+    );
   });
 
   test('deletes an earlier record, and blocks older writes', async () => {
@@ -33,7 +36,7 @@ describe.each([
     await client.put({ id: 'a', at: T0 - 60 });
     await client.delete('a');
     await client.put({ id: 'a', at: T0 - 30 });
-    expect([await all(client.ids()), await all(client.ids({ includeSoftDeleted: true }))]).toEqual([[], ['a']]);
+    expect([await collect(client.ids()), await collect(client.ids({ includeSoftDeleted: true }))]).toEqual([[], ['a']]);
   });
 
   test('works for a missing record, and can be repeated', async () => {
@@ -54,7 +57,7 @@ describe.each([
     await client.put({ id: 'a', at: T0 - 60 });
     await client.delete('a', { targetStores: ['OfflineStore'] });
     await client.delete('a', { targetStores: ['OfflineStore'], eventTime: T0 - 120 });
-    expect(await all(client.ids())).toEqual(['a']);
+    expect(await collect(client.ids())).toEqual(['a']);
   });
 
   test('keeps to its targetStores', async () => {
@@ -74,9 +77,11 @@ test('a role that may read sends no hard delete, and no marker for a record that
   ]);
   await client.delete('old');
   expect((await rejection(client.delete('future'))).message).toContain("the record's (2026-03-02T00:00:00.000Z)");
+  await expect(client.delete('future', { eventTime: T0 + DAY })).rejects.toThrow('was not deleted');
   expect(calls.slice(1).map(({ input, operation }) => input.DeletionMode ?? operation)).toEqual([
     'GetRecord',
     'SoftDelete',
+    'GetRecord',
     'GetRecord',
   ]);
 });
@@ -111,4 +116,31 @@ test('a check that fails for another reason fails the call', async () => {
   const { client, send } = scriptedClient(() => Promise.reject(new ServiceError('InternalFailure', 'Down', 500)));
   await expect(client.delete('a')).rejects.toThrow('Down');
   expect(send).toHaveBeenCalledTimes(1);
+});
+
+describe('the hard delete with which a role that may not read checks the time', () => {
+  function refusedWith(failure: Error) {
+    return scriptedClient(({ DeletionMode }) => {
+      if (!DeletionMode) refuseReads({ operation: 'GetRecord' });
+      if (DeletionMode === 'HardDelete') throw failure;
+      return {};
+    });
+  }
+
+  test.each([
+    ['ValidationException', 'Refused.'],
+    ['ValidationError', 'The EventTime is too early.'],
+    ['ValidationError', 'The event time is too early.'],
+  ])('was too early if it fails with %s: %s', async (name, text) => {
+    const failure = new ServiceError(name, text);
+    const { message, cause } = await rejection(refusedWith(failure).client.delete('a'));
+    expect([message, cause]).toEqual([expect.stringContaining("later than the record's. To delete it"), failure]);
+  });
+
+  test('stops the soft delete if it fails for another reason', async () => {
+    const failure = new ServiceError('InternalFailure', 'Down', 500);
+    const { client, send } = refusedWith(failure);
+    expect(await rejection(client.delete('a'))).toBe(failure);
+    expect(send.mock.lastCall![0].input.DeletionMode).toBe('HardDelete');
+  });
 });

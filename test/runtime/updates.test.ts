@@ -59,8 +59,9 @@ test.each([
   ['moves', Ttl.days(2), 2],
   ['stays', Ttl.days(2), 2],
 ] as const)('a new event time, where the expiry %s, with the TTL %s', async (expiryAfterUpdate, ttl, days) => {
-  const { client } = await withRecord({ assumptions: { expiryAfterUpdate } });
+  const { client, calls } = await withRecord({ assumptions: { expiryAfterUpdate } });
   await client.update({ id: 'a', at: T0 }, { ttl });
+  expect(calls[0].input.FeatureNames).toEqual(['at']);
   expect(await client.get('a')).toEqual({ values: { ...STORED, at: T0 }, expiresAt: inDays(days) });
 });
 
