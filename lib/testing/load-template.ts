@@ -99,20 +99,25 @@ function deploymentProblems({ controlPlane }: FeatureStoreService, { groups, ttl
 
 /** The changes that no deployment can make in place. */
 function changeProblems(id: string, request: CreateFeatureGroupRequest, live: LocalGroup): string[] {
-  // A template names these only by reference, so the store can't tell whether they have changed.
+  // A template usually names these by reference, and then the store can't tell whether they have changed.
   const isReference = /(RoleArn|KmsKeyId|S3Uri)$/;
   // CloudFormation compares templates, so writing out a default value is also an edit.
   const edits = live.declared
-    ? editsOf(GROUP_CREATE_ONLY, live.declared, request)
+    ? editsOf([...GROUP_CREATE_ONLY, 'Tags'], live.declared, request)
     : createOnlyDifferences(live.request, request);
   const changes = edits.filter(
-    ({ path, before, after }) => !isReference.test(path) || before === undefined || after === undefined,
+    ({ path, before, after }) =>
+      !isReference.test(path) || before === undefined || after === undefined || [before, after].every(isWholeUri),
   );
   const { retyped } = diffFeatures(request.FeatureDefinitions ?? [], live.features);
   return [
     ...changes.map((edit) => notInPlace(id, edit.path, live.name, upgradeFix(edit))),
     ...retyped.map(({ name }) => notInPlace(id, `type of ${name}`, live.name)),
   ];
+}
+
+function isWholeUri(value: unknown): boolean {
+  return String(value).startsWith('s3://');
 }
 
 function notInPlace(id: string, what: string, groupName: string, fix = 'Give the group a new name.'): string {

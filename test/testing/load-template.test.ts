@@ -64,6 +64,22 @@ test('a group that named the standard tier is upgraded only with creationStorage
   expect((await sagemaker.describeFeatureGroup({ FeatureGroupName })).OnlineStoreConfig?.StorageType).toBe(STANDARD_V2);
 });
 
+test.each([
+  ['Tags', { creationTags: { team: 'risk' } }],
+  ['S3Uri', { prefix: 'other' }],
+])('a change of the %s is a replacement, and is refused', async (path, change) => {
+  const { store } = await startStore();
+  const load = ({ prefix = 'history', creationTags = { team: 'ads' } }) => {
+    const stack = newStack();
+    const bucket = cdk.aws_s3.Bucket.fromBucketName(stack, 'Lake', 'lake');
+    addGroup(stack, { creationTags, offlineStore: { bucket, prefix } });
+    return store.loadTemplate(Template.fromStack(stack));
+  };
+  load({});
+  load({});
+  expect(() => load(change)).toThrow(new RegExp(`changes the \\S*${path}\\S* of`));
+});
+
 test('collections are loaded once, and a change to one is refused', async () => {
   const { store, sagemaker } = await startStore();
   const vector = { name: 'taste', type: FeatureType.FRACTIONAL, collectionType: CollectionType.VECTOR, dimension: 2 };
