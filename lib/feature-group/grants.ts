@@ -102,7 +102,8 @@ export class FeatureGroupGrants {
   /**
    * Allows `UpdateRecord` on these features only, and no other write.
    *
-   * If the event time is one of them, the grantee can also change a whole record's expiry.
+   * If the event time is one of them, the grantee can also change a whole record's expiry. The client sends
+   * an event time only if the grantee also has `readRecords()`.
    */
   public updateFeatures(grantee: iam.IGrantable, featureNames: string[]): iam.Grant {
     refuseProblems(this.group.node.path, featureNameProblems(featureNames, this.declared?.features));

@@ -32,7 +32,7 @@ export async function getOne(group: ClientSettings, id: unknown): Promise<Read> 
   return ifLive(found, group.now().getTime());
 }
 
-/** For the check before a change. A role that may only write or delete gets undefined, and goes on without it. */
+/** For the check before a change. Undefined if the role may not read. */
 export function getRecordUnlessDenied(
   group: ClientSettings,
   key: string,

@@ -134,13 +134,14 @@ export class RecordCodec {
     return epochMs ?? NaN;
   }
 
-  /** `record`, with the stored text of its event time if that is the same time with more decimals than we write. */
-  public withStoredTime(record: readonly FeatureText[], stored: readonly ReceivedValue[]): FeatureText[] {
+  /** The features to send, with the stored event time if only our cutting of decimals would make theirs older. */
+  public withStoredTime({ record, eventTimeMs }: EncodedRecord, stored: readonly ReceivedValue[]): FeatureText[] {
     const text = findText(stored, this.timeName) ?? '';
     const type = this.typeOf(this.timeName);
     const epochMs = FINER_THAN_MILLISECONDS.test(text) ? readStoredEventTime(text, type) : undefined;
-    const isSame = epochMs !== undefined && formatEventTime(epochMs, type) === findText(record, this.timeName);
-    return record.map((one) => (isSame && one.FeatureName === this.timeName ? { ...one, ValueAsString: text } : one));
+    if (epochMs === undefined || eventTimeMs < epochMs) return record;
+    if (formatEventTime(epochMs, type) !== findText(record, this.timeName)) return record;
+    return record.map((one) => (one.FeatureName === this.timeName ? { ...one, ValueAsString: text } : one));
   }
 
   /** The identifier in a record that the service sent back. */

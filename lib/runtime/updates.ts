@@ -17,7 +17,8 @@ import { isExpiredOnArrival } from './writes';
 export async function updateOne(group: ClientSettings, values: unknown, options: UpdateOptions): Promise<PutResult> {
   const subject = `${group.featureGroupName}.update()`;
   const problems: string[] = [];
-  const { id, eventTimeMs, record } = group.codec.encode(values, problems, 'update');
+  const encoded = group.codec.encode(values, problems, 'update');
+  const { id, eventTimeMs, record } = encoded;
   refuseInput(subject, [...problems, ...updateProblems(options)]);
   const { ttl, targetStores } = options;
   const hasEventTime = !Number.isNaN(eventTimeMs);
@@ -41,7 +42,7 @@ export async function updateOne(group: ClientSettings, values: unknown, options:
         FeatureGroupName: group.featureGroupName,
         RecordIdentifierValueAsString: id,
         // A time that was read and then cut to milliseconds would be older than the record, and AWS refuses that.
-        Features: stored ? group.codec.withStoredTime(record, stored) : record,
+        Features: stored ? group.codec.withStoredTime(encoded, stored) : record,
         TargetStores: targetStores && [...targetStores],
         TtlDuration: ttl && toTtlDuration(ttl),
       }),
@@ -51,17 +52,22 @@ export async function updateOne(group: ClientSettings, values: unknown, options:
 }
 
 /**
- * The stored event time, as a record with one feature. Undefined for a role that may not read.
+ * The stored event time, as a record with one feature.
  *
  * It throws if the record has expired. AWS doesn't say that it refuses that, and a new event time would revive it.
  */
-async function readLiveTime(group: ClientSettings, id: string, subject: string): Promise<FeatureValue[] | undefined> {
+async function readLiveTime(group: ClientSettings, id: string, subject: string): Promise<FeatureValue[]> {
   const reply = await getRecordUnlessDenied(group, id, [group.codec.timeName]);
-  if (!reply) return undefined;
+  if (!reply) {
+    throw new Error(
+      `${subject}: sagemaker:GetRecord was denied. An update with ${group.codec.timeName} reads the record first, so ` +
+        "that it doesn't revive one that has expired. Grant readRecords(), or use put().",
+    );
+  }
   const problems: string[] = [];
   const found = decodeReply(group, reply, problems);
   refuseProblems(subject, problems);
-  if (ifLive(found, group.now().getTime())) return reply.Record;
+  if (ifLive(found, group.now().getTime())) return reply.Record as FeatureValue[];
   throw new ResourceNotFound({
     message: `${subject}: the record is missing, deleted, expired or older than maxAge. Write it whole with put().`,
     $metadata: reply.$metadata,

@@ -18,6 +18,7 @@ function shop(props: object) {
     const group = addGroup(stack, { featureGroupName: FeatureGroupName, ...props });
     const counter = new iam.Role(stack, 'Counter', { roleName: 'counter', assumedBy: new iam.AccountRootPrincipal() });
     group.grants.updateFeatures(counter, ['clicks']);
+    group.grants.readRecords(counter);
     new ssm.StringParameter(stack, 'Later', { stringValue: JSON.stringify(props) }).node.addDependency(group);
   };
 }

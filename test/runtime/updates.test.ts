@@ -45,6 +45,14 @@ describe.each([
     expect((await client.get('a'))?.expiresAt).toEqual(inDays(2));
   });
 
+  test('still refuses an update that is older by less than a millisecond', async () => {
+    const { client } = await withFineRecord();
+    await expect(client.update({ id: 'a', at: at.replace('.000123', '.000122') })).rejects.toMatchObject({
+      name: 'ConflictException',
+    });
+    await expect(client.update({ id: 'a', at: at.replace('.000123', '.000124') })).resolves.toBeDefined();
+  });
+
   test('does not replace another time', async () => {
     const { client } = await withFineRecord();
     await expect(client.update({ id: 'a', at: T0 - DAY - 0.001 })).rejects.toMatchObject({ name: 'ConflictException' });
@@ -85,14 +93,15 @@ test.each([
   expect(await client.get('a')).toBeUndefined();
 });
 
-test('a role that may not read can still update, but another failed read stops the update', async () => {
+test('a read that is denied or fails stops an update with an event time, and no other', async () => {
   let failure = new ServiceError('AccessDeniedException', 'No.', 403);
   const { client, calls } = await withRecord({
     intercept: ({ operation }) => {
       if (operation === 'GetRecord') throw failure;
     },
   });
-  await client.update({ id: 'a', at: T0 });
+  await expect(client.update({ id: 'a', at: T0 })).rejects.toThrow(/^sessions.update..: .*denied.*Grant readRecords/);
+  await client.update({ id: 'a', clicks: 2 });
   failure = new ServiceError('InternalFailure', 'No.', 500);
   await expect(client.update({ id: 'a', at: T0 })).rejects.toMatchObject({ name: 'InternalFailure' });
   expect(calls.map(({ operation }) => operation)).toEqual(['GetRecord', 'UpdateRecord', 'GetRecord']);
