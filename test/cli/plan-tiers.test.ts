@@ -1,4 +1,5 @@
 import { CollectionType, FeatureGroupTtl, FeatureGroupWithTtl, FeatureType, StorageType, Ttl } from '../../lib';
+import { toDefinition } from '../../lib/core/feature-definition';
 import { deploy, FEATURES, plan, sessions } from './apps';
 import { eachWorld, online, type World } from './world';
 
@@ -118,4 +119,17 @@ test('a collection that the stack has and the group lacks is drift, until the ha
   await world.createGroup('sessions', { ...online(90, { StorageType: 'InMemory' }), FeatureDefinitions });
   expect((await planEdit(undefined, inMemory(LIST))).rules).toEqual(['features-missing']);
   expect((await planEdit(undefined, inMemory(LIST, VECTOR))).rules).toEqual(['features-added']);
+});
+
+test('a vector that a rollback has left blocks another vector, and no list', async () => {
+  await deploy(world, (stack) => sessions(stack, inMemory()));
+  await world.sagemaker.updateFeatureGroup({
+    FeatureGroupName: 'sessions',
+    FeatureAdditions: [toDefinition(VECTOR) as any],
+  });
+  expect(await planEdit(undefined, inMemory({ ...VECTOR, name: 'mood' }))).toMatchObject({
+    verdict: 'blocked',
+    said: expect.stringContaining('adds the vector mood, but the group already has taste'),
+  });
+  expect((await planEdit(undefined, inMemory(LIST))).rules).toEqual(['features-undeclared', 'features-added']);
 });

@@ -47,6 +47,13 @@ export const BLOCKED_RULES = {
         : `Declare it ${live} again, and add a feature with a new name for the ${declared} values.`,
     }),
   ),
+  'second-vector': blocked<{ name: string; live: string }>(
+    'The app adds a vector, but the group has one already, as after a rollback.',
+    ({ name, live }) => ({
+      text: `The app adds the vector ${name}, but the group already has ${live}, and can have only one.`,
+      fix: `Declare ${live} again, and make ${name} a list. Or move to a new group. ${MOVE_GUIDE}`,
+    }),
+  ),
   'name-taken': blocked<OfKind<{ name: string }>>('A group or table has the new name already.', ({ kind, name }) => ({
     text: `It needs a new ${kind.noun}, but one named ${name} already exists.`,
     fix: `Choose another ${kind.nameProps}.`,

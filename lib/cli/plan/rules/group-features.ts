@@ -1,4 +1,5 @@
 import { at } from '../../../core/compare';
+import { CollectionType } from '../../../core/feature';
 import type { FeatureDefinition } from '../../../core/feature-definition';
 import { MAX_FEATURE_ADDITIONS } from '../../../core/quotas';
 import { diffFeatures } from '../../../core/schema-diff';
@@ -10,6 +11,7 @@ import { finding, valueUnknown, type PlanFinding } from './findings';
 
 const namesOf = (features: readonly FeatureDefinition[]): string[] => features.map((one) => one.FeatureName ?? '');
 const isNative = (feature: FeatureDefinition): boolean => feature.CollectionType === undefined;
+const isVector = (feature: FeatureDefinition): boolean => feature.CollectionType === CollectionType.VECTOR;
 
 /** Compares the declared features with the live ones. The deployed template separates an edit from drift. */
 export function featureFindings(
@@ -37,7 +39,9 @@ export function featureFindings(
   if (dropped.length > 0) findings.push(finding('feature-removed', { kind, features: dropped }));
   if (undeclared.length > 0) findings.push(finding('features-undeclared', { features: undeclared }));
   if (native.length > 0) findings.push(addition(native, change.before !== undefined, edit.added.some(isNative)));
-  if (ttlResource && collections.length > 0) {
+  const [[name], [live]] = [namesOf(added.filter(isVector)), namesOf(removed.filter(isVector))];
+  if (name && live) findings.push(finding('second-vector', { name, live }));
+  else if (ttlResource && collections.length > 0) {
     // The handler adds any number of them, whenever it runs.
     const details = { features: collections, areLive: false, areCollections: true };
     findings.push(finding(isEdited(ttlResource) ? 'features-added' : 'features-missing', details));
