@@ -5,7 +5,7 @@ export const DATA_CATALOG = 'OfflineStoreConfig.DataCatalogConfig';
 export const STORAGE_TYPE = 'OnlineStoreConfig.StorageType';
 
 /** A feature group's create-only properties, except its name and tags. A description has the same paths. */
-export const GROUP_CREATE_ONLY: readonly string[] = [
+const GROUP_CREATE_ONLY: readonly string[] = [
   'RecordIdentifierFeatureName',
   'EventTimeFeatureName',
   'Description',
@@ -32,6 +32,11 @@ export function upgradeFix({ path, before, after }: Edit): string | undefined {
   return path === STORAGE_TYPE && before === StorageType.STANDARD && after === undefined
     ? 'Put the old value back. To upgrade the group to Standard_V2, also set creationStorageType: StorageType.STANDARD.'
     : undefined;
+}
+
+/** The create-only edits between two templates. CloudFormation compares those, so writing out a default is one too. */
+export function createOnlyEdits(before: unknown, after: unknown): Edit[] {
+  return editsOf([...GROUP_CREATE_ONLY, 'Tags'], before, after);
 }
 
 /** The create-only values in which a template's properties differ from a group that exists. */

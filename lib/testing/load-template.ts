@@ -1,6 +1,5 @@
 import type { CreateFeatureGroupRequest } from '@aws-sdk/client-sagemaker';
-import { editsOf } from '../core/compare';
-import { createOnlyDifferences, GROUP_CREATE_ONLY, upgradeFix } from '../core/create-only';
+import { createOnlyDifferences, createOnlyEdits, upgradeFix } from '../core/create-only';
 import { fromDefinition, toDefinition, type FeatureDefinition } from '../core/feature-definition';
 import { defaultTtlOf, hasOnlineStore } from '../core/group-state';
 import { refuseProblems, show } from '../core/problems';
@@ -101,10 +100,7 @@ function deploymentProblems({ controlPlane }: FeatureStoreService, { groups, ttl
 function changeProblems(id: string, request: CreateFeatureGroupRequest, live: LocalGroup): string[] {
   // A template usually names these by reference, and then the store can't tell whether they have changed.
   const isReference = /(RoleArn|KmsKeyId|S3Uri)$/;
-  // CloudFormation compares templates, so writing out a default value is also an edit.
-  const edits = live.declared
-    ? editsOf([...GROUP_CREATE_ONLY, 'Tags'], live.declared, request)
-    : createOnlyDifferences(live.request, request);
+  const edits = live.declared ? createOnlyEdits(live.declared, request) : createOnlyDifferences(live.request, request);
   const changes = edits.filter(
     ({ path, before, after }) =>
       !isReference.test(path) || before === undefined || after === undefined || [before, after].every(isWholeUri),

@@ -1,5 +1,5 @@
-import { at, compare, editsOf } from '../../../core/compare';
-import { createOnlyDifferences, DATA_CATALOG, GROUP_CREATE_ONLY } from '../../../core/create-only';
+import { at, compare } from '../../../core/compare';
+import { createOnlyDifferences, createOnlyEdits, DATA_CATALOG } from '../../../core/create-only';
 import { storageTypeOf } from '../../../core/group-state';
 import { StorageType } from '../../../core/store-rules';
 import { unknownsIn } from '../../../core/unknown';
@@ -20,8 +20,7 @@ export function createOnlyFindings(
   const differences = createOnlyDifferences(group, declared.properties);
   if (!before) return differences.map((edit) => importMismatch(kind, group.FeatureGroupName, edit));
 
-  // CloudFormation compares templates, so writing out a default value is also an edit.
-  const edits = editsOf([...GROUP_CREATE_ONLY, 'Tags'], before.properties, declared.properties);
+  const edits = createOnlyEdits(before.properties, declared.properties);
   const hiddenEdits = differences.filter(
     ({ path, after }) => hasGuessedText(before, after) && !edits.some((edit) => edit.path === path),
   );
