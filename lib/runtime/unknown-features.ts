@@ -38,16 +38,18 @@ export class UnknownFeatures {
 
   /** What a put of `values` must also write. They never go to another record or group, where no one expects them. */
   public toWriteBack(values: object, id: string): readonly FeatureText[] {
-    const carried = carriedBy(values);
-    const own = carried.findLast((one) => this.isOwn(one) && one.id === id);
     // A client with a newer schema may be writing what an older one has read, and its own values count.
     const isSet = (name: string): boolean => Object.hasOwn(values, name) || readMember(values, name) !== undefined;
-    if (own) return own.features.filter(({ FeatureName }) => !isSet(FeatureName));
+    return this.carriedFor(values, id)?.features.filter(({ FeatureName }) => !isSet(FeatureName)) ?? [];
+  }
+
+  /** Only for a put that will be sent. There is one warning, and a refused put must not use it up. */
+  public warnIfDropped(values: object, id: string): void {
+    if (this.carriedFor(values, id)) return;
     this.warnOnce(
-      carried,
+      carriedBy(values),
       'a record was written without them. Add them to the schema, write back { ...values }, or use update().',
     );
-    return [];
   }
 
   /** A copy must be whole, because the old group is deleted afterwards. */
@@ -63,6 +65,10 @@ export class UnknownFeatures {
   /** The client that writes a copy can't tell what is missing from values that were rebuilt, so the reader says it. */
   public warnOfListing(): void {
     this.warnOnce([], 'records() does not show them. Add them to the schema before you copy or export the records.');
+  }
+
+  private carriedFor(values: object, id: string): Carried | undefined {
+    return carriedBy(values).findLast((one) => this.isOwn(one) && one.id === id);
   }
 
   private isOwn({ group }: Carried): boolean {

@@ -28,7 +28,7 @@ export async function putOne(group: ClientSettings, values: unknown, options: Pu
   const problems: string[] = [];
   const encoded = encodeWhole(group, values, problems);
   refuseInput(`${group.featureGroupName}.put()`, [...problems, ...putProblems(options)]);
-  const write = toWrite(group, encoded, options);
+  const write = toWrite(group, values, encoded, options);
   await retryIfNotFound(() => group.client.send(new PutRecordCommand(write.entry)));
   return { expired: write.expired };
 }
@@ -93,7 +93,7 @@ function prepare<Input>(
   const options = { ttl: typeof ttl === 'function' ? ttl(values) : ttl, targetStores };
   const encoded = encodeWhole(group, values, problems);
   if (typeof ttl === 'function') problems.push(...putProblems(options));
-  return problems.length > 0 ? undefined : toWrite(group, encoded, options);
+  return problems.length > 0 ? undefined : toWrite(group, values, encoded, options);
 }
 
 function prepareCopy(
@@ -107,7 +107,7 @@ function prepareCopy(
   problems.push(...group.unknownFeatures.copyProblems(values));
   const encoded = encodeWhole(group, values, problems);
   const ttl = ttlUntil(expiresAt, encoded.eventTimeMs, problems);
-  return problems.length > 0 ? undefined : toWrite(group, encoded, { ttl, targetStores });
+  return problems.length > 0 ? undefined : toWrite(group, values, encoded, { ttl, targetStores });
 }
 
 /** With the features that the values carry from a read. */
@@ -122,9 +122,11 @@ function encodeWhole(group: ClientSettings, values: unknown, problems: string[])
 
 function toWrite(
   group: ClientSettings,
+  values: unknown,
   { id, eventTimeMs, record }: EncodedRecord,
   { ttl, targetStores }: PutOptions,
 ): Write {
+  group.unknownFeatures.warnIfDropped(values as object, id);
   return {
     id,
     entry: {

@@ -96,6 +96,19 @@ test('a put that has lost them on the way warns once, with their names and no va
   ]);
 });
 
+test('a put that is refused does not use up the warning', async () => {
+  const { older } = await rollingDeployment();
+  const values = { id: 'a', at: T0 + 1 };
+  await expect(older.put(values, { ttl: 5 as any })).rejects.toThrow('ttl');
+  await expect(older.putMany([values], { ttl: () => 5 as any })).rejects.toThrow('ttl');
+  await expect(older.putMany([{ values, expiresAt: 'soon' as any }], { keepExpiry: true })).rejects.toThrow(
+    'expiresAt',
+  );
+  expect(warnings).not.toHaveBeenCalled();
+  await older.putMany([values]);
+  expect(warnings).toHaveBeenCalledTimes(1);
+});
+
 test('a client whose schema is whole never warns', async () => {
   const { newer, stored } = await rollingDeployment();
   await newer.put({ ...(await stored()), id: 'b' });
