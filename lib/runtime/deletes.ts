@@ -5,9 +5,9 @@ import type { TargetStore } from '../core/record-rules';
 import { faultOf } from './batch-error';
 import { deleteProblems } from './option-rules';
 import type { DeleteOptions } from './options';
-import { getRecordUnlessDenied } from './reads';
+import { getRecord } from './reads';
 import type { ClientSettings } from './record-codec';
-import { isInvalid, retryIfNotFound } from './retries';
+import { isDeniedCode, isInvalid, retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 
 /** The pauses before each look at a deleted record. AWS doesn't say how long a read can still return it. */
@@ -73,14 +73,14 @@ async function storedEventTime(
   subject: string,
 ): Promise<number | 'denied' | undefined> {
   try {
-    const reply = await retryIfNotFound(() => getRecordUnlessDenied(group, key));
-    if (!reply) return 'denied';
+    const reply = await retryIfNotFound(() => getRecord(group, key));
     if (!reply.Record?.length) return undefined;
     const problems: string[] = [];
     const epochMs = group.codec.eventTimeOf(reply.Record, problems);
     refuseProblems(subject, problems);
     return epochMs;
   } catch (error) {
+    if (isDeniedCode(faultOf(error).code)) return 'denied';
     // The group has no online store. If the identifier is invalid instead, the deletion says so.
     if (isInvalid(faultOf(error))) return undefined;
     throw error;

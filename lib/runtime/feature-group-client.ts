@@ -73,6 +73,7 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
    * With no event time, the new values expire with the old ones. With a new one, the old values count as new too.
    *
    * @throws the SDK's `ResourceNotFound` if there is no live record, or `ConflictException` if its event time is later
+   * @throws an `Error` if `values` has an event time and the role may not read the record
    */
   public update(values: RecordUpdate<Schema>, options: UpdateOptions = {}): Promise<PutResult> {
     return updateOne(this.group, values, options);

@@ -7,11 +7,11 @@ import {
 import { expiryOf, hasExpired } from '../core/event-time';
 import { refuseProblems, show } from '../core/problems';
 import { MAX_BATCH_GET } from '../core/record-rules';
-import { BatchError, faultOf, invalidRecord, type Fault, type RecordFailure } from './batch-error';
+import { BatchError, invalidRecord, type Fault, type RecordFailure } from './batch-error';
 import { BatchSender, checkAsked, UNPROCESSED, unreadIn, type Leftovers } from './batch-sender';
 import type { LiveRecord, RecordSchema } from './record-types';
 import type { ClientSettings } from './record-codec';
-import { isDeniedCode, retryIfNotFound } from './retries';
+import { retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 
 export type Read = LiveRecord<RecordSchema> | undefined;
@@ -32,19 +32,11 @@ export async function getOne(group: ClientSettings, id: unknown): Promise<Read> 
   return ifLive(found, group.now().getTime());
 }
 
-/** For the check before a change. Undefined if the role may not read. */
-export function getRecordUnlessDenied(
+export function getRecord(
   group: ClientSettings,
   key: string,
   featureNames?: string[],
-): Promise<GetRecordCommandOutput | undefined> {
-  return getRecord(group, key, featureNames).catch((error: unknown) => {
-    if (isDeniedCode(faultOf(error).code)) return undefined;
-    throw error;
-  });
-}
-
-function getRecord(group: ClientSettings, key: string, featureNames?: string[]): Promise<GetRecordCommandOutput> {
+): Promise<GetRecordCommandOutput> {
   return group.client.send(
     new GetRecordCommand({
       FeatureGroupName: group.featureGroupName,

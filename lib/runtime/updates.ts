@@ -6,11 +6,12 @@ import {
 import { refuseProblems } from '../core/problems';
 import { MAX_UPDATED_FEATURES } from '../core/record-rules';
 import { toTtlDuration } from '../core/ttl-duration';
+import { faultOf } from './batch-error';
 import { updateProblems } from './option-rules';
 import type { PutResult, UpdateOptions } from './options';
-import { decodeReply, getRecordUnlessDenied, ifLive } from './reads';
+import { decodeReply, getRecord, ifLive } from './reads';
 import type { ClientSettings } from './record-codec';
-import { retryIfNotFound } from './retries';
+import { isDeniedCode, retryIfNotFound } from './retries';
 import { refuseInput } from './validation-error';
 import { isExpiredOnArrival } from './writes';
 
@@ -57,13 +58,14 @@ export async function updateOne(group: ClientSettings, values: unknown, options:
  * It throws if the record has expired. AWS doesn't say that it refuses that, and a new event time would revive it.
  */
 async function readLiveTime(group: ClientSettings, id: string, subject: string): Promise<FeatureValue[]> {
-  const reply = await getRecordUnlessDenied(group, id, [group.codec.timeName]);
-  if (!reply) {
+  const reply = await getRecord(group, id, [group.codec.timeName]).catch((cause: unknown) => {
+    if (!isDeniedCode(faultOf(cause).code)) throw cause;
     throw new Error(
       `${subject}: sagemaker:GetRecord was denied. An update with ${group.codec.timeName} reads the record first, so ` +
         "that it doesn't revive one that has expired. Grant readRecords(), or use put().",
+      { cause },
     );
-  }
+  });
   const problems: string[] = [];
   const found = decodeReply(group, reply, problems);
   refuseProblems(subject, problems);

@@ -39,6 +39,13 @@ describe.each([
     expect([await collect(client.ids()), await collect(client.ids({ includeSoftDeleted: true }))]).toEqual([[], ['a']]);
   });
 
+  test('leaves every other record, also one whose identifier is alike', async () => {
+    const { client } = await startClient({ intercept });
+    await client.putMany(['a', 'A', 'ab', 'b'].map((id) => ({ id, at: T0 - 60 })));
+    await client.delete('a');
+    expect((await collect(client.ids())).sort()).toEqual(['A', 'ab', 'b']);
+  });
+
   test('works for a missing record, and can be repeated', async () => {
     const { client, store } = await startClient({ intercept });
     await client.delete('a');

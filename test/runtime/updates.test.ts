@@ -100,7 +100,10 @@ test('a read that is denied or fails stops an update with an event time, and no 
       if (operation === 'GetRecord') throw failure;
     },
   });
-  await expect(client.update({ id: 'a', at: T0 })).rejects.toThrow(/^sessions.update..: .*denied.*Grant readRecords/);
+  await expect(client.update({ id: 'a', at: T0 })).rejects.toMatchObject({
+    message: expect.stringMatching(/^sessions.update..: .*denied.*Grant readRecords/),
+    cause: { name: 'AccessDeniedException' },
+  });
   await client.update({ id: 'a', clicks: 2 });
   failure = new ServiceError('InternalFailure', 'No.', 500);
   await expect(client.update({ id: 'a', at: T0 })).rejects.toMatchObject({ name: 'InternalFailure' });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { FeatureType } from '../../lib/runtime';
-import { NOW, record, retyped, SCHEMA, scriptedClient, startClient, T0 } from './fixture';
+import { NOW, record, rejection, retyped, SCHEMA, scriptedClient, startClient, T0 } from './fixture';
 
 test.each([
   [FeatureType.FRACTIONAL, '1772323200.25'],
@@ -108,6 +108,15 @@ test.each([
   const { client, send } = scriptedClient(() => ({}));
   await expect(client.put({ id: 'a', at: T0, ...values } as never)).rejects.toThrow(text);
   expect(send).not.toHaveBeenCalled();
+});
+
+test('only a feature that may have no value gets the advice to leave it out', async () => {
+  const { client } = scriptedClient(() => ({}));
+  const ADVICE = 'If there is no value, leave it out.';
+  await expect(client.put({ id: 'a', at: T0, score: NaN })).rejects.toThrow(ADVICE);
+  for (const values of [{ id: NaN }, { clicks: 1.5 }]) {
+    expect((await rejection(client.put({ id: 'a', at: T0, ...values } as never))).message).not.toContain(ADVICE);
+  }
 });
 
 test('a live feature that the schema lacks breaks no read', async () => {
