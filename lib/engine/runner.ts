@@ -1,7 +1,7 @@
 import { isTemporary } from './errors';
 import { anySignal, mustStop, type StepContext } from './step';
 import { HeldError, StoppedError, type StopReason } from './stop';
-import { withParts, type PartOf, type Phase, type Progress, type Work } from './work';
+import { recheck, withParts, type PartOf, type Phase, type Progress, type Work } from './work';
 
 /** All that differs between the command, the audit and the enforcer. */
 export interface Host<Of extends Progress = Progress> {
@@ -146,7 +146,7 @@ export class Runner<Of extends Progress = Progress> {
   }
 
   private async checkStore(policy: StepContext): Promise<void> {
-    const { identity, hold } = await this.work.inspect(policy, true);
+    const { identity, hold } = await recheck(this.work, policy);
     if (identity !== this.progress.inspection.identity) throw new StoppedError('created-again');
     if (hold && this.phase.makesChanges) throw new HeldError(hold);
   }

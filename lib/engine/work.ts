@@ -66,12 +66,10 @@ export interface Summary {
 
 /** One operation on one store. The runner calls `step` on the parts of each phase that `nextPhase` gives. */
 export interface Work<Of extends Progress = Progress> {
-  /**
-   * Reads the live settings, and changes nothing. A missing group or table is a result, not an error.
-   *
-   * @param isRecheck true if only the identity and the hold will be used
-   */
-  inspect(policy: RetryPolicy, isRecheck?: boolean): Promise<Of['inspection']>;
+  /** Reads the live settings, and changes nothing. A missing group or table is a result, not an error. */
+  inspect(policy: RetryPolicy): Promise<Of['inspection']>;
+  /** For a store whose identity and hold take fewer calls than `inspect` makes. Callers use the function `recheck`. */
+  recheck?(policy: RetryPolicy): Promise<Inspection>;
   /** Pure. Undefined when nothing is left to do. */
   nextPhase(progress: Of): Phase<PartOf<Of>> | undefined;
   /**
@@ -84,6 +82,11 @@ export interface Work<Of extends Progress = Progress> {
   cancel?(part: PartOf<Of>): Promise<void>;
   /** Pure. It also has to describe a run that ended early. */
   summarize(progress: Of): Summary;
+}
+
+/** The identity and the hold of a store, as they are now. */
+export function recheck(work: Pick<Work, 'inspect' | 'recheck'>, policy: RetryPolicy): Promise<Inspection> {
+  return work.recheck?.(policy) ?? work.inspect(policy);
 }
 
 /** `progress` with other states for the parts of its last phase. */

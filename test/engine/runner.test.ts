@@ -246,10 +246,15 @@ describe('a step that fails', () => {
     const script = failing(OUTAGE);
     const inspect = jest.spyOn(script.work, 'inspect');
     await runPart(script);
-    expect(inspect.mock.calls.map(([policy, isRecheck]: any) => [policy.maxAttempts, isRecheck])).toEqual([
-      [undefined, true],
-      [1, true],
-    ]);
+    expect(inspect.mock.calls.map(([policy]: any) => policy.maxAttempts)).toEqual([undefined, 1]);
+  });
+
+  test('looks with the recheck of a work that has one', async () => {
+    const script = failing(OUTAGE);
+    const recheck = jest.fn(async () => ({ identity: script.identity }));
+    Object.assign(script.work, { recheck });
+    await runPart(script);
+    expect([recheck.mock.calls.length, script.log.includes('inspect')]).toEqual([2, false]);
   });
 
   test('stops the other parts', async () => {

@@ -101,7 +101,7 @@ describe('the copies that are out of reach', () => {
   test('are not read in a recheck, which gives the same identity', async () => {
     const { table, erase } = tableScene();
     const eraser = new TableEraser(table.client, 'carts', ['user']);
-    const { identity } = await new Erasure(eraser, {} as any).inspect({ clock: table.clock }, true);
+    const { identity } = await new Erasure(eraser, {} as any).recheck({ clock: table.clock });
     expect(table.calls.map(({ operation }) => operation)).toEqual(['DescribeTable']);
     expect(identity).toBe((await erase()).progress.inspection.identity);
   });

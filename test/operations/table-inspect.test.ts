@@ -34,7 +34,7 @@ test('a table with TTL on is described with the name of its TTL attribute', asyn
 
 test('a recheck gives the same identity, without asking for point-in-time recovery', async () => {
   const table = tableWith({});
-  const { identity } = await table.store().inspect({ clock: table.clock }, true);
+  const { identity } = await table.store().recheck!({ clock: table.clock });
   expect(table.calls.map(({ operation }) => operation)).toEqual(['DescribeTable', 'DescribeTimeToLive']);
   expect(identity).toBe((await inspect(table)).identity);
 });

@@ -45,6 +45,7 @@ export async function runWork(
   const watched: Work<any> = {
     ...work,
     inspect: async () => inspection,
+    recheck: undefined,
     summarize: work.summarize,
     nextPhase: (progress) => {
       if (progress.phases.length > 3) throw new Error('The phases do not end.');

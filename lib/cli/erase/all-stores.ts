@@ -24,7 +24,7 @@ export class AllStores implements Work<AllProgress> {
   }
 
   public async inspect(policy: RetryPolicy): Promise<Inspection> {
-    return this.combine(await Promise.all(this.stores.map(({ work }) => work.inspect(policy, true))));
+    return this.combine(await Promise.all(this.stores.map(({ work }) => work.recheck(policy))));
   }
 
   public nextPhase(progress: AllProgress): Phase<StorePart> | undefined {

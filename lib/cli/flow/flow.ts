@@ -4,7 +4,7 @@ import { Allowance } from '../../engine/allowance';
 import { Runner, type Host } from '../../engine/runner';
 import type { StepClock, StepContext } from '../../engine/step';
 import { HeldError, StoppedError } from '../../engine/stop';
-import type { Progress, Work } from '../../engine/work';
+import { recheck, type Progress, type Work } from '../../engine/work';
 import { explain } from '../errors';
 import { withInterruption } from '../interruption';
 import { Exit, type Outcome } from '../outcome';
@@ -74,7 +74,7 @@ export function runFlow<Of extends Progress>(flow: Flow<Of>): Promise<Outcome> {
           const limit = limitOf(flow, total);
           const asks = !flow.yes && question !== undefined;
           // A count can take hours. With no question, the runner's own check comes next.
-          const { hold } = asks ? await flow.work.inspect(context, true) : {};
+          const { hold } = asks ? await recheck(flow.work, context) : {};
           if (hold) throw new HeldError(hold);
           hasAsked = asks;
           if (hasAsked && !(await confirm(String(question), flow.target.name, context.signal)))

@@ -1,9 +1,8 @@
 import type { Finding } from '../../core/finding';
 import type { StoreKind } from '../../core/report';
 import type { PacedState, Pipeline } from '../../engine/pipeline';
-import type { RetryPolicy } from '../../engine/retries';
 import type { StepContext } from '../../engine/step';
-import type { Inspection, Job, Progress } from '../../engine/work';
+import type { Inspection, Job, Progress, Work } from '../../engine/work';
 import type { StatementsState, TableWork } from '../../stores/offline/run-statements';
 import type { Journal, SharePlace } from '../retention/journal';
 import type { Matches, People } from './people';
@@ -153,9 +152,11 @@ export interface Step<Found extends ErasureInspection> extends ErasureProgress<F
 export type Settle = (hit: Hit, failure?: Failure) => void;
 
 /** How people are found and erased in one kind of store. */
-export interface Eraser<Found extends ErasureInspection = ErasureInspection> {
+export interface Eraser<Found extends ErasureInspection = ErasureInspection> extends Pick<
+  Work<ErasureProgress<Found>>,
+  'inspect' | 'recheck'
+> {
   readonly store: StoreKind;
-  inspect(policy: RetryPolicy, isRecheck?: boolean): Promise<Found>;
   /** The number of parts of a look. */
   partsOf(progress: ErasureProgress<Found>): number;
   /** For all parts together. */

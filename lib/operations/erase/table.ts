@@ -42,7 +42,14 @@ export class TableEraser implements Eraser<TableErasureInspection> {
     private readonly attributes: readonly string[],
   ) {}
 
-  public async inspect(policy: RetryPolicy, isRecheck = false): Promise<TableErasureInspection> {
+  public async inspect(policy: RetryPolicy): Promise<TableErasureInspection> {
+    const inspection = await this.recheck(policy);
+    if (inspection.identity === undefined) return inspection;
+    const recoveryDays = await recoveryDaysOf(withRetries(this.client, policy), this.nameOrArn);
+    return { ...inspection, copies: [...recoveryCopies(recoveryDays), ...inspection.copies] };
+  }
+
+  public async recheck(policy: RetryPolicy): Promise<TableErasureInspection> {
     const client = withRetries(this.client, policy);
     const command = new DescribeTableCommand({ TableName: this.nameOrArn });
     const table = (await client.send(command).catch(ignoring('ResourceNotFoundException')))?.Table;
@@ -65,7 +72,7 @@ export class TableEraser implements Eraser<TableErasureInspection> {
         (name) => !table.AttributeDefinitions?.some(({ AttributeName }) => AttributeName === name),
       ),
       areNumbers: lookups.map((one) => one?.type === 'N'),
-      copies: isRecheck ? [] : copiesOf(table, facts, await recoveryDaysOf(client, this.nameOrArn)),
+      copies: copiesOf(table, facts),
       hold: await tableHold(client, String(table.TableArn)),
     };
   }
@@ -124,11 +131,14 @@ function readCapacityOf(table: TableDescription, lookup: Lookup | undefined): nu
   return capacities.length > 0 ? Math.min(...capacities) : undefined;
 }
 
-function copiesOf(table: TableDescription, { replicaRegions }: TableFacts, recoveryDays: number | undefined): string[] {
+function recoveryCopies(days: number | undefined): string[] {
+  if (days === undefined)
+    return ['Point-in-time recovery may keep deleted items for 35 days. Its setting was not read.'];
+  return days > 0 ? [`Point-in-time recovery keeps deleted items for ${count(days, 'day')}.`] : [];
+}
+
+function copiesOf(table: TableDescription, { replicaRegions }: TableFacts): string[] {
   return [
-    recoveryDays === undefined &&
-      'Point-in-time recovery may keep deleted items for 35 days. Its setting was not read.',
-    recoveryDays && `Point-in-time recovery keeps deleted items for ${count(recoveryDays, 'day')}.`,
     table.StreamSpecification?.StreamEnabled && "The table's stream keeps deleted items for a day, and passes them on.",
     replicaRegions.length > 0 &&
       `A deletion reaches the replicas in ${replicaRegions.join(', ')}, which were not read. Each has its own ` +

@@ -1,7 +1,7 @@
 import { Pipeline } from '../../engine/pipeline';
 import type { RetryPolicy } from '../../engine/retries';
 import type { StepContext } from '../../engine/step';
-import type { Phase, Work } from '../../engine/work';
+import { recheck, type Inspection, type Phase, type Work } from '../../engine/work';
 import type { Journal } from '../retention/journal';
 import { eraseStep } from './erase-hits';
 import type { Eraser, ErasureInspection, ErasurePart, ErasureProgress, PhaseName, Step } from './job';
@@ -24,8 +24,12 @@ export class Erasure<Found extends ErasureInspection = ErasureInspection> implem
     private readonly files: ErasureFiles,
   ) {}
 
-  public inspect(policy: RetryPolicy, isRecheck?: boolean): Promise<Found> {
-    return this.eraser.inspect(policy, isRecheck);
+  public inspect(policy: RetryPolicy): Promise<Found> {
+    return this.eraser.inspect(policy);
+  }
+
+  public recheck(policy: RetryPolicy): Promise<Inspection> {
+    return recheck(this.eraser, policy);
   }
 
   public nextPhase(progress: ErasureProgress<Found>): Phase<ErasurePart> | undefined {

@@ -49,18 +49,20 @@ export interface TableInspection extends StoreInspection {
   readonly obstacle?: Obstacle;
 }
 
-/** A recheck leaves out point-in-time recovery, so that an outage of that call doesn't hold up each step. */
-export async function inspectTable(
-  client: DynamoDBClient,
-  target: TableSpec,
-  isRecheck = false,
-): Promise<TableInspection> {
+export async function inspectTable(client: DynamoDBClient, target: TableSpec): Promise<TableInspection> {
+  const inspection = await recheckTable(client, target);
+  if (!inspection.table) return inspection;
+  return { ...inspection, table: { ...inspection.table, recoveryDays: await recoveryDaysOf(client, target.name) } };
+}
+
+/** It leaves out point-in-time recovery, so that an outage of that call doesn't hold up each step. */
+export async function recheckTable(client: DynamoDBClient, target: TableSpec): Promise<TableInspection> {
   try {
     const { Table: table = {} } = await client.send(new DescribeTableCommand({ TableName: target.name }));
     const status = String(table.TableStatus);
     if (status !== 'ACTIVE' && status !== 'UPDATING') return blocked({ rule: 'table-not-active', details: { status } });
 
-    const inspection = await inspectTtl(client, target, table, isRecheck);
+    const inspection = await inspectTtl(client, target, table);
     return { ...inspection, hold: await tableHold(client, String(table.TableArn)) };
   } catch (error) {
     if ((error as Error).name === 'ResourceNotFoundException') return blocked({ rule: 'table-missing', details: {} });
@@ -72,7 +74,6 @@ async function inspectTtl(
   client: DynamoDBClient,
   target: TableSpec,
   table: TableDescription,
-  isRecheck: boolean,
 ): Promise<TableInspection> {
   const ttl = await client.send(new DescribeTimeToLiveCommand({ TableName: target.name }));
   const { TimeToLiveStatus, AttributeName: attribute } = ttl.TimeToLiveDescription ?? {};
@@ -88,14 +89,13 @@ async function inspectTtl(
   }
   const rules = { ttlAttribute: attribute, fromAttribute: target.fromAttribute, convert: target.convert === true };
   const { items, allowGlobalTable } = target;
-  const recoveryDays = isRecheck ? undefined : await recoveryDaysOf(client, target.name);
   return {
     // A change of these attributes changes the expiries, so it stops a run, as a new table does.
     identity: JSON.stringify([table.TableArn, table.TableId, ...Object.values(rules)]),
     liveTtl,
     mustScan: false,
     createdAt: table.CreationDateTime?.getTime(),
-    table: { ...rules, items, allowGlobalTable, ...factsOf(table, attribute), recoveryDays },
+    table: { ...rules, items, allowGlobalTable, ...factsOf(table, attribute) },
   };
 }
 

@@ -1,7 +1,7 @@
 import type { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { withRetries } from '../../../engine/retries';
 import type { Work } from '../../../engine/work';
-import { inspectTable, type TableSpec } from '../../../stores/table/inspect';
+import { inspectTable, recheckTable, type TableSpec } from '../../../stores/table/inspect';
 import type { Journals } from '../journal';
 import { nextPhase, type TableProgress } from './phases';
 import { SegmentStep } from './segment-step';
@@ -14,7 +14,8 @@ import { summarize } from './summary';
  */
 export function tableRetention(client: DynamoDBClient, target: TableSpec, journals?: Journals): Work<TableProgress> {
   return {
-    inspect: (policy, isRecheck) => inspectTable(withRetries(client, policy), target, isRecheck),
+    inspect: (policy) => inspectTable(withRetries(client, policy), target),
+    recheck: (policy) => recheckTable(withRetries(client, policy), target),
     nextPhase,
     step: (segment, progress, context) =>
       new SegmentStep(client, target.name, segment, progress, context, journals).run(),
