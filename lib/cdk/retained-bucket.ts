@@ -14,3 +14,8 @@ export function retainedBucket(scope: Construct, id: string, props: s3.BucketPro
   bucket.policy?.applyRemovalPolicy(RemovalPolicy.RETAIN);
   return bucket;
 }
+
+/** The conditions for a grant on such a bucket. If it is deleted, another account could create one with its name. */
+export function whileOwned(bucket: s3.IBucket): Record<string, Record<string, unknown>> {
+  return { StringEquals: { 's3:ResourceAccount': bucket.env.account } };
+}

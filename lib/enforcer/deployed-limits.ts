@@ -1,6 +1,7 @@
 import { CustomResource, Duration, Lazy, RemovalPolicy, Stack, type aws_s3 as s3 } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
+import { whileOwned } from '../cdk/retained-bucket';
 import type { EnforcerConfig } from '../core/enforcer-config';
 import { DEPLOYED_LIMITS_KEY, type LimitsResourceProperties } from '../core/enforcer-protocol';
 import { LIMITS_RESOURCE_TYPE } from '../core/resource-types';
@@ -35,7 +36,13 @@ export function recordDeployedLimits(
     } satisfies LimitsResourceProperties,
   });
   // The file decides the waiting periods, so no other function may write it.
-  handler.policies.add([{ actions: ['s3:PutObject'], resources: [bucket.arnForObjects(DEPLOYED_LIMITS_KEY)] }]);
+  handler.policies.add([
+    {
+      actions: ['s3:PutObject'],
+      resources: [bucket.arnForObjects(DEPLOYED_LIMITS_KEY)],
+      conditions: whileOwned(bucket),
+    },
+  ]);
   resource.node.addDependency(handler.policies);
   return resource;
 }

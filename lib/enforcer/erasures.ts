@@ -1,6 +1,7 @@
 import { aws_iam as iam } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
+import { whileOwned } from '../cdk/retained-bucket';
 import type { EnforcerConfig } from '../core/enforcer-config';
 import { REQUESTS_PREFIX } from '../core/erasure';
 import { refuseProblems } from '../core/problems';
@@ -53,7 +54,7 @@ export class Erasures {
       resource: workBucket,
       actions: ['s3:PutObject'],
       resourceArns: [workBucket.arnForObjects(`${REQUESTS_PREFIX}*`)],
-      conditions: { Null: { 's3:if-none-match': 'false' } },
+      conditions: { ...whileOwned(workBucket), Null: { 's3:if-none-match': 'false' } },
     });
   }
 

@@ -1,6 +1,6 @@
 import { Duration, type aws_s3 as s3 } from 'aws-cdk-lib';
 import { Construct } from 'constructs';
-import { retainedBucket } from '../cdk/retained-bucket';
+import { retainedBucket, whileOwned } from '../cdk/retained-bucket';
 import type { Permission } from '../cdk/role-policies';
 import { REPORTS_PREFIX } from '../core/enforcer-config';
 import { DEPLOYED_LIMITS_KEY, STATE_PREFIX, WORK_FILE_DAYS, WORK_PREFIX } from '../core/enforcer-protocol';
@@ -37,32 +37,36 @@ export class Storage extends Construct {
     const { workBucket, reportBucket } = this;
     workBucket.addLifecycleRule({ prefix: ERASURE_PREFIX, noncurrentVersionExpiration: Duration.days(1) });
     workBucket.addLifecycleRule({ prefix: RECEIPTS_PREFIX, expiration: receiptRetention });
-    const ledgers = [LEDGER_KEY, LEDGER_COPY_KEY].map((key) => workBucket.arnForObjects(key));
     return [
-      { actions: ['s3:DeleteObject', 's3:GetObject'], resources: [workBucket.arnForObjects(`${REQUESTS_PREFIX}*`)] },
-      { actions: ['s3:GetObject', 's3:PutObject'], resources: ledgers },
-      { actions: ['s3:PutObject'], resources: [reportBucket.arnForObjects(`${RECEIPTS_PREFIX}*`)] },
+      this.onObjects(workBucket, ['s3:DeleteObject', 's3:GetObject'], [`${REQUESTS_PREFIX}*`]),
+      this.onObjects(workBucket, ['s3:GetObject', 's3:PutObject'], [LEDGER_KEY, LEDGER_COPY_KEY]),
+      this.onObjects(reportBucket, ['s3:PutObject'], [`${RECEIPTS_PREFIX}*`]),
     ];
   }
 
   /** For the functions that apply a TTL. They can neither read nor delete a report. */
   public get reportPermission(): Permission {
-    return { actions: ['s3:PutObject'], resources: [this.reportBucket.arnForObjects(`${REPORTS_PREFIX}*`)] };
+    return this.onObjects(this.reportBucket, ['s3:PutObject'], [`${REPORTS_PREFIX}*`]);
   }
 
   /** What every function may do. */
   public get permissions(): Permission[] {
     const { workBucket, reportBucket } = this;
-    const [work, state] = [workBucket.arnForObjects(`${WORK_PREFIX}*`), workBucket.arnForObjects(`${STATE_PREFIX}*`)];
     return [
       { actions: ['s3:ListBucket'], resources: [workBucket.bucketArn] },
-      { actions: ['s3:GetObject', 's3:PutObject'], resources: [work, state] },
-      { actions: ['s3:GetObject'], resources: [workBucket.arnForObjects(DEPLOYED_LIMITS_KEY)] },
-      { actions: ['s3:DeleteObject'], resources: [work] },
+      this.onObjects(workBucket, ['s3:GetObject', 's3:PutObject'], [`${WORK_PREFIX}*`, `${STATE_PREFIX}*`]),
+      this.onObjects(workBucket, ['s3:GetObject'], [DEPLOYED_LIMITS_KEY]),
+      this.onObjects(workBucket, ['s3:DeleteObject'], [`${WORK_PREFIX}*`]),
       {
         actions: ['kms:Decrypt', 'kms:GenerateDataKey'],
         resources: [...new Set([workBucket, reportBucket].flatMap(({ encryptionKey }) => encryptionKey?.keyArn ?? []))],
       },
     ];
+  }
+
+  /** The user's report bucket may belong to another account. */
+  private onObjects(bucket: s3.IBucket, actions: string[], keys: string[]): Permission {
+    const conditions = bucket === this.workBucket ? whileOwned(bucket) : undefined;
+    return { actions, resources: keys.map((key) => bucket.arnForObjects(key)), conditions };
   }
 }

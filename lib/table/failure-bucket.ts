@@ -6,7 +6,7 @@ import {
   type aws_s3 as s3,
 } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
-import { retainedBucket } from '../cdk/retained-bucket';
+import { retainedBucket, whileOwned } from '../cdk/retained-bucket';
 
 /** The items have expired, so they are kept no longer than a dead-letter queue would keep them. */
 const RETENTION_DAYS = 14;
@@ -28,8 +28,9 @@ export function createFailureBucket(scope: Construct, encryptionKey: kms.IKey | 
 export function writeOnlyDestination(bucket: s3.IBucket): lambda.IEventSourceDlq {
   return {
     bind: (_mapping, grantee) => {
-      iam.Grant.addToPrincipal({ grantee, actions: ['s3:ListBucket'], resourceArns: [bucket.bucketArn] });
-      iam.Grant.addToPrincipal({ grantee, actions: ['s3:PutObject'], resourceArns: [bucket.arnForObjects('*')] });
+      const grant = { grantee, conditions: whileOwned(bucket) };
+      iam.Grant.addToPrincipal({ ...grant, actions: ['s3:ListBucket'], resourceArns: [bucket.bucketArn] });
+      iam.Grant.addToPrincipal({ ...grant, actions: ['s3:PutObject'], resourceArns: [bucket.arnForObjects('*')] });
       bucket.encryptionKey?.grant(grantee, 'kms:GenerateDataKey');
       return { destination: bucket.bucketArn };
     },

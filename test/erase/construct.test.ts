@@ -1,4 +1,11 @@
-import { aws_dynamodb as dynamodb, aws_iam as iam, aws_kms as kms, aws_s3 as s3, Duration } from 'aws-cdk-lib';
+import {
+  aws_dynamodb as dynamodb,
+  aws_iam as iam,
+  aws_kms as kms,
+  aws_s3 as s3,
+  Duration,
+  type Stack,
+} from 'aws-cdk-lib';
 import {
   EnforcementMode,
   FeatureGroupWithTtl,
@@ -94,6 +101,28 @@ test('grantRequestErasure allows only writing a new request', async () => {
       ['erasure/ledger.json', 'state/a', 'receipts/a'].map((key) => isAllowed('PutObject', key, '*')),
     )),
   ]).toEqual(Array(6).fill(false));
+});
+
+describe('a role reaches objects', () => {
+  function ownersFor(bucketName: string, props: (stack: Stack) => object = () => ({})): unknown[] {
+    const stack = newStack();
+    const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE, ...props(stack) });
+    enforcer.addFeatureGroup(addGroup(stack), { subjects });
+    enforcer.grantRequestErasure(new iam.Role(stack, 'Api', { assumedBy: new iam.AccountRootPrincipal() }));
+    return entriesOf(templateOf(stack), 'AWS::IAM::Policy')
+      .flatMap(([, { Properties }]: any) => Properties.PolicyDocument.Statement)
+      .filter(({ Action, Resource }) => /s3:\w+Object/.test(Action) && JSON.stringify(Resource).includes(bucketName))
+      .map(({ Condition }) => Condition?.StringEquals?.['s3:ResourceAccount']);
+  }
+
+  test("in the enforcer's bucket only while its account owns that name", () => {
+    expect(ownersFor('EnforcerStorageBucket')).toEqual(Array(10).fill({ Ref: 'AWS::AccountId' }));
+  });
+
+  test("in the user's report bucket in any account", () => {
+    const props = (stack: Stack) => ({ reportBucket: s3.Bucket.fromBucketName(stack, 'Reports', 'audit-reports') });
+    expect(ownersFor('audit-reports', props)).toEqual(Array(3).fill(undefined));
+  });
 });
 
 test("it lets the caller encrypt with the enforcer's key, and decrypt only through S3", () => {

@@ -19,14 +19,15 @@ function s3Needs(
   { Bucket, Key, Prefix, Delete, IfMatch, IfNoneMatch, VersionId, ...input }: any,
 ): Need[] {
   const arn = (key?: string) => `arn:aws:s3:::${Bucket}${key === undefined ? '' : `/${key}`}`;
+  const owner = { 's3:ResourceAccount': ACCOUNT };
   if (operation === 'DeleteObjects') {
-    return Delete.Objects.map((one: any) => [`s3:DeleteObject${one.VersionId ? 'Version' : ''}`, arn(one.Key)]);
+    return Delete.Objects.map((one: any) => [`s3:DeleteObject${one.VersionId ? 'Version' : ''}`, arn(one.Key), owner]);
   }
   const action = `s3:${S3_ACTIONS[operation] ?? operation}${VersionId ? 'Version' : ''}`;
-  const needs: Need[] = [[action, arn(Key), { 's3:prefix': Prefix, 's3:if-none-match': IfNoneMatch }]];
+  const needs: Need[] = [[action, arn(Key), { ...owner, 's3:prefix': Prefix, 's3:if-none-match': IfNoneMatch }]];
   if (input.Tagging) needs.push(['s3:PutObjectTagging', arn(Key)]);
   if (input.SSEKMSKeyId) needs.push(['kms:GenerateDataKey', input.SSEKMSKeyId]);
-  if (IfMatch) needs.push(['s3:GetObject', arn(Key)]);
+  if (IfMatch) needs.push(['s3:GetObject', arn(Key), owner]);
   // Without this, S3 answers a read of a missing key with access denied.
   if (operation === 'GetObject') needs.push(['s3:ListBucket', arn(), { 's3:prefix': Key }]);
   return needs;

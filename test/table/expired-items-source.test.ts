@@ -48,6 +48,14 @@ test('by default retries are bounded, and what fails lands whole in a bucket tha
   expect(messagesOf(stack)).toEqual([]);
 });
 
+test("failed batches can't reach a bucket of the same name in another account", () => {
+  consume(tableIn(stack, STREAM));
+  const statements = propertiesOf(stack, 'AWS::IAM::Policy')[0].PolicyDocument.Statement;
+  expect(statements.filter(({ Action }: any) => /^s3:/.test(Action)).map(({ Condition }: any) => Condition)).toEqual(
+    Array(2).fill({ StringEquals: { 's3:ResourceAccount': stack.resolve(stack.account) } }),
+  );
+});
+
 test("the bucket is encrypted with the table's key", () => {
   const key = new kms.Key(stack, 'Key');
   consume(tableIn(stack, { ...STREAM, encryption: dynamodb.TableEncryptionV2.customerManagedKey(key) }));
