@@ -2,6 +2,7 @@ import { aws_iam as iam } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
 import { whileOwned } from '../cdk/retained-bucket';
+import { isToken } from '../cdk/tokens';
 import type { EnforcerConfig } from '../core/enforcer-config';
 import { REQUESTS_PREFIX } from '../core/erasure';
 import { refuseProblems } from '../core/problems';
@@ -47,14 +48,17 @@ export class Erasures {
       key.grant(grantee, 'kms:GenerateDataKey');
       // AWS's guides disagree on whether a write with an S3 Bucket Key needs this. It lets the grantee read no object.
       const conditions = { StringLike: { 'kms:ViaService': 's3.*' } };
-      iam.Grant.addToPrincipal({ grantee, actions: ['kms:Decrypt'], resourceArns: [key.keyArn], conditions });
+      const resources = { resource: key, resourceArns: [key.keyArn], resourceSelfArns: ['*'] };
+      iam.Grant.addToPrincipalOrResource({ grantee, actions: ['kms:Decrypt'], ...resources, conditions });
     }
+    // With no `env`, the account is a token, and in the stack of another account it would mean that account.
+    const canNameOwner = !isToken(workBucket.env.account) || isToken(grantee.grantPrincipal.principalAccount);
     return iam.Grant.addToPrincipalOrResource({
       grantee,
       resource: workBucket,
       actions: ['s3:PutObject'],
       resourceArns: [workBucket.arnForObjects(`${REQUESTS_PREFIX}*`)],
-      conditions: { ...whileOwned(workBucket), Null: { 's3:if-none-match': 'false' } },
+      conditions: { ...(canNameOwner && whileOwned(workBucket)), Null: { 's3:if-none-match': 'false' } },
     });
   }
 

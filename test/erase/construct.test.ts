@@ -1,11 +1,4 @@
-import {
-  aws_dynamodb as dynamodb,
-  aws_iam as iam,
-  aws_kms as kms,
-  aws_s3 as s3,
-  Duration,
-  type Stack,
-} from 'aws-cdk-lib';
+import { aws_dynamodb as dynamodb, aws_iam as iam, aws_kms as kms, aws_s3 as s3, Duration, Stack } from 'aws-cdk-lib';
 import {
   EnforcementMode,
   FeatureGroupWithTtl,
@@ -101,6 +94,34 @@ test('grantRequestErasure allows only writing a new request', async () => {
       ['erasure/ledger.json', 'state/a', 'receipts/a'].map((key) => isAllowed('PutObject', key, '*')),
     )),
   ]).toEqual(Array(6).fill(false));
+});
+
+test('a role in another account gets its grant in the policies of the bucket and the key', () => {
+  const stack = newStack();
+  const encryptionKey = new kms.Key(stack, 'Key');
+  const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE, encryptionKey });
+  enforcer.addFeatureGroup(addGroup(stack), { subjects });
+  const arn = 'arn:aws:iam::222222222222:role/privacy';
+  enforcer.grantRequestErasure(new iam.ArnPrincipal(arn));
+  const template = templateOf(stack);
+  const granted = [
+    ...only(template, 'AWS::S3::BucketPolicy').Properties.PolicyDocument.Statement,
+    ...only(template, 'AWS::KMS::Key').Properties.KeyPolicy.Statement,
+  ].filter(({ Principal }) => Principal.AWS === arn);
+  expect(granted.map(({ Action, Condition }) => [Action, Condition])).toEqual([
+    ['s3:PutObject', { Null: { 's3:if-none-match': 'false' } }],
+    ['kms:GenerateDataKey', undefined],
+    ['kms:Decrypt', { StringLike: { 'kms:ViaService': 's3.*' } }],
+  ]);
+});
+
+test("a grantee's policy names the bucket's account if the stack has one", () => {
+  const stack = new Stack(undefined, 'Shop', { env: { account: '111111111111', region: 'us-east-1' } });
+  const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
+  enforcer.addFeatureGroup(addGroup(stack), { subjects });
+  enforcer.grantRequestErasure(new iam.Role(stack, 'Api', { assumedBy: new iam.AccountRootPrincipal() }));
+  const [{ Condition }] = only(templateOf(stack), 'AWS::IAM::Policy', 'Api').Properties.PolicyDocument.Statement;
+  expect(Condition.StringEquals).toEqual({ 's3:ResourceAccount': '111111111111' });
 });
 
 describe('a role reaches objects', () => {
