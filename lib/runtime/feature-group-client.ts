@@ -71,8 +71,9 @@ export class FeatureGroupClient<const Schema extends RecordSchema = RecordSchema
    * Changes some features of a record, and keeps the others. The group must be `Standard_V2` or in-memory.
    *
    * With no event time, the new values expire with the old ones. With a new one, the old values count as new too.
+   * Only an update with an event time is sure to fail for an expired record. With none, the record stays expired.
    *
-   * @throws the SDK's `ResourceNotFound` if there is no live record, or `ConflictException` if its event time is later
+   * @throws the SDK's `ResourceNotFound` if there is no record, or `ConflictException` if its event time is later
    * @throws an `Error` if `values` has an event time and the role may not read the record
    */
   public update(values: RecordUpdate<Schema>, options: UpdateOptions = {}): Promise<PutResult> {

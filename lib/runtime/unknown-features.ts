@@ -48,7 +48,8 @@ export class UnknownFeatures {
     if (this.carriedFor(values, id)) return;
     this.warnOnce(
       carriedBy(values),
-      'a record was written without them. Add them to the schema, write back { ...values }, or use update().',
+      'a put lacks them too, so it removes any that its record has. Add them to the schema, write back { ...values }, ' +
+        'or use update().',
     );
   }
 

@@ -116,7 +116,12 @@ function isWholeUri(value: unknown): boolean {
   return String(value).startsWith('s3://');
 }
 
-function notInPlace(id: string, what: string, groupName: string, fix = 'Give the group a new name.'): string {
+function notInPlace(
+  id: string,
+  what: string,
+  groupName: string,
+  fix = 'Put the old value back, or give the group a new name.',
+): string {
   return `${id} changes the ${what} of ${groupName}, which can't be done in place. ${fix}`;
 }
 

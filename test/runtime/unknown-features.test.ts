@@ -90,7 +90,7 @@ test('a put that has lost them on the way warns once, with their names and no va
   await older.put({ id: 'a', at: T0 + 2, clicks: values.clicks });
   expect(warnings.mock.calls).toEqual([
     [
-      expect.stringMatching(/^sessions: .* lacks \(city, seen\), and a record was written without them/),
+      expect.stringMatching(/^sessions: .* lacks \(city, seen\), and a put lacks them too/),
       { code: 'FEATURE_TTL_UNKNOWN_FEATURES' },
     ],
   ]);
