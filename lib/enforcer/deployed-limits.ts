@@ -1,10 +1,10 @@
-import { CustomResource, Duration, Lazy, RemovalPolicy, Stack, type aws_s3 as s3 } from 'aws-cdk-lib';
+import { CustomResource, Duration, Lazy, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import type { PrebuiltFunction } from '../cdk/prebuilt-function';
-import { whileOwned } from '../cdk/retained-bucket';
 import type { EnforcerConfig } from '../core/enforcer-config';
-import { DEPLOYED_LIMITS_KEY, type LimitsResourceProperties } from '../core/enforcer-protocol';
+import type { LimitsResourceProperties } from '../core/enforcer-protocol';
 import { LIMITS_RESOURCE_TYPE } from '../core/resource-types';
+import type { Storage } from './storage';
 
 /**
  * Has each deployment record its limits in the enforcer's bucket. A run sees only the latest one, so without this it
@@ -14,7 +14,7 @@ export function recordDeployedLimits(
   scope: Construct,
   id: string,
   handler: PrebuiltFunction,
-  bucket: s3.IBucket,
+  storage: Storage,
   enforcerName: string,
   config: () => EnforcerConfig,
 ): Construct {
@@ -30,19 +30,12 @@ export function recordDeployedLimits(
     // There is nothing to delete. And when an upgrade rolls back, the earlier function could not answer the request.
     removalPolicy: RemovalPolicy.RETAIN,
     properties: {
-      Bucket: bucket.bucketName,
+      Bucket: storage.workBucket.bucketName,
       Targets: Lazy.uncachedString({ produce }),
       Enforcer: enforcerName,
     } satisfies LimitsResourceProperties,
   });
-  // The file decides the waiting periods, so no other function may write it.
-  handler.policies.add([
-    {
-      actions: ['s3:PutObject'],
-      resources: [bucket.arnForObjects(DEPLOYED_LIMITS_KEY)],
-      conditions: whileOwned(bucket),
-    },
-  ]);
+  handler.policies.add([storage.limitsPermission]);
   resource.node.addDependency(handler.policies);
   return resource;
 }

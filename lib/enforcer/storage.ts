@@ -49,6 +49,11 @@ export class Storage extends Construct {
     return this.onObjects(this.reportBucket, ['s3:PutObject'], [`${REPORTS_PREFIX}*`]);
   }
 
+  /** For one function only, because the file decides the waiting periods. */
+  public get limitsPermission(): Permission {
+    return this.onObjects(this.workBucket, ['s3:PutObject'], [DEPLOYED_LIMITS_KEY]);
+  }
+
   /** What every function may do. */
   public get permissions(): Permission[] {
     const { workBucket, reportBucket } = this;

@@ -99,9 +99,7 @@ export class TtlEnforcer extends Construct {
     this.functions = new Functions(this, this.props, this.storage, this.workflow);
     this.erasures = new Erasures(this, this.settings, this.storage, () => this.functions.for('erasure'));
     const [handler, { stateMachineName }] = [this.functions.for('online'), this.workflow.stateMachine];
-    const limits = recordDeployedLimits(this, 'Limits', handler, this.storage.workBucket, stateMachineName, () =>
-      this.config(),
-    );
+    const limits = recordDeployedLimits(this, 'Limits', handler, this.storage, stateMachineName, () => this.config());
     // That resource publishes the metric that keeps this alarm from firing before the first run.
     this.monitoring.missedRun.node.addDependency(limits, this.workflow.schedule);
     this.alarm = this.monitoring.alarm;

@@ -1,4 +1,11 @@
-import { aws_dynamodb as dynamodb, aws_iam as iam, aws_kms as kms, aws_s3 as s3, Duration, Stack } from 'aws-cdk-lib';
+import {
+  aws_dynamodb as dynamodb,
+  aws_iam as iam,
+  aws_kms as kms,
+  aws_s3 as s3,
+  Duration,
+  type Stack,
+} from 'aws-cdk-lib';
 import {
   EnforcementMode,
   FeatureGroupWithTtl,
@@ -116,7 +123,7 @@ test('a role in another account gets its grant in the policies of the bucket and
 });
 
 test("a grantee's policy names the bucket's account if the stack has one", () => {
-  const stack = new Stack(undefined, 'Shop', { env: { account: '111111111111', region: 'us-east-1' } });
+  const stack = newStack({ env: { account: '111111111111', region: 'us-east-1' } });
   const enforcer = new TtlEnforcer(stack, 'Enforcer', { mode: EnforcementMode.ENFORCE });
   enforcer.addFeatureGroup(addGroup(stack), { subjects });
   enforcer.grantRequestErasure(new iam.Role(stack, 'Api', { assumedBy: new iam.AccountRootPrincipal() }));
